@@ -8,13 +8,17 @@ from support import ROOT
 PACKAGE = ROOT / "engine" / "reroll"
 # From the bottom up; whatever is not named lies beneath them all.
 LAYERS = [
+    "processes",
+    "text",
     "stats",
+    "document",
     "source",
     "compute",
     "weave",
     "markup",
     "publish",
     "pipeline",
+    "classes",
     "workflows",
     "api",
     "cli",

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from reroll.errors import UsageError
-from reroll.pool import Pool
+from reroll.processes.pool import Pool
 from reroll.source.job import Request
 from reroll.source.load import load_job
 from reroll.source.location import find_source

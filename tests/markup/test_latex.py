@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from markup.pages import fault, page
 from reroll import ReportError
-from reroll.passage import RESERVED
+from reroll.text.passage import RESERVED
 
 
 @pytest.mark.parametrize(

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from reroll import ReportError
 from reroll.errors import raise_all
-from reroll.passage import Passage
 from reroll.source.scalars import as_yaml, resolve
-from reroll.source.text import printable
 from reroll.source.yaml_reader import read_yaml
+from reroll.text.decoding import printable
+from reroll.text.passage import Passage
 from support import refusal
 
 

@@ -5,11 +5,11 @@ import random
 import numpy as np
 
 from reroll import trials
+from reroll.classes.variants import student_seed, variant_request
 from reroll.source.job import Request
 from reroll.source.load import load_job
 from reroll.stats.streams import globals_restored, seed_globals, stream
 from reroll.stats.trials import STRETCH
-from reroll.workflows.variants import student_seed, variant_request
 
 
 def test_a_named_stream_starts_as_it_always_has():

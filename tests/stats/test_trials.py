@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from reroll import mean, proportion, trials
-from reroll.pool import Pool, for_trials
+from reroll.processes.pool import Pool, for_trials
 from reroll.stats.streams import stream
 from reroll.stats.trials import BLOCK, STRETCH
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from markup.pages import Page, fault, page
 from reroll import ReportError
-from reroll.passage import RESERVED
+from reroll.text.passage import RESERVED
 from support import refusal
 
 SIGNS = st.text("ab1 *_$|<>&\\{}[]()#%`~^@!:\"'-.é", min_size=1, max_size=12)

@@ -10,7 +10,7 @@ from reroll import limits, pipeline
 from reroll.source.job import Request, digest
 from reroll.source.load import load_job
 from reroll.source.record import NAME
-from reroll.versions import library_versions
+from reroll.source.versions import library_versions
 from support import Pdf, Project, build, refusal
 from workflows.dice import command, dice, edit
 

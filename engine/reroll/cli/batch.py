@@ -3,14 +3,14 @@
 from argparse import Namespace
 from collections import defaultdict
 
+from reroll.classes.batch import Order, batch, orders_for_class, orders_for_seeds
+from reroll.classes.marks import read_marks
+from reroll.classes.roster import read_roster
 from reroll.cli import console, requests
 from reroll.errors import Place, ReportError, UsageError, shorten, shown_path
 from reroll.source.job import Job, file_digest
 from reroll.source.load import load_job
 from reroll.source.location import find_source
-from reroll.source.marks import read_marks
-from reroll.source.roster import read_roster
-from reroll.workflows.batch import Order, batch, orders_for_class, orders_for_seeds
 
 
 def execute(arguments: Namespace) -> int:

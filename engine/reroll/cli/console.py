@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import IO, Any
 
-from reroll import progress
 from reroll.errors import FAULTS_SHOWN, Fault
+from reroll.processes import progress
 
 QUIET_SECONDS = 5  # between lines of progress in a log
 

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
-from reroll import garbage
 from reroll.cli import console
 from reroll.cli.arguments import parse
 from reroll.errors import ReportError, UsageError
-from reroll.workers import REPEATABLE, guarded_temporary_files
+from reroll.processes import garbage
+from reroll.processes.workers import REPEATABLE, guarded_temporary_files
 
 
 def run_and_exit() -> NoReturn:

@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from reroll.errors import UsageError
-from reroll.pool import Pool
+from reroll.processes.pool import Pool
 from reroll.source.job import Request
 
 

@@ -3,10 +3,10 @@
 from argparse import Namespace
 
 from reroll.cli import console, requests
-from reroll.pool import Pool
+from reroll.processes.pool import Pool
+from reroll.processes.workers import Worker
 from reroll.source.job import Job
 from reroll.source.location import find_source
-from reroll.workers import Worker
 
 
 def execute(arguments: Namespace) -> int:

@@ -3,9 +3,9 @@
 from argparse import Namespace
 from contextlib import suppress
 
-from reroll import garbage
 from reroll.cli import console, requests
 from reroll.errors import ReportError, shown_path
+from reroll.processes import garbage
 from reroll.source.location import find_source
 from reroll.workflows.build import output_format
 from reroll.workflows.watch import watch

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from reroll.errors import Place, ReportError, shorten
 from reroll.source.job import Job
-from reroll.source.text import decode
+from reroll.text.decoding import decode
 
 FRAMES_SHOWN = 8
 CHUNK_FILE = re.compile(r"<chunk (\d+)>")

@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any
 import matplotlib
 import numpy as np
 
+from reroll.document.image import Image
 from reroll.errors import ReportError
-from reroll.image import Image
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

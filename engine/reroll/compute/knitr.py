@@ -16,14 +16,14 @@ from typing import Any
 from reroll import limits
 from reroll.compute.outputs import CUT, Output, Ran
 from reroll.compute.workspace import Workspace
+from reroll.document.image import Image
 from reroll.errors import ReportError
-from reroll.image import Image
 from reroll.source import dates
 from reroll.source.chunks import Chunk, Options, configure
 from reroll.source.job import Job
 from reroll.source.scalars import meaning, resolve
-from reroll.source.text import printable
 from reroll.stats.streams import seed_globals
+from reroll.text.decoding import printable
 
 INSTALL = (
     "install R with knitr (on Debian or Ubuntu: apt-get install r-cran-knitr), "

@@ -16,8 +16,8 @@ import numpy as np
 
 from reroll import limits
 from reroll.compute.workspace import LIBRARIES
-from reroll.image import Image
-from reroll.source.text import printable
+from reroll.document.image import Image
+from reroll.text.decoding import printable
 
 Kind = Literal["text", "warning", "error", "markdown", "html", "image", "table", "value"]
 

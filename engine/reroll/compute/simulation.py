@@ -17,13 +17,13 @@ from reroll.compute import params
 from reroll.compute.decorators import ROLE, Role
 from reroll.compute.failures import place_of, users_code
 from reroll.compute.workspace import compile_file
+from reroll.document.image import Image
 from reroll.errors import Fault, Place, ReportError, nearest, raise_all, suggest
-from reroll.image import Image
 from reroll.source.job import Job
 from reroll.source.scalars import resolve
 from reroll.source.settings import COVER
-from reroll.source.text import decode
 from reroll.stats.streams import seed_globals, stream
+from reroll.text.decoding import decode
 
 RESERVED = ("rng", "ax", "fig", "seed", "report")
 MODULE = "simulation"

@@ -23,8 +23,8 @@ import numpy as np
 
 from reroll.source.job import Job, file_digest
 from reroll.source.sources import IMAGES
-from reroll.source.text import decode
 from reroll.stats.streams import globals_restored
+from reroll.text.decoding import decode
 
 
 @dataclass

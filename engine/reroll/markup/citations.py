@@ -13,7 +13,7 @@ from reroll.markup import references, rules
 from reroll.markup.latex_syntax import words
 from reroll.markup.manuscript import Manuscript
 from reroll.markup.rules import Inline
-from reroll.source.text import decode
+from reroll.text.decoding import decode
 
 _KEY = rf"@(?!{references.NAME})(\w+(?:[-:.+/]\w+)*)"
 _ITEM = re.compile(rf"([^@;\[\]]*?)(?<![\w/])-?{_KEY}([^@;\[\]]*)")

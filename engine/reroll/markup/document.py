@@ -14,8 +14,8 @@ from mdit_py_plugins.subscript import sub_plugin
 from mdit_py_plugins.superscript import superscript_plugin
 
 from reroll import limits
+from reroll.document.image import Image
 from reroll.errors import Fault, Place, ReportError, raise_all
-from reroll.image import Image
 from reroll.markup import (
     attributes,
     citations,
@@ -35,8 +35,8 @@ from reroll.markup import (
 )
 from reroll.markup.lifting import lift
 from reroll.markup.manuscript import Heading, Manuscript, too_deep
-from reroll.passage import LIFTED_SLOT, Passage
 from reroll.source.job import Job
+from reroll.text.passage import LIFTED_SLOT, Passage
 from reroll.weave.woven import Woven
 
 # Rules that rearrange tokens run in this order.

@@ -13,7 +13,7 @@ from reroll.markup.attributes import Attributes, split_trailing
 from reroll.markup.latex_syntax import words
 from reroll.markup.manuscript import Heading, Manuscript
 from reroll.markup.rules import Inline
-from reroll.passage import LIFTED_SLOT
+from reroll.text.passage import LIFTED_SLOT
 
 
 def plugin(md: MarkdownIt) -> None:

@@ -12,16 +12,16 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore, smartquotes, text_join
 from markdown_it.token import Token
 
+from reroll.document.image import SVG, Image
 from reroll.errors import Place, ReportError, shorten
-from reroll.image import SVG, Image
 from reroll.markup import rules
 from reroll.markup.attributes import Attributes, css_length
 from reroll.markup.headings import plain_text
 from reroll.markup.manuscript import Manuscript
 from reroll.markup.rules import Inline
-from reroll.passage import LIFTED_SLOT, VALUE_SLOT
 from reroll.source.job import Job
 from reroll.source.sources import locate, spellings
+from reroll.text.passage import LIFTED_SLOT, VALUE_SLOT
 
 TALLEST = 7.5  # inches that an image may take of a page
 TEXT_WIDTH = 5.4

@@ -11,7 +11,7 @@ from pylatexenc.latexwalker import (
     LatexMacroNode,
 )
 
-from reroll import limits, scanner
+from reroll import limits
 from reroll.errors import Fault, Place, ReportError
 from reroll.markup import (
     citations,
@@ -28,8 +28,9 @@ from reroll.markup.attributes import Attributes, css_length
 from reroll.markup.latex_tree import Node, arguments_of, is_command, source_of, split_at
 from reroll.markup.lifting import lift
 from reroll.markup.manuscript import Lifted, Manuscript, too_deep
-from reroll.passage import LIFTED_SLOT, VALUE_SLOT, Passage
 from reroll.source import dates
+from reroll.text import scanner
+from reroll.text.passage import LIFTED_SLOT, VALUE_SLOT, Passage
 
 _NO_COMMENT = re.compile(rf"(?:\d|{VALUE_SLOT.pattern})%|\\(?:url|href)\{{[^{{}}]*\}}")
 _TAKEN = "", ""  # a float's caption and label, once they have been used

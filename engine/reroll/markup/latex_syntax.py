@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from reroll import limits
 from reroll.errors import Place, ReportError
 from reroll.markup.manuscript import Manuscript
-from reroll.passage import Passage
-from reroll.scanner import Rule, group_end
+from reroll.text.passage import Passage
+from reroll.text.scanner import Rule, group_end
 
 # The arguments of commands, as pylatexenc spells them.
 ARGUMENTS = {

@@ -9,7 +9,7 @@ from pylatexenc.latexwalker import LatexCharsNode, LatexGroupNode, LatexMacroNod
 
 from reroll.markup import latex_syntax
 from reroll.markup import latex_vocabulary as vocabulary
-from reroll.passage import LIFTED, NUMBER, TEXT
+from reroll.text.passage import LIFTED, NUMBER, TEXT
 
 Node = Any
 # pylatexenc raises the last two where a command's arguments are cut short.

@@ -11,7 +11,7 @@ from reroll.markup import math, rules
 from reroll.markup.latex_vocabulary import PAGE_BREAK, SWITCHES
 from reroll.markup.manuscript import Lifted, Manuscript
 from reroll.markup.rules import Inline
-from reroll.passage import LIFTED_SLOT
+from reroll.text.passage import LIFTED_SLOT
 
 _BLOCK_LATEX = re.compile(
     r"\\(begin|\w*page(break)?|[vm]\w*(space|skip|fill)|(small|big)skip|(sub)*section|centerline"

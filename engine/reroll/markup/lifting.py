@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from reroll import scanner
 from reroll.markup import latex_syntax
 from reroll.markup.manuscript import Manuscript
-from reroll.passage import Passage
-from reroll.scanner import Rule, Span, matching
+from reroll.text import scanner
+from reroll.text.passage import Passage
+from reroll.text.scanner import Rule, Span, matching
 
 _TEX_QUOTES = Rule(
     "quotes", "``", matching(rf"``(?=\S)(?:[^`\n]|{scanner.SAME_PARAGRAPH})*?''(?!`)")

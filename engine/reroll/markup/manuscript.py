@@ -8,10 +8,10 @@ from html import escape
 from typing import Any
 
 from reroll import limits
+from reroll.document.image import Image
 from reroll.errors import Fault, Place, ReportError, suggest
-from reroll.image import Image
-from reroll.passage import END, LIFTED, LIFTED_SLOT, VALUE_SLOT, Passage
 from reroll.source.job import Job
+from reroll.text.passage import END, LIFTED, LIFTED_SLOT, VALUE_SLOT, Passage
 from reroll.weave.woven import Woven, plain
 
 _LATER = "\ufddb"

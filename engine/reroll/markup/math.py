@@ -11,9 +11,9 @@ from reroll.errors import Place, ReportError
 from reroll.markup import latex_syntax
 from reroll.markup.manuscript import Lifted, Manuscript, canonical
 from reroll.markup.mathjax import Formula, engine, typeset
-from reroll.passage import VALUE_SLOT, Passage
-from reroll.scanner import MATH, MATH_ENVIRONMENTS, group_end, scan
 from reroll.source.job import Job
+from reroll.text.passage import VALUE_SLOT, Passage
+from reroll.text.scanner import MATH, MATH_ENVIRONMENTS, group_end, scan
 from reroll.weave.woven import tex_text
 
 _DELIMITED = re.compile(

@@ -11,8 +11,8 @@ from xml.etree import ElementTree
 
 import quickjs
 
+from reroll.document.image import Image
 from reroll.errors import ReportError
-from reroll.image import Image
 
 EM = 1000  # units of MathJax's SVG
 LINE = 31  # ems that a numbered equation may take on the page

@@ -11,7 +11,7 @@ from markdown_it.token import Token
 
 from reroll.errors import Fault
 from reroll.markup.manuscript import Manuscript
-from reroll.passage import LIFTED_SLOT
+from reroll.text.passage import LIFTED_SLOT
 
 _SLIPS = (
     (

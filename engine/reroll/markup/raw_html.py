@@ -15,7 +15,7 @@ from reroll.markup.attributes import Attributes
 from reroll.markup.manuscript import Manuscript
 from reroll.markup.rules import Inline
 from reroll.markup.table_layout import Cell
-from reroll.passage import LIFTED_SLOT
+from reroll.text.passage import LIFTED_SLOT
 
 _INLINE = (
     "a abbr b big br cite code del em font i img ins kbd mark q s samp small span strike "

@@ -12,7 +12,7 @@ from reroll.errors import Place
 from reroll.markup import rules
 from reroll.markup.manuscript import KINDS, Manuscript, canonical
 from reroll.markup.rules import Inline
-from reroll.passage import END, NUMBER, TEXT
+from reroll.text.passage import END, NUMBER, TEXT
 
 NAMED = "{noun}\xa0{number}"
 

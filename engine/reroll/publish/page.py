@@ -13,13 +13,13 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
+from reroll.document.image import Image
 from reroll.errors import Place, ReportError
-from reroll.image import Image
 from reroll.markup import images
 from reroll.markup.document import Marked
 from reroll.source.job import Job
 from reroll.source.sources import locate
-from reroll.source.text import decode
+from reroll.text.decoding import decode
 
 THEME = Path(__file__).with_name("theme")
 

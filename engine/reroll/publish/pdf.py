@@ -15,9 +15,9 @@ import pydyf
 
 from reroll.errors import Fault, Place, raise_all
 from reroll.markup.document import Marked
+from reroll.processes.environment import environment_with
 from reroll.publish import drawings, stand_ins, standards
 from reroll.publish.drawings import Drawing
-from reroll.publish.environment import environment_with
 from reroll.publish.page import FONTS, font_faces, font_path, page, theme_css
 from reroll.publish.weasy import weasyprint
 from reroll.source.job import Job

@@ -8,7 +8,7 @@ from typing import Any
 from reroll.source.job import Job
 from reroll.source.record import FORMAT, NAME, Overrides, Record
 from reroll.source.settings import COVER
-from reroll.versions import library_versions
+from reroll.source.versions import library_versions
 
 
 def record(job: Job, params: Mapping[str, Any], results: Mapping[str, Any]) -> Record:

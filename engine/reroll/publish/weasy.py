@@ -5,7 +5,7 @@ import os
 from contextlib import redirect_stdout
 
 from reroll.errors import ReportError
-from reroll.publish.environment import environment_with
+from reroll.processes.environment import environment_with
 from reroll.publish.pango import install_command
 
 try:

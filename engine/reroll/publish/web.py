@@ -8,7 +8,7 @@ from html import unescape
 from fontTools import subset
 from fontTools.ttLib import TTFont
 
-from reroll.image import Image
+from reroll.document.image import Image
 from reroll.markup.document import Marked
 from reroll.publish.page import FONTS, font_faces, font_path, page, theme_css
 from reroll.source.job import Job

@@ -8,9 +8,9 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from reroll.errors import Place, ReportError, nearest, raise_all
-from reroll.passage import Passage
 from reroll.source.scalars import resolve
 from reroll.source.yaml_reader import read_yaml
+from reroll.text.passage import Passage
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,14 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from reroll import limits, scanner
+from reroll import limits
 from reroll.errors import Place, ReportError
-from reroll.passage import END, LIFTED, Passage
-from reroll.scanner import Rule, Span, matching
 from reroll.source import chunks, front_matter
 from reroll.source.chunks import Chunk, Options
 from reroll.source.sources import Sources
+from reroll.text import scanner
+from reroll.text.passage import END, LIFTED, Passage
+from reroll.text.scanner import Rule, Span, matching
 
 BODY = ":body"
 

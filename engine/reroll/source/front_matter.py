@@ -4,11 +4,11 @@ import re
 from typing import Any
 
 from reroll.errors import Fault, ReportError, nearest
-from reroll.passage import Passage
 from reroll.source.chunks import is_r_code
 from reroll.source.scalars import Typed
 from reroll.source.validation import KEYS, fold
 from reroll.source.yaml_reader import Tree
+from reroll.text.passage import Passage
 
 _FRONT_MATTER = re.compile(
     r"\s*---[ \t\xa0]*\n(?![ \t]*\n)(.*?\n)?(?:---|\.\.\.)[ \t\xa0]*(\n|\Z)", re.DOTALL

@@ -9,7 +9,6 @@ from typing import Any
 
 from reroll import limits
 from reroll.errors import Fault, Place, ReportError, faults_under, nearest, raise_all, suggest
-from reroll.passage import Passage
 from reroll.source import chunks, dates, front_matter, settings, validation
 from reroll.source.config import Config
 from reroll.source.document import BODY, Document, DocumentReader
@@ -18,6 +17,7 @@ from reroll.source.notebook import read_notebook
 from reroll.source.scalars import resolve
 from reroll.source.sources import OutsideRoot, Sources
 from reroll.source.yaml_reader import Tree, read_yaml
+from reroll.text.passage import Passage
 
 
 def load_job(

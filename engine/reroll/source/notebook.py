@@ -5,8 +5,8 @@ import re
 from typing import Any
 
 from reroll.errors import Place, ReportError
-from reroll.passage import Passage
-from reroll.source.text import printable
+from reroll.text.decoding import printable
+from reroll.text.passage import Passage
 
 # The tags of Jupyter Book, nbconvert and papermill, as chunk options.
 _TAGS = {

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from reroll.errors import Fault, Place, ReportError, shorten, suggest
-from reroll.passage import Passage
 from reroll.source.scalars import Typed, as_yaml
-from reroll.source.text import printable
 from reroll.source.validation import KEYS, fold
 from reroll.source.yaml_reader import Tree, read_yaml
+from reroll.text.decoding import printable
+from reroll.text.passage import Passage
 
 # Their values are taken as typed, so that `--set "title=Dice: a study"` needs no more quotes.
 COVER = ("title", "subtitle", "author", "id", "course", "assignment", "instructor", "institution",

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 
 from reroll import limits
 from reroll.errors import Place, ReportError, nearest
-from reroll.source.text import decode, read_bytes
+from reroll.text.decoding import decode, read_bytes
 
 EXTERNAL = "external"
 IMAGES = "(?:png|jpe?g|svg|gif|webp)"

@@ -13,7 +13,7 @@ from pypdf import PdfReader
 from reroll import limits
 from reroll.errors import Place, ReportError, shorten
 from reroll.source.record import FORMAT, NAME, Record
-from reroll.source.text import read_bytes
+from reroll.text.decoding import read_bytes
 
 
 @dataclass(frozen=True)

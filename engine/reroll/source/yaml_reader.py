@@ -11,9 +11,9 @@ import yaml
 
 from reroll import limits
 from reroll.errors import Fault, Place, ReportError
-from reroll.passage import Passage
 from reroll.source.scalars import Typed
-from reroll.source.text import printable
+from reroll.text.decoding import printable
+from reroll.text.passage import Passage
 
 KeyPath = tuple[str | int, ...]
 

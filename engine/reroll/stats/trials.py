@@ -8,9 +8,9 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from reroll import progress
 from reroll.errors import ReportError
-from reroll.pool import Pool, for_trials
+from reroll.processes import progress
+from reroll.processes.pool import Pool, for_trials
 from reroll.stats.streams import globals_restored, seed_globals, stream
 from reroll.stats.tally import Tally
 

@@ -6,7 +6,7 @@ from typing import Any
 from reroll.compute.values import Values
 from reroll.source.job import Job
 from reroll.source.scalars import as_yaml
-from reroll.source.text import decode
+from reroll.text.decoding import decode
 from reroll.weave.chunk_outputs import fenced
 from reroll.weave.placing import Placer
 from reroll.weave.tables import table

@@ -14,12 +14,12 @@ from reroll.compute.failures import frames_of, place_of, users_code
 from reroll.compute.simulation import cover_fields, own_copy
 from reroll.compute.values import Values
 from reroll.errors import Place, ReportError, shorten, suggest
-from reroll.passage import LIFTED_SLOT, Passage
 from reroll.source.document import BODY
 from reroll.source.job import Job
-from reroll.source.text import printable
+from reroll.source.versions import library_versions
 from reroll.stats.streams import seed_globals
-from reroll.versions import library_versions
+from reroll.text.decoding import printable
+from reroll.text.passage import LIFTED_SLOT, Passage
 from reroll.weave import syntax
 from reroll.weave.appendices import appendices
 from reroll.weave.chunk_outputs import chunk_markdown

@@ -11,11 +11,11 @@ from jinja2 import Undefined
 from markupsafe import Markup
 
 from reroll.compute.values import Values
+from reroll.document.image import Image
 from reroll.errors import ReportError
-from reroll.image import Image
-from reroll.passage import END, NUMBER, TEXT
 from reroll.source import dates
-from reroll.source.text import printable
+from reroll.text.decoding import printable
+from reroll.text.passage import END, NUMBER, TEXT
 from reroll.weave import numbers
 from reroll.weave.numbers import Shown
 from reroll.weave.woven import Placed

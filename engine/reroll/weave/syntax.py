@@ -9,8 +9,8 @@ from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 from reroll.errors import Place, ReportError
-from reroll.passage import END, Passage
 from reroll.source.document import Piece, Template
+from reroll.text.passage import END, Passage
 
 SHOW, SHOWN, DO, DONE, SKIP, SKIPPED, LINE = map(chr, range(0xFDD4, 0xFDDB))
 INDENT = "_indent"  # the name of a filter

@@ -8,8 +8,8 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from reroll.image import Image
-from reroll.passage import VALUE_SLOT, Passage
+from reroll.document.image import Image
+from reroll.text.passage import VALUE_SLOT, Passage
 
 
 @dataclass(frozen=True)

@@ -1,1 +1,1 @@
-"""What is made of builds: sweep, verify, batch, watch and new."""
+"""What is made of builds: build, run, sweep, verify, watch and new."""

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from reroll import pipeline
 from reroll.errors import Fault, Place, UsageError
-from reroll.pool import Pool, for_trials
-from reroll.publish.output import write_whole
+from reroll.processes.files import write_whole
+from reroll.processes.pool import Pool, for_trials
+from reroll.processes.workers import Worker
 from reroll.source.job import Job, Request
 from reroll.source.location import find_source
-from reroll.workers import Worker
 
 if TYPE_CHECKING:
     from reroll.pipeline import Draft, Format

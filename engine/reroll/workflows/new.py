@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from reroll.errors import Place, ReportError, UsageError
-from reroll.publish.output import write_whole
+from reroll.processes.files import write_whole
 from reroll.source.validation import json_schema
 from reroll.workflows.sheet import project_from_sheet
 

@@ -8,7 +8,7 @@ from reroll.compute.serialise import leaves, members_of, params_json, to_json
 from reroll.compute.values import compute
 from reroll.compute.workspace import workspace
 from reroll.errors import faults_under, shorten
-from reroll.pool import Pool, for_trials
+from reroll.processes.pool import Pool, for_trials
 from reroll.source.job import Job
 from reroll.stats.estimates import Estimate
 from reroll.weave import numbers

@@ -11,7 +11,7 @@ from reroll.compute.values import Values, compute
 from reroll.compute.workspace import Workspace, workspace
 from reroll.errors import ReportError, faults_under
 from reroll.pipeline import Draft
-from reroll.pool import Pool, for_trials
+from reroll.processes.pool import Pool, for_trials
 from reroll.source.job import Job
 from reroll.source.scalars import as_yaml
 

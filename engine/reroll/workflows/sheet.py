@@ -6,15 +6,15 @@ import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
-from reroll import scanner
 from reroll.errors import Place, ReportError, faults_under
-from reroll.passage import Passage
 from reroll.source import chunks, front_matter, validation
 from reroll.source.notebook import read_notebook
 from reroll.source.scalars import as_yaml
 from reroll.source.sources import IMAGES
-from reroll.source.text import decode, read_bytes
 from reroll.source.yaml_reader import read_yaml
+from reroll.text import scanner
+from reroll.text.decoding import decode, read_bytes
+from reroll.text.passage import Passage
 
 _NAMED = r"(?:problem|question|exercise|task|q)\.? *\\?#? *\d+(?:\.\d+|[a-z]\b)?"
 # From the surest sign of a problem to the least sure; the first that a sheet uses is taken.

@@ -7,19 +7,19 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from reroll import garbage, progress
+from reroll.classes.variants import variant_request
 from reroll.compute.serialise import first_difference, leaves, to_json
 from reroll.compute.values import compute
 from reroll.compute.workspace import workspace
 from reroll.errors import ReportError, faults_under
 from reroll.markup.document import mark_up
-from reroll.pool import Pool
+from reroll.processes import garbage, progress
+from reroll.processes.pool import Pool
 from reroll.source.job import Job
 from reroll.source.load import revise
 from reroll.stats.calibration import Calibration, calibrate
 from reroll.stats.estimates import Estimate
 from reroll.weave.loom import weave
-from reroll.workflows.variants import variant_request
 
 DRAWN = 3  # seeds whose figures are drawn
 SEEDS_TO_A_TASK = 25

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from reroll.compute import figures
 from reroll.errors import ReportError
-from reroll.publish.output import write_whole
+from reroll.processes.files import write_whole
 from reroll.workflows.sweep import Sweep
 
 INTERVALS_SHOWN = 100

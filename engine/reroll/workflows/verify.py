@@ -11,15 +11,15 @@ from typing import Any, Literal
 from reroll import pipeline
 from reroll.compute.serialise import first_difference, params_json, to_json
 from reroll.errors import Place, ReportError, shorten
-from reroll.publish.output import write_whole
+from reroll.processes.files import write_whole
+from reroll.processes.workers import Worker
 from reroll.source.job import CONFIGS, Job, Request, digest
 from reroll.source.load import load_job
 from reroll.source.record import Record
 from reroll.source.scalars import as_yaml, resolve
 from reroll.source.settings import COVER
 from reroll.source.submission import Submission
-from reroll.versions import library_versions
-from reroll.workers import Worker
+from reroll.source.versions import library_versions
 from reroll.workflows.pages import page_difference
 
 # Any other key could make the checker's machine read a file or run a template that a PDF chose.

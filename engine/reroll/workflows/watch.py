@@ -12,10 +12,10 @@ from pathlib import Path
 from reroll import pipeline
 from reroll.errors import Fault, ReportError
 from reroll.pipeline import Draft, Format
-from reroll.publish.output import write_whole
+from reroll.processes.files import write_whole
+from reroll.processes.workers import Worker
 from reroll.source.job import Job, Request
 from reroll.source.load import load_job
-from reroll.workers import Worker
 from reroll.workflows.build import DRAFTING, destination
 from reroll.workflows.reuse import recipe_of, redraft
 

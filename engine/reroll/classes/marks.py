@@ -8,9 +8,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
 
-from reroll.errors import Fault, Place, ReportError, raise_all, shorten, suggest
-from reroll.source.config import Problem
-from reroll.source.roster import (
+from reroll.classes.roster import (
     FIRST,
     FULL,
     IDENTIFIERS,
@@ -21,7 +19,9 @@ from reroll.source.roster import (
     is_filler,
     title_key,
 )
-from reroll.source.spreadsheet import Row, overlong, read_table
+from reroll.classes.spreadsheet import Row, overlong, read_table
+from reroll.errors import Fault, Place, ReportError, raise_all, shorten, suggest
+from reroll.source.config import Problem
 from reroll.source.validation import OVERALL
 
 _PASSED_OVER = re.compile(

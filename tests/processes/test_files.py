@@ -1,6 +1,6 @@
 import os
 
-from reroll.publish.output import write_whole
+from reroll.processes.files import write_whole
 from support import refusal
 
 

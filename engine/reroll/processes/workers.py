@@ -18,8 +18,8 @@ from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import IO, Any, Self, TypeVar
 
-from reroll import garbage, progress
 from reroll.errors import ReportError
+from reroll.processes import garbage, progress
 
 T = TypeVar("T")
 
@@ -36,7 +36,12 @@ class Worker:
     def __init__(self, *modules: str) -> None:
         """Start the process, which imports `modules` while it waits for its first call."""
         scratch = _scratch_name()
-        serving = [sys.executable, "-P", "-c", "from reroll.workers import serve; serve()"]
+        serving = [
+            sys.executable,
+            "-P",
+            "-c",
+            "from reroll.processes.workers import serve; serve()",
+        ]
         self._process = subprocess.Popen(
             [*serving, scratch, *modules],
             stdin=subprocess.PIPE,

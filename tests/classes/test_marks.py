@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from reroll.classes.marks import Marks, read_marks
+from reroll.classes.roster import Student, read_roster
 from reroll.errors import Place, ReportError
 from reroll.source.config import Problem
-from reroll.source.marks import Marks, read_marks
-from reroll.source.roster import Student, read_roster
 
 PROBLEMS = (Problem("dice", Decimal(8)), Problem("coin-toss", Decimal(2)))
 ROSTER = """Name,ID,Email

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reroll import limits
+from reroll.classes.spreadsheet import Row, overlong, read_table
 from reroll.errors import Fault, Place, ReportError, raise_all, shorten, suggest
-from reroll.source.spreadsheet import Row, overlong, read_table
 
 # Column titles, as title_key() spells them.
 FULL = {"name", "names", "fullname", "student", "students", "studentname", "studentnames"}

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from reroll import limits
+from reroll.classes.roster import Student, file_stem, read_roster
 from reroll.errors import Place, ReportError
-from reroll.source.roster import Student, file_stem, read_roster
 
 seeded = settings(derandomize=True, database=None, deadline=None)
 PAIR = [("00123", "Zoë O’Quill"), ("00456", "Bo Nimbus")]

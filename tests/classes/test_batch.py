@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pytest
 
+from reroll.classes.batch import orders_for_class
+from reroll.classes.journal import Journal
+from reroll.classes.roster import read_roster
+from reroll.classes.variants import student_seed
 from reroll.source.job import Request
 from reroll.source.load import load_job
 from reroll.source.record import NAME
-from reroll.source.roster import read_roster
-from reroll.workflows.batch import orders_for_class
-from reroll.workflows.journal import Journal
-from reroll.workflows.variants import student_seed
 from support import Pdf, Project, build, refusal
 from workflows.dice import command, dice, edit
 

@@ -21,7 +21,7 @@ from itertools import islice
 from typing import Any, TypeVar
 
 from reroll.errors import ReportError
-from reroll.workers import Worker
+from reroll.processes.workers import Worker
 
 T = TypeVar("T")
 Task = TypeVar("Task")

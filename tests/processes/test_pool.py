@@ -7,9 +7,10 @@ from pathlib import Path
 import psutil
 import pytest
 
-from reroll import ReportError, progress
-from reroll.pool import Pool
-from reroll.workers import Worker
+from reroll import ReportError
+from reroll.processes import progress
+from reroll.processes.pool import Pool
+from reroll.processes.workers import Worker
 from support import refusal
 from workflows.dice import command, dice, eventually, has_ended
 

@@ -8,7 +8,7 @@ import charset_normalizer
 
 from reroll import limits
 from reroll.errors import Place, ReportError
-from reroll.passage import RESERVED
+from reroll.text.passage import RESERVED
 
 _ENCODINGS = ["utf_8", "cp1252", "utf_16"]
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")

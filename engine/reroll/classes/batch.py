@@ -9,20 +9,21 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from reroll import pipeline, progress
+from reroll import pipeline
+from reroll.classes.index import Row, write_index
+from reroll.classes.journal import Entry, Journal
+from reroll.classes.marks import Marks
+from reroll.classes.roster import Student, file_stem
+from reroll.classes.variants import student_seed, variant_request
 from reroll.errors import Fault, ReportError, faults_under
-from reroll.pool import Pool
-from reroll.publish.output import write_whole
+from reroll.processes import progress
+from reroll.processes.files import write_whole
+from reroll.processes.pool import Pool
 from reroll.source.job import Job, Request, digest, file_digest
 from reroll.source.load import revise
-from reroll.source.marks import Marks
-from reroll.source.roster import Student, file_stem
 from reroll.source.scalars import as_yaml, resolve
 from reroll.source.settings import as_cover_text, read_value
-from reroll.versions import installed_versions
-from reroll.workflows.index import Row, write_index
-from reroll.workflows.journal import Entry, Journal
-from reroll.workflows.variants import student_seed, variant_request
+from reroll.source.versions import installed_versions
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reroll import limits
+from reroll.classes.xlsx import SAVE_HINT, read_sheets
 from reroll.errors import Fault, Place, ReportError, shorten
-from reroll.source.text import decode, printable, read_bytes
-from reroll.source.xlsx import SAVE_HINT, read_sheets
+from reroll.text.decoding import decode, printable, read_bytes
 
 _PROBE = 200_000  # characters that settle the separator
 _UNDIVIDED = "\x1f"  # decode() removes it, so a line split by it stays whole

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from reroll.errors import ReportError
-from reroll.passage import NUMBER, Passage
+from reroll.text.passage import NUMBER, Passage
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from reroll.publish.output import write_whole
+from reroll.processes.files import write_whole
 
 OWN = ("student", "id", "seed", "file", "status", "marks")
 
