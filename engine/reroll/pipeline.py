@@ -15,7 +15,6 @@ from reroll.weave.woven import Woven
 
 if TYPE_CHECKING:
     from reroll.compute.values import Values
-    from reroll.compute.workspace import Workspace
 
 Format = Literal["pdf", "html"]
 
@@ -39,19 +38,19 @@ class Report:
 
 
 def draft(job: Job) -> Draft:
-    from reroll.compute.values import compute
-    from reroll.compute.workspace import workspace
+    from reroll.compute.values import computed
 
-    with faults_under(job.root), workspace(job) as space:
-        return draft_from(job, space, compute(job, space))
+    with computed(job) as values:
+        return draft_from(job, values)
 
 
-def draft_from(job: Job, space: "Workspace", values: "Values") -> Draft:
+def draft_from(job: Job, values: "Values") -> Draft:
     from reroll.compute.serialise import params_json, to_json
     from reroll.weave.loom import weave
 
     results = to_json(values.results, abridge=True)
     woven = weave(job, values)
+    space = values.workspace
     return Draft(woven, params_json(job), results, space.unlisted(job), space.saved_images())
 
 

@@ -15,7 +15,7 @@ from reroll.classes.journal import Entry, Journal
 from reroll.classes.marks import Marks
 from reroll.classes.roster import Student, file_stem
 from reroll.classes.variants import student_seed, variant_request
-from reroll.errors import Fault, ReportError, faults_under
+from reroll.errors import Fault, ReportError
 from reroll.processes import progress
 from reroll.processes.files import write_whole
 from reroll.processes.pool import Pool
@@ -151,15 +151,13 @@ def _param_cell(text: str) -> Any:
 
 def _build(job: Job, order: Order) -> _Built:
     """Runs in a worker."""
-    from reroll.compute.values import compute
-    from reroll.compute.workspace import workspace
+    from reroll.compute.values import computed
 
     own = revise(job, order.request)
-    with faults_under(own.root), workspace(own) as space:
-        values = compute(own, space)
-        made = pipeline.draft_from(own, space, values)
+    with computed(own) as values:
+        made = pipeline.draft_from(own, values)
     # Another worker may have saved over what this one wrote, so do it again in a folder of its own.
-    if not own.detached and (made.written or (space.written and not made.unlisted)):
+    if not own.detached and (made.written or (values.workspace.written and not made.unlisted)):
         return _build(replace(job, detached=True), order)
     report = pipeline.finish(own, made)
     return _Built(report.data, dict(_scalars(values.results)), made.unlisted, report.warnings)

@@ -13,7 +13,7 @@ import matplotlib
 
 from reroll.compute import figures, outputs
 from reroll.compute.failures import users_code
-from reroll.compute.outputs import Output, OutputLimitReached, Ran, Transcript
+from reroll.compute.outputs import ChunkResult, Output, OutputLimitReached, Transcript
 from reroll.compute.simulation import Simulation, cover_fields, own_copy
 from reroll.compute.workspace import remember_source
 from reroll.errors import ReportError
@@ -67,7 +67,7 @@ class Kernel:
             stack.callback(_reset_pandas)
             yield
 
-    def run(self, number: int, chunk: Chunk) -> Ran:
+    def run(self, number: int, chunk: Chunk) -> ChunkResult:
         before = dict(self.namespace)
         code = self._with_params(chunk)
         transcript = Transcript(self.draws and chunk.options.include and chunk.options.output)
@@ -76,7 +76,7 @@ class Kernel:
                 python = _without_magics(code, chunk)
                 value = self._execute(python, f"<chunk {number}>")
                 if chunk.inline:
-                    return Ran(code, (_inline(value),))
+                    return ChunkResult(code, (_inline(value),))
                 if value is not None and not _is_silenced(python):
                     transcript.display(value)
             except OutputLimitReached:
@@ -94,7 +94,7 @@ class Kernel:
         if code != chunk.code.text:
             self._rewritten[chunk.code.text] = code
         shown = () if code.lstrip().startswith("%%capture") else transcript.finish()
-        return Ran(code, tuple(map(self._as_it_ran, shown)))
+        return ChunkResult(code, tuple(map(self._as_it_ran, shown)))
 
     def _as_it_ran(self, output: Output) -> Output:
         """A document that lists its own source must not show a seed that it did not use."""

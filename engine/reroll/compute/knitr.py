@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from reroll import limits
-from reroll.compute.outputs import CUT, Output, Ran
+from reroll.compute.outputs import CUT, ChunkResult, Output
 from reroll.compute.workspace import Workspace
 from reroll.document.image import Image
 from reroll.errors import ReportError
@@ -35,10 +35,10 @@ _KNITRS = ("output", "results", "message", "comment", "collapse")  # defaults ha
 
 def run_r(
     job: Job, chunks: Mapping[int, Chunk], params: Mapping[str, Any], space: Workspace
-) -> tuple[dict[int, Ran], dict[str, Any]]:
+) -> tuple[dict[int, ChunkResult], dict[str, Any]]:
     """What each chunk shows, and the numbers that the chunks leave behind."""
     ran = {
-        number: Ran(chunk.code.text, (Output("value", _today(job, today[2])),))
+        number: ChunkResult(chunk.code.text, (Output("value", _today(job, today[2])),))
         for number, chunk in chunks.items()
         if chunk.inline and (today := dates.R_TODAY.fullmatch(chunk.code.text))
     }
@@ -52,13 +52,17 @@ def run_r(
                 "this R code needs R, which is not installed", needed[0].place, INSTALL
             )
     if not (rscript and needed):
-        return ran | {n: Ran(chunk.code.text, evaluated=False) for n, chunk in chunks.items()}, {}
+        return ran | {
+            n: ChunkResult(chunk.code.text, evaluated=False) for n, chunk in chunks.items()
+        }, {}
     with tempfile.TemporaryDirectory(prefix="reroll-") as folder:
         scratch = Path(folder)
         _knit(rscript, scratch, job, chunks, params)
         parts = re.split(_MARK.format(r"(\d+)"), _read(scratch / "out.md"))
         for number, text in zip(map(int, parts[1::2]), parts[2::2], strict=True):
-            ran[number] = Ran(chunks[number].code.text, _outputs(text.strip()), typeset=True)
+            ran[number] = ChunkResult(
+                chunks[number].code.text, _outputs(text.strip()), typeset=True
+            )
         for path in _read(scratch / "opened").splitlines():
             if Path(path).is_relative_to(space.root):
                 space.note(path, os.O_RDONLY)

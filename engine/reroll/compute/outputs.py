@@ -35,7 +35,7 @@ class Output:
 
 
 @dataclass(frozen=True)
-class Ran:
+class ChunkResult:
     """A chunk's code as it ran, and its outputs."""
 
     code: str

@@ -1,14 +1,16 @@
 """Everything that a job's code produces."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from reroll.compute.outputs import Ran
+from reroll.compute.outputs import ChunkResult
 from reroll.compute.simulation import Simulation
-from reroll.compute.workspace import Workspace
+from reroll.compute.workspace import Workspace, workspace
 from reroll.errors import ReportError
 from reroll.source.job import Job
 from reroll.stats.estimates import Estimate
@@ -19,21 +21,31 @@ _SHOWN_ONLY = ("mermaid", "dot", "verbatim", "text")
 
 @dataclass
 class Values:
+    workspace: Workspace  # where the code ran, and the files that it opened
     simulation: Simulation
     draws: bool
     results: dict[str, Any] = field(default_factory=dict)
-    ran: dict[int, Ran] = field(default_factory=dict)  # by the number of the chunk
+    chunk_results: dict[int, ChunkResult] = field(
+        default_factory=dict
+    )  # by the number of the chunk
     variables: dict[str, Any] = field(default_factory=dict)  # that just one chunk set
     rebound: set[str] = field(default_factory=set)  # names that several chunks set
+
+
+@contextmanager
+def computed(job: Job, draws: bool = True) -> Iterator[Values]:
+    """Run the job's code. Its workspace stays open for the block, since templates call the code."""
+    with workspace(job) as space:
+        yield compute(job, space, draws)
 
 
 def compute(job: Job, space: Workspace, draws: bool = True) -> Values:
     """Run the simulation and the chunks. Without `draws`, figures are left undrawn."""
     simulation = Simulation(job, space.root)
-    values = Values(simulation, draws, simulation.results())
+    values = Values(space, simulation, draws, simulation.results())
     by_language: dict[str, dict[int, Any]] = {"python": {}, "r": {}}
     for number, chunk in enumerate(job.document.chunks):
-        values.ran[number] = Ran(chunk.code.text, evaluated=False)
+        values.chunk_results[number] = ChunkResult(chunk.code.text, evaluated=False)
         is_knitrs = chunk.language == "r" and not chunk.inline  # which has its own use for these
         if not job.request.evaluate or chunk.language in _SHOWN_ONLY:
             continue
@@ -47,8 +59,8 @@ def compute(job: Job, space: Workspace, draws: bool = True) -> Values:
     if by_language["r"]:
         from reroll.compute.knitr import run_r
 
-        ran, numbers = run_r(job, by_language["r"], simulation.params, space)
-        values.ran |= ran
+        chunk_results, numbers = run_r(job, by_language["r"], simulation.params, space)
+        values.chunk_results |= chunk_results
         values.results = numbers | values.results
     return values
 
@@ -59,7 +71,7 @@ def _run_python(job: Job, chunks: dict[int, Any], values: Values) -> None:
     kernel = Kernel(job, values.simulation, values.draws)
     with kernel.session():
         for number, chunk in chunks.items():
-            values.ran[number] = kernel.run(number, chunk)
+            values.chunk_results[number] = kernel.run(number, chunk)
     for name, count in kernel.bindings.items():
         if name in kernel.namespace and not name.startswith("_") and name not in kernel.params:
             value = kernel.namespace[name]

@@ -21,6 +21,7 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
+from reroll.errors import faults_under
 from reroll.source.job import Job, file_digest
 from reroll.source.sources import IMAGES
 from reroll.stats.streams import globals_restored
@@ -75,7 +76,7 @@ sys.addaudithook(_audit)
 
 @contextmanager
 def workspace(job: Job) -> Iterator[Workspace]:
-    with ExitStack() as stack:
+    with faults_under(job.root), ExitStack() as stack:
         root = job.root
         if job.detached:
             root = Path(

@@ -68,20 +68,20 @@ class Pool:
                     hint = "start it again, and repeat this command"
                     raise ReportError("the Dask scheduler went away", hint=hint) from error
             return
-        crew = Crew()
+        workers = WorkerPool()
         with ThreadPoolExecutor(self.size) as executor:
             try:
-                yield executor, crew.call, self.size
+                yield executor, workers.call, self.size
             finally:
                 executor.shutdown(wait=False, cancel_futures=True)
-                crew.dismiss()
+                workers.dismiss()
 
 
 # The pool that `trials` may use. A report that is itself one task of many leaves it at one core.
 for_trials: ContextVar[Pool] = ContextVar("for_trials", default=Pool(jobs=1))  # noqa: B039
 
 
-class Crew:
+class WorkerPool:
     """Workers that are started when needed, kept warm, and replaced when they die."""
 
     def __init__(self) -> None:
@@ -114,12 +114,12 @@ class Crew:
             self._idle.pop().stop()
 
 
-_cluster_crew = Crew()  # lives as long as the Dask worker that imported this module
+_cluster_workers = WorkerPool()  # lives as long as the Dask worker that imported this module
 
 
 def _call_on_cluster(function: Callable[[Task], T], task: Task, timeout: float | None) -> object:
     try:
-        return _cluster_crew.call(function, task, timeout)
+        return _cluster_workers.call(function, task, timeout)
     except ReportError as error:
         return error  # an outcome, which Dask should not log as its own failure
 

@@ -19,7 +19,11 @@ def appendices(job: Job, values: Values, placer: Placer, versions: Mapping[str, 
         return ""
     listings = _listings(job, values, placer)
     blocks = ["# Code {#sec-code .appendix}", *listings] if listings else []
-    chunks = (ran for number, ran in values.ran.items() if not job.document.chunks[number].inline)
+    chunks = (
+        ran
+        for number, ran in values.chunk_results.items()
+        if not job.document.chunks[number].inline
+    )
     if job.modules or job.params or any(ran.evaluated and ran.code for ran in chunks):
         blocks += _reproduction(job, placer, versions)
     return "\n\n".join(blocks)
@@ -42,13 +46,15 @@ def _hidden_code(job: Job, values: Values) -> dict[str, str]:
     """The hidden chunks by language, less those that the document prints for itself."""
     printed = {
         number: "\n".join(o.content for o in ran.outputs if o.kind in ("text", "markdown"))
-        for number, ran in values.ran.items()
+        for number, ran in values.chunk_results.items()
     }
     everything = "\n".join(printed.values())
     gathered: dict[str, list[str]] = {}
-    codes = [ran.code.strip() for ran in values.ran.values() if len(ran.code.strip()) > 40]
+    codes = [
+        ran.code.strip() for ran in values.chunk_results.values() if len(ran.code.strip()) > 40
+    ]
     for number, chunk in enumerate(job.document.chunks):
-        ran, options = values.ran[number], chunk.options
+        ran, options = values.chunk_results[number], chunk.options
         is_shown = options.echo and options.include and not ran.typeset
         is_idle = not options.eval or (job.request.evaluate and not ran.evaluated)
         code = ran.code.strip("\n")

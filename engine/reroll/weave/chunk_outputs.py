@@ -7,7 +7,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from reroll.compute.outputs import Output, Ran
+from reroll.compute.outputs import ChunkResult, Output
 from reroll.source.chunks import Chunk, Options
 from reroll.weave.placing import Placer, Ungrouped
 from reroll.weave.tables import table
@@ -20,7 +20,7 @@ def fenced(text: str, info: str) -> str:
     return f"{fence}{info}\n{text.strip(chr(10))}\n{fence}"
 
 
-def chunk_markdown(placer: Placer, chunk: Chunk, ran: Ran, options: Options) -> Markup:
+def chunk_markdown(placer: Placer, chunk: Chunk, ran: ChunkResult, options: Options) -> Markup:
     """`options` are the chunk's, with the code in their captions worked out."""
     if chunk.inline:
         return _inline(placer, chunk, ran)
@@ -46,7 +46,7 @@ def chunk_markdown(placer: Placer, chunk: Chunk, ran: Ran, options: Options) -> 
     return Markup("\n".join(chunk.indent + line for line in text.split("\n")))
 
 
-def _inline(placer: Placer, chunk: Chunk, ran: Ran) -> Markup:
+def _inline(placer: Placer, chunk: Chunk, ran: ChunkResult) -> Markup:
     if not ran.evaluated:
         return placer.place(f"⟨{chunk.code.text}⟩")
     contents = (

@@ -133,7 +133,7 @@ class _Loom:
             return LIFTED_SLOT.sub(lambda slot: self._chunk(int(slot[1])), text)
 
         options = chunk.options.with_captions(filled)
-        return chunk_markdown(self.placer, chunk, self.values.ran[number], options)
+        return chunk_markdown(self.placer, chunk, self.values.chunk_results[number], options)
 
     def _join(self, items: Any, separator: str = "", attribute: Any = None) -> Markup:
         """Jinja's `join`, with each item placed rather than pasted."""

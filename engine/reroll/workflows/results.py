@@ -5,9 +5,8 @@ from typing import Any
 
 from reroll import limits
 from reroll.compute.serialise import leaves, members_of, params_json, to_json
-from reroll.compute.values import compute
-from reroll.compute.workspace import workspace
-from reroll.errors import faults_under, shorten
+from reroll.compute.values import computed
+from reroll.errors import shorten
 from reroll.processes.pool import Pool, for_trials
 from reroll.source.job import Job
 from reroll.stats.estimates import Estimate
@@ -21,8 +20,8 @@ MEMBERS_SHOWN = 12
 def compute_results(job: Job, pool: Pool) -> dict[str, Any]:
     token = for_trials.set(pool)
     try:
-        with faults_under(job.root), workspace(job) as space:
-            return compute(job, space, draws=False).results
+        with computed(job, draws=False) as values:
+            return values.results
     finally:
         for_trials.reset(token)
 

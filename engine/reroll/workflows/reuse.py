@@ -9,13 +9,13 @@ from reroll import pipeline
 from reroll.compute.simulation import cover_fields, unused_params
 from reroll.compute.values import Values, compute
 from reroll.compute.workspace import Workspace, workspace
-from reroll.errors import ReportError, faults_under
+from reroll.errors import ReportError
 from reroll.pipeline import Draft
 from reroll.processes.pool import Pool, for_trials
 from reroll.source.job import Job
 from reroll.source.scalars import as_yaml
 
-_kept: list[tuple[Values, Workspace]] = []
+_kept: list[Values] = []
 
 
 def recipe_of(job: Job) -> object:
@@ -40,16 +40,21 @@ def redraft(job: Job) -> tuple[Draft | ReportError, Workspace, bool]:
     for_trials.set(Pool())
     space = Workspace(job.root)
     try:
-        with faults_under(job.root), workspace(job) as space:
-            values, earlier = _kept.pop() if _kept else (compute(job, space), space)
-            space.read |= earlier.read
-            space.written |= earlier.written
+        # Not `computed`: the files that the code opened must be watched even if it fails.
+        with workspace(job) as space:
+            if _kept:
+                values = _kept.pop()
+                space.read |= values.workspace.read
+                space.written |= values.workspace.written
+                values.workspace = space
+            else:
+                values = compute(job, space)
             before = _fingerprint(values)
             try:
-                made = pipeline.draft_from(job, space, values)
+                made = pipeline.draft_from(job, values)
             finally:
                 if _fingerprint(values) == before:
-                    _kept.append((values, space))
+                    _kept.append(values)
         return made, space, bool(_kept)
     except ReportError as error:
         return error, space, bool(_kept)

@@ -9,9 +9,8 @@ from functools import partial
 
 from reroll.classes.variants import variant_request
 from reroll.compute.serialise import first_difference, leaves, to_json
-from reroll.compute.values import compute
-from reroll.compute.workspace import workspace
-from reroll.errors import ReportError, faults_under
+from reroll.compute.values import computed
+from reroll.errors import ReportError
 from reroll.markup.document import mark_up
 from reroll.processes import garbage, progress
 from reroll.processes.pool import Pool
@@ -116,8 +115,7 @@ def _unrepeatable(job: Job) -> list[str]:
 
 
 def _outputs(job: Job) -> dict[str, object]:
-    with faults_under(job.root), workspace(job) as space:
-        values = compute(job, space, draws=False)
+    with computed(job, draws=False) as values:
         outputs: dict[str, object] = to_json(values.results, abridge=True)
         with suppress(ReportError):  # the seed's own trial reports it
             woven = weave(job, values)
@@ -126,8 +124,7 @@ def _outputs(job: Job) -> dict[str, object]:
 
 
 def _try(job: Job, trial: Trial, draws: bool) -> None:
-    with faults_under(job.root), workspace(job) as space:
-        values = compute(job, space, draws)
+    with computed(job, draws) as values:
         trial.estimates = {
             path: replace(part, exact=float(part.exact))
             for name, value in values.results.items()
@@ -137,7 +134,7 @@ def _try(job: Job, trial: Trial, draws: bool) -> None:
         woven = weave(job, values)
         # Values stand in slots, so the Markdown changes only when a seed takes a new branch.
         if (wording := hash((woven.parts["body"].text, *job.files.values()))) not in _marked_up:
-            mark_up(replace(job, files={**job.files, **space.saved_images()}), woven)
+            mark_up(replace(job, files={**job.files, **values.workspace.saved_images()}), woven)
             _marked_up.add(wording)
 
 
