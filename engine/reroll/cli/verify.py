@@ -12,7 +12,7 @@ from reroll.source.location import find_source
 from reroll.source.record import Record
 from reroll.source.submission import Submission, read_submission
 from reroll.workflows import verify
-from reroll.workflows.verify import Verdict
+from reroll.workflows.verdict import Verdict, check_hashes
 
 FORMAT = 1
 UNPROVEN = (
@@ -40,19 +40,25 @@ def execute(arguments: Namespace) -> int:
     show = _show_in_full if len(paths) == 1 else _show_in_a_line
     checked = []
     for path in paths:
-        checked.append(_check(path, arguments))
+        pdf = _check(path, arguments)
+        checked.append(pdf)
         if not arguments.json:
-            show(checked[-1])
-    twins = verify.twins({pdf.path: pdf.record for pdf in checked if pdf.record})
-    groups = [[str(path) for path in group] for group in twins]
+            show(pdf)
+
+    records = {pdf.path: pdf.record for pdf in checked if pdf.record}
+    twins = []
+    for group in verify.twins(records):
+        twins.append([str(path) for path in group])
     if arguments.json:
-        console.show_json({"format": FORMAT, "pdfs": list(map(_as_json, checked)), "twins": groups})
+        pdfs = [_as_json(pdf) for pdf in checked]
+        console.show_json({"format": FORMAT, "pdfs": pdfs, "twins": twins})
     else:
-        for group in groups:
-            console.show(f"same seed and results: {', '.join(group)}")
-        if not (arguments.run or arguments.against):
+        for names in twins:
+            console.show(f"same seed and results: {', '.join(names)}")
+        if not arguments.run and not arguments.against:
             console.show(f"\n{UNPROVEN}")
-    return 0 if all(pdf.verdict.status == "matches" for pdf in checked) else 1
+    all_match = all(pdf.verdict.status == "matches" for pdf in checked)
+    return 0 if all_match else 1
 
 
 def _check_call(arguments: Namespace) -> None:
@@ -90,18 +96,15 @@ def _judge(submission: Submission, arguments: Namespace) -> Verdict:
         console.say(f"wrote {len(submission.files)} files in {arguments.extract}")
     if arguments.against:
         return verify.rebuild_against(submission, find_source(arguments.against), arguments.timeout)
-    hashes = verify.check_hashes(submission)
+    hashes = check_hashes(submission)
     if arguments.run and not hashes.differences:
         return verify.rebuild_attached(submission, arguments.timeout)
     return hashes
 
 
 def _as_json(pdf: _Checked) -> dict[str, object]:
-    return {
-        "file": str(pdf.path),
-        **asdict(pdf.verdict),
-        "record": pdf.record and asdict(pdf.record),
-    }
+    record = asdict(pdf.record) if pdf.record else None
+    return {"file": str(pdf.path), **asdict(pdf.verdict), "record": record}
 
 
 def _show_in_full(pdf: _Checked) -> None:
@@ -122,16 +125,39 @@ def _show_in_a_line(pdf: _Checked) -> None:
 def _summary(pdf: _Checked) -> str:
     verdict = pdf.verdict
     versions = f"built with other library versions ({'; '.join(verdict.other_versions)})"
+    if verdict.reroll_needed:
+        return f"INCONCLUSIVE: {_unconfirmed(verdict)}"
     if verdict.status == "inconclusive":
-        return f"INCONCLUSIVE: {versions}, which may be why {verdict.differences[0]}"
+        summary = f"INCONCLUSIVE: {versions}, which may be why {verdict.differences[0]}"
+        if verdict.results_match:
+            summary += "; the recorded results match"
+        return summary
     if verdict.differences:
         return f"{verdict.status.upper()}: {verdict.differences[0]}"
     if verdict.rebuilt:
         sameness = "byte for byte" if verdict.identical else "in its results and on every page"
-        return f"the rebuild matches {sameness}" + f"; {versions}" * bool(verdict.other_versions)
+        summary = f"the rebuild matches {sameness}"
+        if verdict.other_versions:
+            summary += f"; {versions}"
+        return summary
     if pdf.record and pdf.record.attached:
         return "the attached sources match the record"
     return "the record is readable; no sources are attached"
+
+
+def _unconfirmed(verdict: Verdict) -> str:
+    """What is known of a PDF from another reroll. Its pages may have been edited all the same."""
+    if verdict.results_match:
+        results = "the recorded results match"
+    else:
+        results = "the record has no results to compare"
+    unconfirmed = "sources" if verdict.pages_match else "pages"
+    needed = f"reroll {verdict.reroll_needed}"
+    return (
+        f"{results}, but the {unconfirmed} could not be confirmed, because the record says that "
+        f"{needed} made this PDF. To settle it, install {needed} and verify again. "
+        f"Here, {verdict.differences[0]}"
+    )
 
 
 def _who(record: Record) -> str:
@@ -149,7 +175,7 @@ def _show_record(record: Record) -> None:
         "sources": {name: f"sha256 {state[:16]}" for name, state in record.hashes.items()},
     }
     for title, entries in lists.items():
-        console.show(f"{title}:{' none' * (not entries)}")
+        console.show(f"{title}:" if entries else f"{title}: none")
         for name, text in entries.items():
             console.show(f"  {shorten(name)}: {text}")
     console.show("")

@@ -10,14 +10,17 @@ from reroll.errors import shorten
 
 SCALE = 2  # dots to a point: enough to tell one digit of a subscript from another
 VISIBLE = 40  # of 255 levels of a colour
+WORDS_AROUND = 4  # quoted on each side of a difference
 
 
 def page_difference(submitted: bytes, rebuilt: bytes) -> str | None:
     try:
-        theirs, ours = pypdfium2.PdfDocument(submitted), pypdfium2.PdfDocument(rebuilt)
+        theirs = pypdfium2.PdfDocument(submitted)
+        ours = pypdfium2.PdfDocument(rebuilt)
         theirs.init_forms()  # so that a form field laid over a number is drawn
-        for number, pages in enumerate(zip(theirs, ours, strict=False), start=1):
-            if found := _in_text(*pages) or _in_picture(*pages):
+        for number, (their_page, our_page) in enumerate(zip(theirs, ours, strict=False), start=1):
+            found = _in_text(their_page, our_page) or _in_picture(their_page, our_page)
+            if found:
                 return f"page {number} {found}"
     except pypdfium2.PdfiumError:
         return "the pages are damaged and cannot be shown"
@@ -26,32 +29,42 @@ def page_difference(submitted: bytes, rebuilt: bytes) -> str | None:
     return None
 
 
-def _in_text(*pages: Any) -> str | None:
-    theirs, ours = (page.get_textpage().get_text_range().split() for page in pages)
+def _in_text(their_page: Any, our_page: Any) -> str | None:
+    theirs = their_page.get_textpage().get_text_range().split()
+    ours = our_page.get_textpage().get_text_range().split()
     for index, (their_word, our_word) in enumerate(zip_longest(theirs, ours)):
         if their_word != our_word:
-            said, meant = (
-                shorten(" ".join(words[max(index - 4, 0) : index + 4])) for words in (theirs, ours)
-            )
-            return f"says “{said}”, and the rebuild “{meant}”"
+            return f"says “{_quote(theirs, index)}”, and the rebuild “{_quote(ours, index)}”"
     return None
 
 
-def _in_picture(theirs: Any, ours: Any) -> str | None:
+def _quote(words: list[str], index: int) -> str:
+    start = max(index - WORDS_AROUND, 0)
+    return shorten(" ".join(words[start : index + WORDS_AROUND]))
+
+
+def _in_picture(their_page: Any, our_page: Any) -> str | None:
     """Formulas and figures have no text, so look at the page."""
-    if not np.allclose(theirs.get_size(), ours.get_size(), atol=0.01):
+    if not np.allclose(their_page.get_size(), our_page.get_size(), atol=0.01):
         return "has another size"
-    one, other = (
-        page.render(scale=SCALE).to_numpy()[..., :3].astype(np.int16) for page in (theirs, ours)
-    )
-    if one.shape != other.shape:
+    theirs = _pixels(their_page)
+    ours = _pixels(our_page)
+    if theirs.shape != ours.shape:
         return "has another size"
-    rows = np.flatnonzero((np.abs(one - other) > VISIBLE).any(axis=(1, 2)))
-    if not rows.size:
+    is_changed = np.abs(theirs - ours) > VISIBLE
+    changed_rows = np.flatnonzero(is_changed.any(axis=(1, 2)))
+    if not changed_rows.size:
         return None
-    height = ours.get_height() - rows[0] / SCALE
-    above = ours.get_textpage().get_text_bounded(bottom=height - 8, top=height + 40).split()
-    near = f", near “{shorten(' '.join(above[-8:]))}”" if above else ""
-    return (
-        f"shows a different formula, figure or mark {rows[0] / len(one):.0%} of the way down{near}"
-    )
+    row = changed_rows[0]
+    message = f"shows a different formula, figure or mark {row / len(theirs):.0%} of the way down"
+    height = our_page.get_height() - row / SCALE
+    above = our_page.get_textpage().get_text_bounded(bottom=height - 8, top=height + 40).split()
+    if above:
+        message += f", near “{shorten(' '.join(above[-8:]))}”"
+    return message
+
+
+def _pixels(page: Any) -> Any:
+    """Red, green and blue, as numbers that can be subtracted."""
+    picture = page.render(scale=SCALE).to_numpy()
+    return picture[..., :3].astype(np.int16)
