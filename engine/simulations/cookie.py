@@ -1,13 +1,11 @@
 """The Cookie Game: roll n times for growth, then m times for decay."""
 
-from bisect import bisect_left
 from fractions import Fraction
-from itertools import count
+from functools import partial
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from numpy.random import Generator
 from numpy.typing import NDArray
 from pydantic import ConfigDict, Field, PositiveInt
@@ -23,7 +21,8 @@ Plan = tuple[int, int]  # n and m
 SAFE = Fraction(5, 6)  # the chance that a roll is not the losing face
 OWN_PLANS = [(5, 3), (5, 1), (4, 4)]
 WIZARD_PLANS = [(5, 3), (5, 1), (1, 1), (2, 1), (4, 4), (6, 3), (6, 4), (6, 5)]
-GROWTH_ROLLS, DECAY_ROLLS = range(1, 11), range(8)  # what the figures show
+GROWTH_ROLLS = range(1, 11)  # the values of n that the heat map shows
+DECAY_ROLLS = range(8)  # and those of m; the best m is always among them
 
 
 @dataclass(frozen=True, config=ConfigDict(extra="forbid"))
@@ -59,7 +58,8 @@ class Game:
         ]
 
     def expected(self, n: int, m: int) -> Fraction:
-        return Fraction(sum(c * chance for c, chance in self.outcomes(n, m)))
+        ends = self.outcomes(n, m)
+        return Fraction(sum(cookies * chance for cookies, chance in ends))
 
     def best_m(self) -> int:
         """The same for every n, so we may find it at n = 1."""
@@ -67,42 +67,45 @@ class Game:
 
     def best_plan(self) -> Plan | None:
         """The plan of highest mean; None if a longer one is always better."""
-        ratio, m = (1 + self.growth_rate) * SAFE, self.best_m()
+        ratio = (1 + self.growth_rate) * SAFE
         if ratio >= 1:
             return None
-        means = [top := self.expected(1, m)]
-        while self.scale * ratio ** len(means) > top:  # a later n might win
-            means.append(self.expected(len(means) + 1, m))
-            top = max(top, means[-1])
-        return means.index(top) + 1, m
+        m = self.best_m()
+        n = best_n = 1
+        # No mean from n rolls on can pass scale * ratio^n, which only falls.
+        while self.scale * ratio**n > self.expected(best_n, m):
+            n += 1
+            if self.expected(n, m) > self.expected(best_n, m):
+                best_n = n
+        return best_n, m
 
     def first_profit(self) -> int:
         """The fewest growth rolls that can give a positive mean."""
         m = self.best_m()
-        return next(n for n in count(1) if self.expected(n, m) > 0)
+        n = 1
+        while self.expected(n, m) <= 0:
+            n += 1
+        return n
 
     def shortest_win(self) -> int:
         """The fewest rolls in all that can leave the player ahead."""
+        rolls = self.first_profit() + self.best_m()  # surely enough
+        for n in range(1, rolls):
+            while n < rolls and self.cookies(n, rolls - n - 1) > 0:
+                rolls -= 1  # one decay roll fewer still wins
+        return rolls
 
-        def can_win(rolls: int) -> bool:
-            return any(self.cookies(rolls - m, m) > 0 for m in range(rolls))
-
-        enough = self.first_profit() + self.best_m()
-        return bisect_left(range(enough), True, key=can_win)
-
-    def play(self, rng: Generator, size: int, n: int, m: int) -> NDArray[Any]:
-        """The cookies from `size` games, played out with a die."""
-        losing_face = rng.integers(1, 7, size, np.uint8)
-
-        def survive(rolls: int) -> NDArray[np.bool_]:
-            alive = np.full(size, True)
-            for _ in range(rolls):
-                alive &= rng.integers(1, 7, size, np.uint8) != losing_face
-            return alive
-
-        grew, decayed = survive(n), survive(m)
-        least, most = float(self.decay(n, m)), float(self.decay(n, 0))
-        return grew * (float(self.growth(n)) - np.where(decayed, least, most))
+    def play(self, rng: Generator, games: int, n: int, m: int) -> NDArray[Any]:
+        """The cookies from each of many games, played out with a die."""
+        losing_face = rng.integers(1, 7, games, np.uint8)
+        grew = np.full(games, True)
+        for _ in range(n):
+            grew &= rng.integers(1, 7, games, np.uint8) != losing_face
+        decay = np.full(games, float(self.decay(n, m)))
+        for _ in range(m):
+            lost = rng.integers(1, 7, games, np.uint8) == losing_face
+            decay[lost] = float(self.decay(n, 0))  # the largest deduction
+        return np.where(grew, float(self.growth(n)) - decay, 0)
 
 
 class Trial(NamedTuple):
@@ -113,15 +116,29 @@ class Trial(NamedTuple):
 
 
 def try_out(rng: Generator, game: Game, plan: Plan, plays: int) -> Trial:
-    tally = trials(lambda rng, size: game.play(rng, size, *plan), plays, rng)
-    average = mean(tally, exact=game.expected(*plan))
-    return Trial(*plan, game.cookies(*plan), average)
+    """Play one plan many times, and set its average beside the exact mean."""
+    n, m = plan
+    tally = trials(partial(game.play, n=n, m=m), plays, rng)
+    return Trial(n, m, game.cookies(n, m), mean(tally, game.expected(n, m)))
 
 
 def best_of(game: Game) -> Plan:
-    if not (plan := game.best_plan()):
+    plan = game.best_plan()
+    if plan is None:
         raise ValueError("our own games need a growth_rate below 0.2")
     return plan
+
+
+def share_in_range(rng: Generator, game: Game, plays: int) -> Estimate:
+    """How often the game, best played, pays 1 to 2 cookies."""
+    n, m = best_of(game)
+
+    def in_range(rng: Generator, games: int) -> NDArray[Any]:
+        cookies = game.play(rng, games, n, m).round(9)  # 1 is not 0.999...
+        return (cookies >= 1) & (cookies <= 2)
+
+    exact = sum(p for cookies, p in game.outcomes(n, m) if 1 <= cookies <= 2)
+    return proportion(trials(in_range, plays, rng), Fraction(exact))
 
 
 @result
@@ -143,23 +160,12 @@ def loaded_best(rng: Generator, loaded: Game, plays: int) -> Trial:
 def one_or_two(
     rng: Generator, own: Game, loaded: Game, plays: int
 ) -> list[Estimate]:
-    """How often each of our games, best played, pays 1 to 2 cookies."""
-
-    def share(game: Game) -> Estimate:
-        plan = best_of(game)
-        exact = sum(p for c, p in game.outcomes(*plan) if 1 <= c <= 2)
-
-        def draw(rng: Generator, size: int) -> NDArray[np.bool_]:
-            paid = game.play(rng, size, *plan).round(9)  # 1 is not 0.999...
-            return (paid >= 1) & (paid <= 2)
-
-        return proportion(trials(draw, plays, rng), Fraction(exact))
-
-    return [share(own), share(loaded)]
+    return [share_in_range(rng, game, plays) for game in [own, loaded]]
 
 
 @result
 def wizard(growth_rate: Growth, decay_rate: Decay) -> Game:
+    """The Wizard's own: G = (1 + r)^n - 1, and D = (1 + r) n (1 - d)^m."""
     one = Fraction(1)
     return Game(one, growth_rate, one, 1 + growth_rate, decay_rate)
 
@@ -177,31 +183,30 @@ def wizard_curve(rng: Generator, wizard: Game, plays: int) -> list[Trial]:
 
 @figure(height=2.0)
 def own_plot(ax: Axes, own: Game, own_best: Trial) -> None:
-    n, m = own_best.n, own_best.m
-    rolls = range(1, 2 * n + 8)
-    for decays, style in {0: "--", m: "-"}.items():
-        means = [float(own.expected(each, decays)) for each in rolls]
-        ax.plot(rolls, means, "k" + style, label=f"$M$ = {decays}")
-    ax.plot(n, float(own.expected(n, m)), "o", ms=6, label="Best plan")
+    rolls = range(1, 2 * own_best.n + 8)
+    for m, line in [(0, "k--"), (own_best.m, "k-")]:
+        means = [float(own.expected(n, m)) for n in rolls]
+        ax.plot(rolls, means, line, label=f"$M$ = {m}")
+    peak = float(own.expected(own_best.n, own_best.m))
+    ax.plot(own_best.n, peak, "o", ms=6, label="Best plan")
     ax.set(xlabel="Growth rolls, $N$", ylabel="Mean cookies, E[$C$]")
     ax.locator_params(axis="x", integer=True)
     ax.legend()
 
 
 @figure(height=2.6)
-def heat_map(fig: Figure, ax: Axes, wizard: Game) -> None:
-    ns, ms = GROWTH_ROLLS, DECAY_ROLLS
-    means = np.array([[float(wizard.expected(n, m)) for n in ns] for m in ms])
-    mesh = ax.pcolormesh(ns, ms, means, cmap="Blues")
-    dark = means.min() + 0.65 * np.ptp(means)
-    for (m, column), value in np.ndenumerate(means):
-        text = f"{value:z.2f}" if abs(value) < 100 else f"{value:.3g}"
-        ax.text(
-            ns[column], m, text.replace("-", "−"),
-            color="w" if value > dark else "k",
-            weight="bold" if m == wizard.best_m() else "normal",
-            ha="center", va="center", size=8,
-        )  # fmt: skip
-    ax.set(xlabel="Growth rolls, $N$", ylabel="Decay rolls, $M$")
-    ax.set(xticks=ns, yticks=ms)
-    fig.colorbar(mesh, label="Mean cookies, E[$C$]", pad=0.02)
+def heat_map(ax: Axes, wizard: Game) -> None:
+    means = []
+    for m in DECAY_ROLLS:
+        means.append([float(wizard.expected(n, m)) for n in GROWTH_ROLLS])
+    mesh = ax.pcolormesh(GROWTH_ROLLS, DECAY_ROLLS, means, cmap="Blues")
+    dark = np.min(means) + 0.65 * np.ptp(means)
+    for m in DECAY_ROLLS:
+        for n, value in zip(GROWTH_ROLLS, means[m], strict=True):
+            text = f"{value:z.2f}" if abs(value) < 100 else f"{value:.3g}"
+            label = ax.text(n, m, text.replace("-", "−"), size=8, va="center")
+            label.set(color="white" if value > dark else "black", ha="center")
+            label.set(weight="bold" if m == wizard.best_m() else "normal")
+    ax.set(xlabel="Growth rolls, $N$", xticks=GROWTH_ROLLS)
+    ax.set(ylabel="Decay rolls, $M$", yticks=DECAY_ROLLS)
+    ax.figure.colorbar(mesh, label="Mean cookies, E[$C$]", pad=0.02)

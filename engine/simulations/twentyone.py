@@ -5,10 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import reduce
 from itertools import cycle
 from math import comb, sqrt
-from operator import add
 from statistics import stdev
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -29,7 +27,8 @@ Array = NDArray[Any]
 
 RULES: list[Ace] = [1, 11, "either"]
 RULE_ATTEMPTS = 100_000  # hands dealt under each rule, to compare them
-LADDER, LADDER_RUNS = [25, 100, 400, 1600, 6400], 100
+LADDER = [25, 100, 400, 1600, 6400]  # sizes of run, to trace the spread
+LADDER_RUNS = 100  # runs of each of those sizes
 
 
 @dataclass(frozen=True)
@@ -49,47 +48,75 @@ class Game:
     def hands(self) -> int:
         return comb(self.size, self.cards)
 
+    def pack(self) -> Array:
+        """The value of every card. An ace that may be either is 1 here."""
+        values = list(self.deck)
+        if self.ace == 11:
+            values = [11 if value == 1 else value for value in values]
+        # Small integers are quick, but they must hold the largest total.
+        integer_type = np.min_scalar_type(self.cards * max(values))
+        return np.array(values, integer_type).repeat(list(self.deck.values()))
+
     def deal(self, rng: Generator, n: int) -> list[Array]:
         """The first cards of n hands, then their second cards, and so on."""
-        picks = [
-            rng.integers(self.size - gone, size=n, dtype=np.uint16)
-            for gone in range(self.cards)
-        ]
-        for i in reversed(range(self.cards)):
-            for later in picks[i + 1 :]:
-                later += later >= picks[i]  # step over a card that is gone
+        indices = []
+        for drawn in range(self.cards):
+            cards_left = self.size - drawn
+            indices.append(rng.integers(cards_left, size=n, dtype=np.uint16))
 
-        values = [11 if v == 1 and self.ace == 11 else v for v in self.deck]
-        roomy = np.min_scalar_type(self.cards * max(values))  # for a total
-        pack = np.array(values, roomy).repeat(list(self.deck.values()))
-        return [pack.take(pick) for pick in picks]
+        # No card is drawn twice: a later index steps over an earlier one.
+        for earlier in reversed(range(self.cards)):
+            for later in range(earlier + 1, self.cards):
+                steps_over = indices[later] >= indices[earlier]
+                indices[later] += steps_over  # True adds 1, False adds 0
+
+        pack = self.pack()
+        return [pack.take(index) for index in indices]
 
     def attempt(self, rng: Generator, n: int) -> Array:
         """Deal n hands, and say of each whether it makes the target."""
         hand = self.deal(rng, n)
-        total = reduce(add, hand)
+        total = np.zeros_like(hand[0])
+        for card in hand:
+            total += card
         success: Array = total == self.target
-        if self.ace == "either":
+
+        if self.ace == "either":  # an ace raised from 1 to 11 adds 10
             aces = np.sum([card == 1 for card in hand], axis=0)
-            for high in range(1, self.cards + 1):
-                success |= (aces >= high) & (total == self.target - 10 * high)
+            for raised in range(1, self.cards + 1):
+                makes_target = total == self.target - 10 * raised
+                success |= makes_target & (aces >= raised)
         return success
 
-    def winning_hands(self) -> int:
-        """The check: count the hands, adding one card value at a time."""
-        ways = Counter({(0, 0): 1})  # (cards held, total), without aces
-        for value in self.deck.keys() - {1}:
-            for (held, total), count in list(ways.items()):
+    def ace_totals(self, aces: int) -> list[int]:
+        """The totals that this many aces can make."""
+        if self.ace == "either":
+            return [aces + 10 * raised for raised in range(aces + 1)]
+        return [aces * self.ace]
+
+    def hands_without_aces(self) -> Counter[tuple[int, int]]:
+        """ways[held, total]: how many sets of `held` cards have that total."""
+        ways = Counter({(0, 0): 1})  # the empty hand
+        for value, copies in self.deck.items():
+            if value == 1:
+                continue
+            ways_so_far = ways.copy()
+            for (held, total), count in ways_so_far.items():
                 for more in range(1, self.cards - held + 1):
-                    choices = comb(self.deck[value], more)
+                    choices = comb(copies, more)
                     ways[held + more, total + more * value] += count * choices
-        return sum(
-            comb(self.deck.get(1, 0), aces)
-            * ways[self.cards - aces, self.target - aces - 10 * high]
-            for aces in range(self.cards + 1)
-            for high in range(aces + 1)  # how many of them count as 11
-            if self.ace == "either" or high == (aces if self.ace == 11 else 0)
-        )
+        return ways
+
+    def winning_hands(self) -> int:
+        """The exact check: count the hands that make the target."""
+        ways = self.hands_without_aces()
+        wins = 0
+        for aces in range(self.cards + 1):
+            choices = comb(self.deck.get(1, 0), aces)
+            for ace_total in self.ace_totals(aces):
+                other_cards = self.cards - aces
+                wins += choices * ways[other_cards, self.target - ace_total]
+        return wins
 
     def chance(self) -> Fraction:
         return Fraction(self.winning_hands(), self.hands)
@@ -116,13 +143,19 @@ def probability(game: Game) -> Fraction:
     return game.chance()
 
 
+# The experiment: n attempts, s successes and their share, for every run
+
+
 @result
 def tallies(
     rng: Generator, game: Game, attempts: Sizes, repeats: PositiveInt
 ) -> list[Any]:
-    """The experiment itself: the attempts and successes of every run."""
-    sizes = [n for n in attempts for _ in range(repeats)]
-    return [trials(game.attempt, n, rng) for n in sizes]
+    """Each run deals n hands, and counts those that make the target."""
+    counts = []
+    for n in attempts:
+        for _ in range(repeats):
+            counts.append(trials(game.attempt, n, rng))
+    return counts
 
 
 @result
@@ -133,43 +166,62 @@ def runs(tallies: list[Any], probability: Fraction) -> list[Estimate]:
 @result
 def pooled(tallies: list[Any], probability: Fraction) -> Estimate:
     """All the runs, taken as one."""
-    return proportion(reduce(add, tallies), probability)
+    total = tallies[0]
+    for tally in tallies[1:]:
+        total += tally
+    return proportion(total, probability)
+
+
+# Precision, and the value of an ace
 
 
 @result
 def spreads(runs: list[Estimate]) -> dict[int, float | None]:
     """The standard deviation of the runs of each size, smallest first."""
-    sizes = sorted({run.n for run in runs})
-    groups = {n: [float(run) for run in runs if run.n == n] for n in sizes}
-    return {n: stdev(p) if len(p) > 1 else None for n, p in groups.items()}
+    spread: dict[int, float | None] = {}
+    for n in sorted({run.n for run in runs}):
+        shares = [float(run) for run in runs if run.n == n]
+        spread[n] = stdev(shares) if len(shares) > 1 else None
+    return spread
 
 
 @result
 def ladder(rng: Generator, game: Game) -> list[float]:
     """The same, for many more runs, at each size in LADDER."""
-    outcomes = (game.attempt(rng, n * LADDER_RUNS) for n in LADDER)
-    shares = (each.reshape(LADDER_RUNS, -1).mean(axis=1) for each in outcomes)
-    return [stdev(p.tolist()) for p in shares]
+    spread = []
+    for n in LADDER:
+        successes = game.attempt(rng, LADDER_RUNS * n)
+        one_run_per_row = successes.reshape(LADDER_RUNS, n)
+        shares = one_run_per_row.mean(axis=1)
+        spread.append(stdev(shares.tolist()))
+    return spread
 
 
 @result
 def by_rule(rng: Generator, game: Game) -> list[Estimate]:
     """The game again, under each way to count an ace."""
-    games = [replace(game, ace=rule) for rule in RULES]
-    return [
-        proportion(trials(each.attempt, RULE_ATTEMPTS, rng), each.chance())
-        for each in games
-    ]
+    estimates = []
+    for rule in RULES:
+        variant = replace(game, ace=rule)
+        tally = trials(variant.attempt, RULE_ATTEMPTS, rng)
+        estimates.append(proportion(tally, variant.chance()))
+    return estimates
+
+
+# Figures
 
 
 @figure(height=2.4)
 def runs_plot(ax: Axes, runs: list[Estimate], probability: Fraction) -> None:
-    for n, marker in zip(sorted({run.n for run in runs}), cycle("osD^v")):
-        group = {i: run for i, run in enumerate(runs, 1) if run.n == n}
-        ends = [(run.low, run.value, run.high) for run in group.values()]
-        low, p, high = 100 * np.array(ends).T
-        bars = p - low, high - p
-        ax.errorbar(list(group), p, bars, fmt=marker, label=f"$n$ = {n:,}")
+    markers = cycle("osD^v")
+    for n in sorted({run.n for run in runs}):
+        numbers = [i + 1 for i, run in enumerate(runs) if run.n == n]
+        group = [run for run in runs if run.n == n]
+        p = 100 * np.array([run.value for run in group])
+        low = 100 * np.array([run.low for run in group])
+        high = 100 * np.array([run.high for run in group])
+        bars = [p - low, high - p]
+        ax.errorbar(numbers, p, bars, fmt=next(markers), label=f"$n$ = {n:,}")
     ax.axhline(100 * float(probability), c="k", ls="--", label="Exact")
     ax.set(xlabel="Run", ylabel="Estimate $p$ (%)")
     ax.locator_params(axis="x", integer=True, min_n_ticks=1, nbins=12)

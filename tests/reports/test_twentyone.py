@@ -160,7 +160,8 @@ def test_a_sweep_flags_a_copy_that_draws_with_replacement(project):
     for name in ("configs/twentyone.yaml", "templates/twentyone.md"):
         project.write(name, (ROOT / name).read_bytes())
     code = (ROOT / "engine/simulations/twentyone.py").read_text()
-    code = code.replace("self.size - gone", "self.size").replace("later >= picks[i]", "0")
+    code = code.replace("self.size - drawn", "self.size")
+    code = code.replace("indices[later] >= indices[earlier]", "0")
     project.write("engine/simulations/twentyone.py", code)
     done = reroll("sweep", "twentyone", "--seeds", "1-40", "--jobs", "1")
     assert done.returncode == 1
