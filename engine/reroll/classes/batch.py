@@ -52,7 +52,11 @@ class _Built:
 
 
 def orders_for_seeds(job: Job, seeds: Sequence[int]) -> list[Order]:
-    return [Order(f"{job.name}-seed-{seed}.pdf", replace(job.request, seed=seed)) for seed in seeds]
+    orders = []
+    for seed in seeds:
+        request = replace(job.request, seed=seed)
+        orders.append(Order(f"{job.name}-seed-{seed}.pdf", request))
+    return orders
 
 
 def orders_for_class(
@@ -64,63 +68,77 @@ def orders_for_class(
 def _order_for(job: Job, student: Student, marks: Marks | None, attach: bool) -> Order:
     request = variant_request(job, student_seed(job.seed, student.id))
     shown_id = student.id if student.has_id else ""
-    own = {
-        "author": as_cover_text(student.name),
-        "id": as_cover_text(shown_id),
-        "attach": as_yaml(attach),
-    }
+    overrides = dict(request.overrides)
+    overrides["author"] = as_cover_text(student.name)
+    overrides["id"] = as_cover_text(shown_id)
+    overrides["attach"] = as_yaml(attach)
+    points = {}
     if marks:
-        own |= {"marks": as_yaml(marks.points), "comments": as_yaml(marks.comments)}
-    params, overrides = dict(request.params), {**request.overrides, **own}
-    for printed in (params, overrides):  # the call may have given the seed of the class
-        printed.pop("seed", None)
+        overrides["marks"] = as_yaml(marks.points)
+        overrides["comments"] = as_yaml(marks.comments)
+        for problem in job.config.problems:
+            points[problem.id] = marks.points.get(problem.id)
+    # Both are printed, and the call may have given the seed of the class in either.
+    params = dict(request.params)
+    params.pop("seed", None)
+    overrides.pop("seed", None)
     request = replace(request, params=params, overrides=overrides)
-    points = {p.id: marks.points.get(p.id) for p in job.config.problems} if marks else {}
     return Order(f"{file_stem(student)}.pdf", request, student.name, shown_id, points)
 
 
 def batch(job: Job, orders: Sequence[Order], folder: Path, pool: Pool, timeout: float) -> Batch:
     """Build what is missing or stale in `folder`, and write its index."""
-    common = json.dumps([job.source, job.hashes, installed_versions()])
-    inputs = {
-        order.file: digest((common + json.dumps(vars(order.request), sort_keys=True)).encode())
-        for order in orders
-    }
+    inputs = _input_hashes(job, orders)
     build = partial(_build, replace(job, detached=bool(pool.scheduler)))
+    ready: dict[str, Entry] = {}
     failures: dict[str, ReportError] = {}
-    warnings: dict[Fault, None] = {}
+    warnings: dict[Fault, None] = {}  # a set that keeps its order
     with Journal(folder) as journal:
-        ready = {
-            file: entry
-            for file, entry in journal.entries.items()
-            if entry.inputs == inputs.get(file) and _is_intact(job, folder, entry)
-        }
+        for file, entry in journal.entries.items():
+            if entry.inputs == inputs.get(file) and _is_intact(job, folder, entry):
+                ready[file] = entry
         stale = [order for order in orders if order.file not in ready]
         outcomes = pool.each(build, stale, timeout) if stale else ()
         try:
-            for done, (order, built) in enumerate(outcomes, start=1):
+            for done, (order, outcome) in enumerate(outcomes, start=1):
                 file = order.file
-                if isinstance(built, ReportError):
-                    failures[file] = built
+                if isinstance(outcome, ReportError):
+                    failures[file] = outcome
                 else:
-                    write_whole(folder / file, built.data)
+                    write_whole(folder / file, outcome.data)
+                    output = digest(outcome.data)
                     ready[file] = Entry(
-                        file, inputs[file], digest(built.data), built.scalars, built.unlisted
+                        file, inputs[file], output, outcome.scalars, outcome.unlisted
                     )
                     journal.add(ready[file])
-                    warnings |= dict.fromkeys(built.warnings)
+                    warnings |= dict.fromkeys(outcome.warnings)
                 progress.advance("reports", done, len(stale))
         finally:  # even when interrupted, so that the index never describes a replaced PDF
             write_index(folder / "index.csv", list(_rows(job, orders, ready, failures)))
-    in_order = {order.file: failures[order.file] for order in stale if order.file in failures}
-    return Batch(len(stale) - len(failures), len(orders) - len(stale), in_order, list(warnings))
+    failed_files = [order.file for order in stale if order.file in failures]
+    return Batch(
+        built=len(stale) - len(failures),
+        current=len(orders) - len(stale),
+        failures={file: failures[file] for file in failed_files},
+        warnings=list(warnings),
+    )
+
+
+def _input_hashes(job: Job, orders: Sequence[Order]) -> dict[str, str]:
+    """For each file, a hash of all that decides its bytes."""
+    common = json.dumps([job.source, job.hashes, installed_versions()])
+    hashes = {}
+    for order in orders:
+        request = json.dumps(vars(order.request), sort_keys=True)
+        hashes[order.file] = digest((common + request).encode())
+    return hashes
 
 
 def _is_intact(job: Job, folder: Path, entry: Entry) -> bool:
     """Whether the PDF, and the unlisted files that its code read, are as they were."""
-    return file_digest(folder / entry.file) == entry.output and all(
-        file_digest(job.root / name) == state for name, state in entry.unlisted.items()
-    )
+    if file_digest(folder / entry.file) != entry.output:
+        return False
+    return all(file_digest(job.root / name) == state for name, state in entry.unlisted.items())
 
 
 def _rows(
@@ -131,13 +149,17 @@ def _rows(
 ) -> Iterator[Row]:
     usual = {name: as_yaml(value) for name, value in job.params.items()}
     for order in orders:
-        status, scalars = "not built", {}
-        if error := failures.get(order.file):
-            status = f"failed: {error.faults[0].message}"
-        elif entry := ready.get(order.file):
-            status, scalars = "ok", entry.scalars
-        typed = {name: order.request.params.get(name, text) for name, text in usual.items()}
-        params = {name: _param_cell(text) for name, text in typed.items()}
+        scalars = {}
+        if order.file in failures:
+            status = f"failed: {failures[order.file].faults[0].message}"
+        elif order.file in ready:
+            status = "ok"
+            scalars = ready[order.file].scalars
+        else:
+            status = "not built"
+        params = {}
+        for name, usual_text in usual.items():
+            params[name] = _param_cell(order.request.params.get(name, usual_text))
         seed = order.request.seed or 0
         yield Row(order.student, order.id, seed, params, order.file, status, order.marks, scalars)
 
@@ -157,20 +179,29 @@ def _build(job: Job, order: Order) -> _Built:
     with computed(own) as values:
         made = pipeline.draft_from(own, values)
     # Another worker may have saved over what this one wrote, so do it again in a folder of its own.
-    if not own.detached and (made.written or (values.workspace.written and not made.unlisted)):
+    wrote_files = bool(values.workspace.written)
+    can_detach = not made.unlisted  # a scratch folder would lack the unlisted files
+    if not own.detached and (made.written or (wrote_files and can_detach)):
         return _build(replace(job, detached=True), order)
     report = pipeline.finish(own, made)
-    return _Built(report.data, dict(_scalars(values.results)), made.unlisted, report.warnings)
+    return _Built(report.data, _scalars(values.results), made.unlisted, report.warnings)
 
 
-def _scalars(results: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+def _scalars(results: Mapping[str, Any]) -> dict[str, Any]:
+    """The results that fit in a cell of the index, by their paths."""
     from reroll.compute.serialise import leaves, to_json
     from reroll.stats.estimates import Estimate
 
+    scalars: dict[str, Any] = {}
     for name, value in results.items():
         for path, part in leaves(name, value):
             if isinstance(part, Estimate):
-                yield from ((path, part.value), (f"{path}.se", part.se))
-            elif "[" not in path:
-                shown = to_json(part)
-                yield path, shown["value"] if isinstance(part, Fraction) else shown
+                scalars[path] = part.value
+                scalars[f"{path}.se"] = part.se
+            elif "[" in path:  # the items of a list would make too many columns
+                continue
+            elif isinstance(part, Fraction):
+                scalars[path] = to_json(part)["value"]
+            else:
+                scalars[path] = to_json(part)
+    return scalars

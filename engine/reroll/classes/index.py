@@ -12,6 +12,8 @@ from typing import Any
 from reroll.processes.files import write_whole
 
 OWN = ("student", "id", "seed", "file", "status", "marks")
+_NEGATIVE_NUMBER = re.compile(r"-[\d.]+(e-?\d+)?")
+_FORMULA_OR_DATE = re.compile(r"\s*[-=+@]|\d+/\d+$")
 
 
 @dataclass(frozen=True)
@@ -29,36 +31,51 @@ class Row:
 def write_index(path: Path, rows: Sequence[Row]) -> None:
     lines = [_columns(row) for row in rows]
     # A report that failed has no results, so no one row has every column.
-    header = list(dict.fromkeys(name for line in lines for name in line))
+    header: dict[str, None] = {}
+    for line in lines:
+        header |= dict.fromkeys(line)
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(map(_cell, header))
-    writer.writerows([_cell(line.get(name)) for name in header] for line in lines)
+    writer.writerow([_cell(name) for name in header])
+    for line in lines:
+        writer.writerow([_cell(line.get(name)) for name in header])
     write_whole(path, text.getvalue().encode("utf-8-sig"))  # Excel takes the mark to mean UTF-8
 
 
 def _columns(row: Row) -> dict[str, Any]:
-    def named(kind: str, values: Mapping[str, Any]) -> dict[str, Any]:
-        return {f"{kind}.{name}" if name in OWN else name: values[name] for name in values}
+    columns: dict[str, Any] = {"student": row.student, "id": row.id, "seed": row.seed}
+    for name, value in row.params.items():
+        columns[_title("params", name)] = value
+    columns["file"] = row.file
+    columns["status"] = row.status
+    if row.marks:
+        columns["marks"] = _total(row.marks)
+    for problem, points in row.marks.items():
+        columns[f"marks.{problem}"] = points
+    for name, value in row.results.items():
+        columns[_title("results", name)] = value
+    return columns
 
-    marks = {f"marks.{problem}": points for problem, points in row.marks.items()}
-    given = [points for points in marks.values() if points is not None]
-    total = {"marks": sum(given) if len(given) == len(marks) else None} if marks else {}
-    return {
-        "student": row.student,
-        "id": row.id,
-        "seed": row.seed,
-        **named("params", row.params),
-        "file": row.file,
-        "status": row.status,
-        **total,
-        **marks,
-        **named("results", row.results),
-    }
+
+def _title(kind: str, name: str) -> str:
+    """A param or result must not take the title of one of the index's own columns."""
+    return f"{kind}.{name}" if name in OWN else name
+
+
+def _total(marks: Mapping[str, Decimal | None]) -> Decimal | None:
+    """None until every problem is marked."""
+    total = Decimal(0)
+    for points in marks.values():
+        if points is None:
+            return None
+        total += points
+    return total
 
 
 def _cell(value: Any) -> Any:
     """Text that a spreadsheet would take for a formula or a date gets its mark for text."""
-    if not isinstance(value, str) or re.fullmatch(r"-[\d.]+(e-?\d+)?", value):
+    if not isinstance(value, str) or _NEGATIVE_NUMBER.fullmatch(value):
         return value
-    return f"'{value}" if re.match(r"\s*[-=+@]|\d+/\d+$", value) else value
+    if _FORMULA_OR_DATE.match(value):
+        return f"'{value}"
+    return value

@@ -16,8 +16,8 @@ NAME = ".reroll-batch.jsonl"
 @dataclass(frozen=True)
 class Entry:
     file: str
-    inputs: str  # hashes
-    output: str
+    inputs: str  # a hash of all that decides the PDF
+    output: str  # a hash of the PDF
     scalars: dict[str, Any]
     unlisted: Mapping[str, str]
 
@@ -37,9 +37,8 @@ class Journal:
                 fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
                 self._file.close()
-                raise ReportError(
-                    "another batch is writing here", Place(str(self.folder))
-                ) from None
+                place = Place(str(self.folder))
+                raise ReportError("another batch is writing here", place) from None
             self._file.seek(0)
             for line in self._file.read().splitlines():
                 with suppress(ValueError, TypeError):
@@ -60,6 +59,5 @@ class Journal:
             yield
         except OSError as error:
             place = Place(str(self.folder))
-            raise ReportError(
-                f"cannot be written: {error.strerror}", place, "choose another -o"
-            ) from error
+            message = f"cannot be written: {error.strerror}"
+            raise ReportError(message, place, "choose another -o") from error

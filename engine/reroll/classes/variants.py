@@ -10,7 +10,8 @@ SEEDS = 2**31  # any library takes such a seed, and a spreadsheet shows all of i
 
 
 def _draw(seed: int, purpose: str, choices: int) -> int:
-    return int.from_bytes(hashlib.sha256(f"{seed}\n{purpose}".encode()).digest()) % choices
+    hashed = hashlib.sha256(f"{seed}\n{purpose}".encode()).digest()
+    return int.from_bytes(hashed) % choices
 
 
 def student_seed(class_seed: int, student_id: str) -> int:
@@ -19,8 +20,9 @@ def student_seed(class_seed: int, student_id: str) -> int:
 
 def variant_request(job: Job, seed: int) -> Request:
     """The job's request with a seed, and the variants that it draws. -P pins a param."""
-    drawn = {
-        name: as_yaml(values[_draw(seed, f"variant {name}", len(values))])
-        for name, values in job.config.variants.items()
-    }
-    return replace(job.request, seed=seed, params={**drawn, **job.request.params})
+    params = {}
+    for name, values in job.config.variants.items():
+        index = _draw(seed, f"variant {name}", len(values))
+        params[name] = as_yaml(values[index])
+    params.update(job.request.params)
+    return replace(job.request, seed=seed, params=params)
