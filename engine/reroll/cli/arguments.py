@@ -5,7 +5,7 @@ import secrets
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from reroll import limits
 from reroll.cli import console
@@ -22,6 +22,10 @@ COMMANDS = {
 }
 
 
+_SEED = r"0|[1-9](?:_?\d){,37}"
+_SEED_RANGE = re.compile(rf" *(?P<first>{_SEED}) *(?:(?:[-–:]|\.\.) *(?P<last>{_SEED}))? *")
+
+
 def _seed(text: str) -> int:
     if text.lower() == "random":
         seed = secrets.randbelow(10**9)
@@ -34,25 +38,37 @@ def _seed(text: str) -> int:
 
 
 def _seeds(text: str) -> list[int]:
-    ranges, seed = [], r"(0|[1-9](?:_?\d){,37})"
+    complaint = f"`{text}` is not a list of seeds such as 1-20 or 3,7,10-12"
+    ranges = []
+    count = 0
     for part in text.split(","):
-        ends = re.fullmatch(rf" *{seed} *(?:(?:[-–:]|\.\.) *{seed})? *", part)
-        if not ends or int(ends[1]) > int(ends[2] or ends[1]):
-            raise ArgumentTypeError(f"`{text}` is not a list of seeds such as 1-20 or 3,7,10-12")
-        ranges.append(range(int(ends[1]), int(ends[2] or ends[1]) + 1))
-    if sum(seeds.stop - seeds.start for seeds in ranges) > limits.REPORTS:
+        ends = _SEED_RANGE.fullmatch(part)
+        if not ends:
+            raise ArgumentTypeError(complaint)
+        first = int(ends["first"])
+        last = int(ends["last"] or ends["first"])
+        if first > last:
+            raise ArgumentTypeError(complaint)
+        ranges.append(range(first, last + 1))
+        count += last - first + 1
+    if count > limits.REPORTS:
         raise ArgumentTypeError(f"over the limit of {limits.REPORTS:,} seeds")
-    return sorted({seed for seeds in ranges for seed in seeds})
+    seeds: set[int] = set()
+    for each in ranges:
+        seeds.update(each)
+    return sorted(seeds)
 
 
 def _setting(text: str) -> tuple[str, str]:
-    if not (match := re.fullmatch(r"\s*([\w-]+)\s*[=:](.*)", text, re.DOTALL)):
+    match = re.fullmatch(r"\s*([\w-]+)\s*[=:](.*)", text, re.DOTALL)
+    if not match:
         raise ArgumentTypeError(f"`{text}` is not name=value")
     return match[1], match[2].strip()
 
 
 def _seconds(text: str) -> float:
-    if type(seconds := meaning(text)) not in (int, float) or not 0 < seconds < 1e7:
+    seconds = meaning(text)
+    if type(seconds) not in (int, float) or not 0 < seconds < 1e7:
         raise ArgumentTypeError(f"`{text}` is not a number of seconds")
     return float(seconds)
 
@@ -69,10 +85,14 @@ def _picture(text: str) -> Path:
     return Path(text)
 
 
-def _option(
-    commands: str, *names: str, **settings: Any
-) -> tuple[list[str], tuple[str, ...], dict[str, Any]]:
-    return commands.split(), names, settings
+class _Option(NamedTuple):
+    commands: list[str]  # that take it
+    names: tuple[str, ...]
+    settings: dict[str, Any]  # for argparse
+
+
+def _option(commands: str, *names: str, **settings: Any) -> _Option:
+    return _Option(commands.split(), names, settings)
 
 
 _FLAG = {"action": "store_true"}
@@ -139,9 +159,9 @@ def parse(argv: Sequence[str] | None) -> Namespace:
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
     for name, purpose in COMMANDS.items():
         command = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
-        for owners, names, settings in OPTIONS:
-            if name in owners:
-                command.add_argument(*names, **settings)
+        for option in OPTIONS:
+            if name in option.commands:
+                command.add_argument(*option.names, **option.settings)
     arguments = parser.parse_args(argv)
     if arguments.version:
         from importlib.metadata import version
@@ -150,5 +170,6 @@ def parse(argv: Sequence[str] | None) -> Namespace:
         parser.exit()
     if not arguments.command:
         parser.exit(2, parser.format_help())
-    arguments.debug |= arguments.debug_first
+    if arguments.debug_first:
+        arguments.debug = True
     return arguments

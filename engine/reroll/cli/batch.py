@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from collections import defaultdict
+from pathlib import Path
 
 from reroll.classes.batch import Order, batch, orders_for_class, orders_for_seeds
 from reroll.classes.marks import read_marks
@@ -17,10 +18,7 @@ def execute(arguments: Namespace) -> int:
     _check_call(arguments)
     job = load_job(find_source(arguments.source), requests.request(arguments))
     orders = _orders(job, arguments)
-    kind = "-graded" if arguments.marks else "-class" if arguments.roster else "-seeds"
-    folder = arguments.output or job.reports / (
-        job.with_seed(job.config.seed).output("pdf").stem + kind
-    )
+    folder = arguments.output or _default_folder(job, arguments)
     result = batch(job, orders, folder, requests.pool(arguments), arguments.timeout)
     console.warn(result.warnings)
     by_message = defaultdict(list)
@@ -28,13 +26,24 @@ def execute(arguments: Namespace) -> int:
         by_message[str(error)].append(file)
     for message, files in by_message.items():
         console.say(f"failed: {shorten(', '.join(files), 400)}\n{message}")
-    console.say(
-        f"{result.built:,} built, {result.current:,} up to date, {len(result.failures):,} failed"
-    )
+    failed = len(result.failures)
+    console.say(f"{result.built:,} built, {result.current:,} up to date, {failed:,} failed")
     if arguments.edition == "handout":
         console.say("hand out only the PDFs: the rest of the folder holds the answers")
     console.show(shown_path(folder / "index.csv"))
     return 1 if result.failures else 0
+
+
+def _default_folder(job: Job, arguments: Namespace) -> Path:
+    if arguments.marks:
+        kind = "graded"
+    elif arguments.roster:
+        kind = "class"
+    else:
+        kind = "seeds"
+    # Under the config's own seed, so that the folder's name does not show the one given.
+    stem = job.with_seed(job.config.seed).output("pdf").stem
+    return job.reports / f"{stem}-{kind}"
 
 
 def _check_call(arguments: Namespace) -> None:
@@ -55,14 +64,15 @@ def _orders(job: Job, arguments: Namespace) -> list[Order]:
     if arguments.seeds:
         return orders_for_seeds(job, arguments.seeds)
     if arguments.attach:
-        for path in filter(None, (arguments.roster, arguments.marks)):
-            if file_digest(path) in job.hashes.values():
+        for path in (arguments.roster, arguments.marks):
+            if path and file_digest(path) in job.hashes.values():
                 hint = "keep it out of the config's `data:`, or build without --attach"
                 raise ReportError("every student would get this file", Place(str(path)), hint)
     students = read_roster(arguments.roster, arguments.id_column, arguments.name_column)
-    marks = read_marks(arguments.marks, students, job.config.problems) if arguments.marks else {}
-    if arguments.marks and (
-        unmarked := [student.name for student in students if student.id not in marks]
-    ):
-        console.say(f"warning: no marks for {shorten(', '.join(unmarked), 400)}")
+    marks = {}
+    if arguments.marks:
+        marks = read_marks(arguments.marks, students, job.config.problems)
+        unmarked = [student.name for student in students if student.id not in marks]
+        if unmarked:
+            console.say(f"warning: no marks for {shorten(', '.join(unmarked), 400)}")
     return orders_for_class(job, students, marks, arguments.attach)

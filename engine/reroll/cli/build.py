@@ -8,10 +8,10 @@ from reroll.workflows.build import build_report, output_format
 
 
 def execute(arguments: Namespace) -> int:
-    request, to = requests.request(arguments), output_format(arguments.output, arguments.to)
-    path, warnings = build_report(
-        arguments.source, request, arguments.output, to, requests.pool(arguments)
-    )
+    request = requests.request(arguments)
+    to = output_format(arguments.output, arguments.to)
+    pool = requests.pool(arguments)
+    path, warnings = build_report(arguments.source, request, arguments.output, to, pool)
     console.warn(warnings)
     console.show(shown_path(path))
     return 0

@@ -18,7 +18,8 @@ def _write(text: str, stream: IO[str]) -> None:
     # A stranger's PDF must not be able to steer the terminal.
     text = re.sub("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufdd0-\ufdef]", "\ufffd", text)
     encoding = getattr(stream, "encoding", None) or "utf-8"
-    print(text.encode(encoding, "backslashreplace").decode(encoding), file=stream, flush=True)
+    encodable = text.encode(encoding, "backslashreplace").decode(encoding)
+    print(encodable, file=stream, flush=True)
 
 
 def say(text: str) -> None:
@@ -41,10 +42,14 @@ def warn(faults: Sequence[Fault]) -> None:
 
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    lines = [header, *rows]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    for line in (header, ["-" * width for width in widths], *lines[1:]):
-        show("  ".join(map(str.ljust, line, widths)).rstrip())
+    body = list(rows)
+    widths = []
+    for column in zip(header, *body, strict=True):
+        widths.append(max(len(cell) for cell in column))
+    rule = ["-" * width for width in widths]
+    for line in (header, rule, *body):
+        cells = [cell.ljust(width) for cell, width in zip(line, widths, strict=True)]
+        show("  ".join(cells).rstrip())
 
 
 class _Meter:
@@ -79,7 +84,8 @@ class _Meter:
 
 @contextmanager
 def showing_progress() -> Iterator[None]:
-    token = progress.listener.set(meter := _Meter())
+    meter = _Meter()
+    token = progress.listener.set(meter)
     try:
         yield
     finally:

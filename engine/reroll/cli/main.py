@@ -29,7 +29,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with console.showing_progress(), guarded_temporary_files():
             # Each command's module is loaded alone, as some take a second.
-            status: int = import_module(f"reroll.cli.{arguments.command}").execute(arguments)
+            command = import_module(f"reroll.cli.{arguments.command}")
+            status: int = command.execute(arguments)
         sys.stdout.flush()
         return status
     except KeyboardInterrupt:

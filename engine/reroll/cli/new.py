@@ -9,5 +9,8 @@ from reroll.workflows.new import new
 def execute(arguments: Namespace) -> int:
     for path in new(arguments.name, arguments.sheet):
         console.show(str(path))
-    console.say(f"next: reroll build {arguments.name}{' --draft' * bool(arguments.sheet)}")
+    command = f"reroll build {arguments.name}"
+    if arguments.sheet:  # its problems have no answers yet
+        command += " --draft"
+    console.say(f"next: {command}")
     return 0

@@ -22,8 +22,9 @@ def request(arguments: Namespace) -> Request:
 def _once(flag: str, settings: list[tuple[str, str]]) -> dict[str, str]:
     found: dict[str, str] = {}
     for name, value in settings:
-        if found.setdefault(name, value) != value:
+        if name in found and found[name] != value:
             raise UsageError(f"{flag} {name} is given twice", hint="keep one")
+        found[name] = value
     return found
 
 

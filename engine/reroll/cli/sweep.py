@@ -18,9 +18,8 @@ def execute(arguments: Namespace) -> int:
     job = load_job(find_source(arguments.source), requests.request(arguments))
     if arguments.variants and not job.config.variants:
         raise UsageError("the config lists no variants", hint="add `variants:` to it")
-    result = sweep(
-        job, arguments.seeds, arguments.variants, requests.pool(arguments), arguments.timeout
-    )
+    pool = requests.pool(arguments)
+    result = sweep(job, arguments.seeds, arguments.variants, pool, arguments.timeout)
     if arguments.json:
         console.show_json(_as_json(result))
     else:
@@ -58,29 +57,44 @@ def _show(result: Sweep) -> None:
         console.show("  hint: draw from `rng`, not from an unseeded generator or the clock\n")
     if result.calibrations:
         header = ["Estimate", "Bias", "Detectable", "Coverage", "Verdict"]
-        console.show_table(
-            header, ([name, *_cells(found)] for name, found in result.calibrations.items())
-        )
+        rows = [[name, *_cells(found)] for name, found in result.calibrations.items()]
+        console.show_table(header, rows)
         console.show(
             f"\n± is one Monte Carlo standard error. A bias fails at the {LEVEL} level over all "
             f"estimates;\none of the detectable size is found {POWER:.0%} of the time. Coverage is "
             "only advice:\na right interval covers less than 95% on skewed or few data.\n"
         )
+    console.show(_summary(result))
+
+
+def _summary(result: Sweep) -> str:
     biased = [name for name, found in result.calibrations.items() if found.biased]
     verdict = "passed" if result.passed else "FAILED"
-    console.show(
-        f"{verdict}: {result.seeds:,} seeds, {len(result.failures):,} failing"
-        + f"; biased: {', '.join(biased)}" * bool(biased)
-        + f"; not repeatable: {', '.join(result.unrepeatable)}" * bool(result.unrepeatable)
-    )
+    summary = f"{verdict}: {result.seeds:,} seeds, {len(result.failures):,} failing"
+    if biased:
+        summary += f"; biased: {', '.join(biased)}"
+    if result.unrepeatable:
+        summary += f"; not repeatable: {', '.join(result.unrepeatable)}"
+    return summary
 
 
 def _cells(found: Calibration) -> list[str]:
-    bias = f"{found.bias:+.2g}" + ("" if found.bias_se is None else f" ± {found.bias_se:.2g}")
-    detectable = "" if found.detectable_bias is None else f"{found.detectable_bias:.2g}"
-    coverage = (
-        "" if found.coverage is None else f"{found.coverage:.1%} ± {found.coverage_se or 0:.1%}"
-    )
-    is_low = found.coverage is not None and found.coverage + 3 * (found.coverage_se or 0) < 0.95
-    verdict = "BIASED" if found.biased else "too few seeds" if found.bias_se is None else "ok"
-    return [bias, detectable, coverage, verdict + ", low coverage" * is_low]
+    bias = f"{found.bias:+.2g}"
+    if found.bias_se is not None:
+        bias += f" ± {found.bias_se:.2g}"
+    detectable = ""
+    if found.detectable_bias is not None:
+        detectable = f"{found.detectable_bias:.2g}"
+    if found.biased:
+        verdict = "BIASED"
+    elif found.bias_se is None:
+        verdict = "too few seeds"
+    else:
+        verdict = "ok"
+    coverage = ""
+    if found.coverage is not None:
+        coverage_se = found.coverage_se or 0
+        coverage = f"{found.coverage:.1%} ± {coverage_se:.1%}"
+        if found.coverage + 3 * coverage_se < 0.95:
+            verdict += ", low coverage"
+    return [bias, detectable, coverage, verdict]

@@ -12,7 +12,8 @@ from reroll.workflows.watch import watch
 
 
 def execute(arguments: Namespace) -> int:
-    source, to = find_source(arguments.source), output_format(arguments.output, arguments.to)
+    source = find_source(arguments.source)
+    to = output_format(arguments.output, arguments.to)
     console.say(f"watching {shown_path(source)}; Ctrl-C stops")
     with suppress(KeyboardInterrupt):
         for outcome in watch(source, requests.request(arguments), arguments.output, to):

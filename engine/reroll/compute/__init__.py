@@ -1,1 +1,1 @@
-"""The second stage: a Job becomes values. All of the user's code runs here."""
+"""The second stage: a Job becomes values. The simulation and the chunks run here."""

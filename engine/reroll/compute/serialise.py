@@ -4,11 +4,11 @@ import dataclasses
 import hashlib
 import json
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,10 +23,6 @@ WRITTEN_BITS = 12_000  # Python will not write out a longer whole number
 
 def to_json(value: Any, abridge: bool = False, depth: int = 0) -> Any:
     """With `abridge`, a long list is replaced by its length and hash."""
-
-    def inner(item: Any) -> Any:
-        return to_json(item, abridge, depth + 1)
-
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, Enum):
@@ -46,17 +42,30 @@ def to_json(value: Any, abridge: bool = False, depth: int = 0) -> Any:
     if isinstance(value, np.ndarray):
         if abridge and value.size > RECORDED_ITEMS and value.dtype != object:
             return _abridged(value.size, value.tobytes())
-        return inner(value.tolist())
-    if (members := members_of(value)) is not None:
-        return {str(key): inner(item) for key, item in members.items()}
+        return to_json(value.tolist(), abridge, depth + 1)
+    members = members_of(value)
+    if members is not None:
+        return {str(key): to_json(item, abridge, depth + 1) for key, item in members.items()}
     if isinstance(value, set | frozenset):
         value = sorted(value, key=repr)
     if isinstance(value, list | tuple | range):
-        items = [item if type(item) is int and abs(item) < 2**63 else inner(item) for item in value]
-        is_long = abridge and len(items) > RECORDED_ITEMS
-        return _abridged(len(items), json.dumps(items).encode()) if is_long else items
+        return _sequence(value, abridge, depth)
     text = str(value)
-    return f"<{type(value).__name__}>" if " at 0x" in text else text
+    if " at 0x" in text:  # an address, which differs from run to run
+        return f"<{type(value).__name__}>"
+    return text
+
+
+def _sequence(sequence: Iterable[Any], abridge: bool, depth: int) -> Any:
+    items = []
+    for item in sequence:
+        if type(item) is int and abs(item) < 2**63:  # the usual case, kept quick
+            items.append(item)
+        else:
+            items.append(to_json(item, abridge, depth + 1))
+    if abridge and len(items) > RECORDED_ITEMS:
+        return _abridged(len(items), json.dumps(items).encode())
+    return items
 
 
 def params_json(job: Job) -> Any:
@@ -82,7 +91,8 @@ def members_of(value: Any) -> Mapping[Any, Any] | None:
 def leaves(name: str, value: Any) -> Iterator[tuple[str, Any]]:
     """Every estimate and scalar in a result, named by its path: `runs[3]`, `grid.best`."""
     members = None if isinstance(value, Estimate) else members_of(value)
-    if name.count(".") + name.count("[") > limits.NESTING:
+    depth = name.count(".") + name.count("[")
+    if depth > limits.NESTING:
         return
     if members is not None:
         for key, item in members.items():
@@ -94,19 +104,28 @@ def leaves(name: str, value: Any) -> Iterator[tuple[str, Any]]:
         yield name, value
 
 
-def first_difference(name: str, one: Any, other: Any) -> tuple[str, Any, Any] | None:
+class Difference(NamedTuple):
+    path: str
+    one: Any
+    other: Any
+
+
+def first_difference(name: str, one: Any, other: Any) -> Difference | None:
     """The path to the first place where two JSON values differ, and what each has there."""
-    pairs: list[tuple[str, Any, Any]]
     if isinstance(one, dict) and isinstance(other, dict):
-        dot = "." if name else ""
-        pairs = [
-            (f"{name}{dot}{k}", one.get(k, "nothing"), other.get(k, "nothing")) for k in one | other
-        ]
+        for key in one | other:
+            path = f"{name}.{key}" if name else str(key)
+            found = first_difference(path, one.get(key, "nothing"), other.get(key, "nothing"))
+            if found:
+                return found
     elif isinstance(one, list) and isinstance(other, list) and len(one) == len(other):
-        pairs = [(f"{name}[{n}]", one[n], other[n]) for n in range(len(one))]
-    else:
-        return None if one == other else (name, one, other)
-    return next(filter(None, (first_difference(*pair) for pair in pairs)), None)
+        for index in range(len(one)):
+            found = first_difference(f"{name}[{index}]", one[index], other[index])
+            if found:
+                return found
+    elif one != other:
+        return Difference(name, one, other)
+    return None
 
 
 def _fraction(value: Fraction) -> dict[str, Any]:
@@ -118,10 +137,14 @@ def _fraction(value: Fraction) -> dict[str, Any]:
 
 
 def _estimate(estimate: Estimate) -> dict[str, Any]:
-    exact = to_json(estimate.exact)
     entries = {key: to_json(getattr(estimate, key)) for key in ("value", "n", "se", "low", "high")}
-    entries["exact"] = exact["exact"] or exact["value"] if isinstance(exact, dict) else exact
-    return entries | ({} if estimate.successes is None else {"successes": estimate.successes})
+    exact = to_json(estimate.exact)
+    if isinstance(exact, dict):  # a fraction, which is written out unless it is too long
+        exact = exact["exact"] or exact["value"]
+    entries["exact"] = exact
+    if estimate.successes is not None:
+        entries["successes"] = estimate.successes
+    return entries
 
 
 def _abridged(length: int, data: bytes) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import copy
 import inspect
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import wraps
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
@@ -32,32 +32,35 @@ MODULE = "simulation"
 def cover_fields(job: Job) -> SimpleNamespace:
     """What `report` is, to a function or a template."""
     fields = {key: getattr(job.config, key) for key in COVER}
-    return SimpleNamespace(**fields | {"author": ", ".join(job.config.author), "date": job.date})
+    fields["author"] = ", ".join(job.config.author)
+    fields["date"] = job.date
+    return SimpleNamespace(**fields)
 
 
 class Simulation:
     def __init__(self, job: Job, root: Path) -> None:
         self.job = job
         self.members = _execute(job, root)
-        self.roles: dict[str, Role] = {
-            name: vars(member)[ROLE]
-            for name, member in self.members.items()
-            if callable(member) and ROLE in getattr(member, "__dict__", ())
-        }
+        self.roles: dict[str, Role] = {}
+        for name, member in self.members.items():
+            if callable(member) and ROLE in getattr(member, "__dict__", ()):
+                self.roles[name] = vars(member)[ROLE]
+        self._result_names = [name for name, role in self.roles.items() if not role.is_figure]
         self.params = {name: resolve(value) for name, value in job.params.items()}
         self._converted: dict[tuple[str, str], Any] = {}
         self._results: dict[str, Any] = {}
         self._figures: dict[str, Image] = {}
         self._pending: list[str] = []
-        raise_all([*self._clashes(), *self._check_arguments()])
+        raise_all([*self._clashes(), *self._convert_params(), *self._check_arguments()])
 
     def results(self) -> dict[str, Any]:
-        return {name: self.result(name) for name, role in self.roles.items() if not role.is_figure}
+        return {name: self.result(name) for name in self._result_names}
 
     def result(self, name: str) -> Any:
         if name not in self._results:
             if name in self._pending:
-                circle = " → ".join([*self._pending[self._pending.index(name) :], name])
+                start = self._pending.index(name)
+                circle = " → ".join([*self._pending[start:], name])
                 raise ReportError(f"results need each other: {circle}", self._place(name))
             self._pending.append(name)
             try:
@@ -70,7 +73,8 @@ class Simulation:
         from reroll.compute import figures
 
         if name not in self._figures:
-            role, wanted = self.roles[name], inspect.signature(self.members[name]).parameters
+            role = self.roles[name]
+            wanted = self._parameters(name)
             with figures.style(), users_code(self.job, lambda: self._place(name)):
                 canvas = figures.blank(role.width, role.height)
                 axes = {"ax": canvas.add_subplot()} if "ax" in wanted else {}
@@ -82,12 +86,17 @@ class Simulation:
         """The plain functions and the CONSTANTS, for a template."""
         helpers = {}
         for name, member in self.members.items():
+            if name in self.roles:
+                continue
             function = inspect.unwrap(member) if callable(member) else None
             if inspect.isfunction(function) and function.__code__.co_filename in self.job.modules:
                 helpers[name] = self._with_arguments_filled(name)
             elif name.isupper():
                 helpers[name] = copy.copy(member)
-        return {name: helper for name, helper in helpers.items() if name not in self.roles}
+        return helpers
+
+    def _parameters(self, name: str) -> Mapping[str, inspect.Parameter]:
+        return inspect.signature(self.members[name]).parameters
 
     def _with_arguments_filled(self, name: str) -> Callable[..., Any]:
         function = self.members[name]
@@ -110,19 +119,21 @@ class Simulation:
     def _arguments(self, name: str, skip: set[str], **canvas: Any) -> dict[str, Any]:
         """Copies, so that a function that shuffles or sorts an argument changes no other."""
         arguments: dict[str, Any] = {}
-        for wanted in inspect.signature(self.members[name]).parameters.values():
-            if (key := wanted.name) in skip:
+        for key, wanted in self._parameters(name).items():
+            if key in skip:
                 continue
             if key in self.job.params:
                 arguments[key] = copy.deepcopy(self._param(name, wanted))
-            elif key in self.roles and not self.roles[key].is_figure:
+            elif key in self._result_names:
                 arguments[key] = own_copy(self.result(key))
             elif key in canvas:
                 arguments[key] = canvas[key]
             elif key == "rng":
                 arguments[key] = stream(self.job.seed, name)
-            elif key in ("seed", "report"):
-                arguments[key] = self.job.seed if key == "seed" else cover_fields(self.job)
+            elif key == "seed":
+                arguments[key] = self.job.seed
+            elif key == "report":
+                arguments[key] = cover_fields(self.job)
         return arguments
 
     def _param(self, name: str, wanted: inspect.Parameter) -> Any:
@@ -142,46 +153,70 @@ class Simulation:
 
     def _clashes(self) -> Iterator[Fault]:
         for name in self.job.params:
-            if name in self.roles or name in RESERVED:
-                other = "a reserved name" if name in RESERVED else "also a result or figure"
-                yield Fault(
-                    f"the param `{name}` is {other}", self.job.place("params", name), "rename it"
-                )
+            if name in RESERVED:
+                message = f"the param `{name}` is a reserved name"
+            elif name in self.roles:
+                message = f"the param `{name}` is also a result or figure"
+            else:
+                continue
+            yield Fault(message, self.job.place("params", name), "rename it")
         for name in self.roles.keys() & RESERVED:
             yield Fault(f"`{name}` is a reserved name", self._place(name), "rename the function")
         if self.job.simulation:
             text = decode(self.job.files[self.job.simulation], self.job.simulation)
             defined = re.findall(r"(?m)^def (\w+)", text)
-            for name in (name for name in self.roles if defined.count(name) > 1):
-                yield Fault(f"`{name}` is defined twice", self._place(name), "rename one")
+            for name in self.roles:
+                if defined.count(name) > 1:
+                    yield Fault(f"`{name}` is defined twice", self._place(name), "rename one")
+
+    def _convert_params(self) -> Iterator[Fault]:
+        """Give each param the type that its functions ask for. A template sees the first."""
+        settled = set()
+        for name in self.roles:
+            for key, wanted in self._parameters(name).items():
+                if key not in self.job.params:
+                    continue
+                try:
+                    value = self._param(name, wanted)
+                except ReportError as error:
+                    if key not in settled:
+                        yield from error.faults
+                    settled.add(key)
+                    continue
+                if key not in settled and wanted.annotation is not wanted.empty:
+                    self.params[key] = value
+                    settled.add(key)
+
+    def _missing_arguments(self) -> dict[str, str]:
+        """Each argument that nothing fills, with a function that takes it."""
+        missing = {}
+        for name, role in self.roles.items():
+            known = {*self._result_names, *RESERVED}
+            if not role.is_figure:
+                known -= {"ax", "fig"}
+            for key, wanted in self._parameters(name).items():
+                if key in self.job.params or key in known:
+                    continue
+                has_default = wanted.default is not wanted.empty
+                is_starred = wanted.kind in (wanted.VAR_POSITIONAL, wanted.VAR_KEYWORD)
+                if not has_default and not is_starred:
+                    missing[key] = name
+        return missing
 
     def _check_arguments(self) -> Iterator[Fault]:
-        """Every argument has a value of its type, and every param has a use."""
-        job, missing, typed = self.job, {}, set()
-        results = [name for name, role in self.roles.items() if not role.is_figure]
-        for name, role in self.roles.items():
-            known = {*results, *RESERVED} - (set() if role.is_figure else {"ax", "fig"})
-            for wanted in inspect.signature(self.members[name]).parameters.values():
-                key, is_optional = wanted.name, wanted.default is not wanted.empty
-                if key in job.params:
-                    try:
-                        value = self._param(name, wanted)
-                    except ReportError as error:
-                        yield from () if key in typed else error.faults
-                        typed.add(key)
-                        continue
-                    if key not in typed and wanted.annotation is not wanted.empty:
-                        self.params[key] = value  # a template sees the first type asked for
-                        typed.add(key)
-                elif not (key in known or is_optional or str(wanted).startswith("*")):
-                    missing[key] = name
+        """Every argument has a value, and every param has a use."""
+        job = self.job
+        missing = self._missing_arguments()
         for key in unused_params(job):
             meant = nearest(key, [*missing, *_words(job)])
-            missing.pop(meant or "", None)
-            hint = f"did you mean `{meant}`?" if meant else "no function or template uses it"
+            if meant:
+                missing.pop(meant, None)  # one typo makes one fault
+                hint = f"did you mean `{meant}`?"
+            else:
+                hint = "no function or template uses it"
             yield Fault(f"unknown key `{key}`", job.place("params", key), hint)
         for key, name in missing.items():
-            close = nearest(key, [*job.params, *results])
+            close = nearest(key, [*job.params, *self._result_names])
             hint = suggest(key, [close]) if close else f"add `{key}` under `params`"
             message = f"`{name}` takes `{key}`, which is not a param or a result"
             yield Fault(message, self._place(name), hint)
@@ -192,16 +227,20 @@ def own_copy(value: Any, depth: int = 0) -> Any:
     if not _is_container(type(value)) or depth > limits.NESTING:
         return value
     copied = copy.copy(value)
-    if isinstance(value, list | dict) or type(value) is tuple:
-        items = value.values() if isinstance(value, dict) else value
-        if any(map(_is_container, set(map(type, items)))):  # a long flat list costs no loop
-            copies = [own_copy(item, depth + 1) for item in items]
-            if isinstance(value, tuple):
-                return tuple(copies)
-            keys = value if isinstance(value, dict) else range(len(value))
-            for key, item in zip(keys, copies, strict=True):
-                copied[key] = item
+    if isinstance(value, dict) and _holds_containers(value.values()):
+        for key, item in value.items():
+            copied[key] = own_copy(item, depth + 1)
+    elif isinstance(value, list) and _holds_containers(value):
+        for index, item in enumerate(value):
+            copied[index] = own_copy(item, depth + 1)
+    elif type(value) is tuple and _holds_containers(value):
+        copied = tuple(own_copy(item, depth + 1) for item in value)
     return copied
+
+
+def _holds_containers(items: Iterable[Any]) -> bool:
+    kinds = set(map(type, items))  # so that a long flat list costs no loop in Python
+    return any(_is_container(kind) for kind in kinds)
 
 
 def _is_container(kind: type) -> bool:
@@ -210,9 +249,11 @@ def _is_container(kind: type) -> bool:
 
 
 def _execute(job: Job, root: Path) -> dict[str, Any]:
-    if not (name := job.simulation):
+    name = job.simulation
+    if not name:
         return {}
-    module = sys.modules[MODULE] = ModuleType(MODULE)
+    module = ModuleType(MODULE)
+    sys.modules[MODULE] = module
     module.__file__ = str(root / name)
     cloudpickle.register_pickle_by_value(module)
     seed_globals(job.seed, "<module>")
@@ -231,4 +272,6 @@ def _words(job: Job) -> set[str]:
 
 def unused_params(job: Job) -> list[str]:
     # Other tools allow params that nothing uses, and so do their documents here.
-    return [] if job.is_foreign else sorted(job.config.params.keys() - _words(job))
+    if job.is_foreign:
+        return []
+    return sorted(job.config.params.keys() - _words(job))

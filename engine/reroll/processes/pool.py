@@ -14,11 +14,11 @@ from concurrent.futures import (
     ThreadPoolExecutor,
     wait,
 )
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from reroll.errors import ReportError
 from reroll.processes.workers import Worker
@@ -27,8 +27,16 @@ T = TypeVar("T")
 Task = TypeVar("Task")
 
 
+class _Runner(NamedTuple):
+    executor: Executor
+    call: Callable[..., Any]  # what its threads run: it hands one task to a Worker
+    slots: int  # how many tasks can run at once
+
+
 @dataclass(frozen=True)
 class Pool:
+    """Where tasks are to run. It holds no processes; `each` starts them and ends them."""
+
     jobs: int | None = None  # None: all cores
     scheduler: str | None = None
 
@@ -46,35 +54,50 @@ class Pool:
         """Each task with its outcome, as they finish. Only a few are in flight at once."""
         waiting = iter(tasks)
         running: dict[Future[T], Task] = {}
-        with self._executor() as (executor, call, slots):
+        with self._runner() as runner:
             while True:
-                for task in islice(waiting, 2 * slots - len(running)):
-                    running[executor.submit(call, function, task, timeout)] = task
+                room = 2 * runner.slots - len(running)
+                for task in islice(waiting, room):
+                    future = runner.executor.submit(runner.call, function, task, timeout)
+                    running[future] = task
                 if not running:
                     return
-                for future in wait(running, return_when=FIRST_COMPLETED).done:
-                    yield running.pop(future), _outcome(future)
+                finished = wait(running, return_when=FIRST_COMPLETED).done
+                for future in finished:
+                    task = running.pop(future)
+                    yield task, _outcome(future)
 
-    @contextmanager
-    def _executor(self) -> Iterator[tuple[Executor, Callable[..., Any], int]]:
+    def _runner(self) -> AbstractContextManager[_Runner]:
         if self.scheduler:
-            with _dask_client(self.scheduler) as client:
-                slots = self.jobs or max(sum(client.nthreads().values()), 4)
-                try:
-                    yield client.get_executor(pure=False), _call_on_cluster, slots
-                except Exception as error:
-                    if client.status == "running" and not isinstance(error, CancelledError):
-                        raise
-                    hint = "start it again, and repeat this command"
-                    raise ReportError("the Dask scheduler went away", hint=hint) from error
-            return
-        workers = WorkerPool()
-        with ThreadPoolExecutor(self.size) as executor:
-            try:
-                yield executor, workers.call, self.size
-            finally:
-                executor.shutdown(wait=False, cancel_futures=True)
-                workers.dismiss()
+            return _on_cluster(self.scheduler, self.jobs)
+        return _on_this_machine(self.size)
+
+
+@contextmanager
+def _on_this_machine(size: int) -> Iterator[_Runner]:
+    workers = WorkerPool()
+    with ThreadPoolExecutor(size) as executor:
+        try:
+            yield _Runner(executor, workers.call, size)
+        finally:
+            executor.shutdown(wait=False, cancel_futures=True)
+            workers.close()
+
+
+@contextmanager
+def _on_cluster(scheduler: str, jobs: int | None) -> Iterator[_Runner]:
+    with _dask_client(scheduler) as client:
+        slots = jobs
+        if not slots:
+            threads = sum(client.nthreads().values())
+            slots = max(threads, 4)
+        try:
+            yield _Runner(client.get_executor(pure=False), _call_on_cluster, slots)
+        except Exception as error:
+            if client.status == "running" and not isinstance(error, CancelledError):
+                raise
+            hint = "start it again, and repeat this command"
+            raise ReportError("the Dask scheduler went away", hint=hint) from error
 
 
 # The pool that `trials` may use. A report that is itself one task of many leaves it at one core.
@@ -87,7 +110,7 @@ class WorkerPool:
     def __init__(self) -> None:
         self._idle: list[Worker] = []
         self._busy: set[Worker] = set()
-        self._dismissed = False
+        self._closed = False
 
     def call(self, function: Callable[[Task], T], task: Task, timeout: float | None) -> T:
         try:
@@ -96,18 +119,18 @@ class WorkerPool:
             worker = Worker()
         self._busy.add(worker)
         try:
-            if self._dismissed:
+            if self._closed:
                 worker.kill()
             return worker.call(function, task, timeout=timeout)
         finally:
-            if worker.alive and not self._dismissed:
+            if worker.alive and not self._closed:
                 self._idle.append(worker)
             else:
                 worker.stop()
             self._busy.remove(worker)
 
-    def dismiss(self) -> None:
-        self._dismissed = True
+    def close(self) -> None:
+        self._closed = True
         for worker in list(self._busy):
             worker.kill()
         while self._idle:

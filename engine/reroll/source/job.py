@@ -96,22 +96,28 @@ class Job:
         for flag, settings in (("-P", request.params), ("--set", request.overrides)):
             for name in sorted(settings):
                 words += [flag, f"{name}={settings[name]}"]
-        words += ["--edition", request.edition] * (request.edition != "report")
-        words += ["--draft"] * request.draft + ["--no-eval"] * (not request.evaluate)
+        if request.edition != "report":
+            words += ["--edition", request.edition]
+        if request.draft:
+            words.append("--draft")
+        if not request.evaluate:
+            words.append("--no-eval")
         return shlex.join(words)
 
     def output(self, suffix: str) -> Path:
         """Where the report goes. Trying something out never overwrites a submission."""
-        request, tags = self.request, [self.name]
+        request = self.request
+        tags = [self.name]
         if self.seed != self.config.seed:
             tags.append(f"seed-{self.seed}")
         if request.params:
-            typed = " ".join(f"{name}={request.params[name]}" for name in sorted(request.params))
-            tag = re.sub(r"[^\w.]+", "-", typed).strip("-")
-            is_faithful = len(tag) <= 60 and re.fullmatch(r"[\w.= ]+", typed)
-            tags.append(tag if is_faithful else f"{tag[:50]}-{digest(typed.encode())[:6]}")
-        tags += ["handout"] * (request.edition == "handout")
-        tags += ["draft"] * request.draft + ["no-eval"] * (not request.evaluate)
+            tags.append(_params_tag(request.params))
+        if request.edition == "handout":
+            tags.append("handout")
+        if request.draft:
+            tags.append("draft")
+        if not request.evaluate:
+            tags.append("no-eval")
         return self.reports / f"{'-'.join(tags)}.{suffix}"
 
     @property
@@ -120,6 +126,15 @@ class Job:
         if self.source.lower().endswith(DOCUMENTS):
             return self.root / self.folder
         return Path.cwd() / "reports"
+
+
+def _params_tag(params: Mapping[str, str]) -> str:
+    """Params as part of a file's name, with a hash if anything had to be left out."""
+    typed = " ".join(f"{name}={params[name]}" for name in sorted(params))
+    tag = re.sub(r"[^\w.]+", "-", typed).strip("-")
+    if len(tag) <= 60 and re.fullmatch(r"[\w.= ]+", typed):
+        return tag
+    return f"{tag[:50]}-{digest(typed.encode())[:6]}"
 
 
 def digest(data: bytes) -> str:

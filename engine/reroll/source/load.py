@@ -27,9 +27,11 @@ def load_job(
     wanted: set[Path] | None = None,
 ) -> Job:
     """Load a job. `wanted` collects the paths that were looked at, even if loading fails."""
+    if wanted is None:
+        wanted = set()
     root = path.parent
-    while True:
-        sources = Sources(root, given or {}, set() if wanted is None else wanted)
+    while True:  # the root rises until it holds every file that the source names
+        sources = Sources(root, given or {}, wanted)
         try:
             with faults_under(root):
                 return _load(sources, path.relative_to(root).as_posix(), request)
@@ -49,67 +51,97 @@ def revise(job: Job, request: Request) -> Job:
 def _load(sources: Sources, source: str, request: Request) -> Job:
     tree, body = _read_source(sources, source)
     settings.apply_overrides(tree, request.overrides)
-    config = validation.validate(tree, _missing_files(sources, source, tree, body is None))
+    faults = _missing_keys(tree) if body is None else []
+    faults += _missing_files(sources, source, tree)
+    config = validation.validate(tree, faults)
     document = _read_document(sources, source, config, tree, body)
     params, own_seed = _params_and_seed(source, config, tree, document, request)
     raise_all(tree.faults)
     config = replace(config, seed=own_seed)
     seed = own_seed if request.seed is None else request.seed
 
-    uses_today = dates.asks_for_today(config.date) or any(
-        re.search(r"Sys\.(Date|time)\(|\\today", piece.text)
-        for template in document.templates.values()
-        for piece in template.pieces
-    )
     overrides = {validation.fold(key): text for key, text in request.overrides.items()}
-    if uses_today and not config.today:
+    if not config.today and _uses_today(config, document):
         config = replace(config, today=dates.current_day())
         overrides["today"] = str(config.today)
-    data = [
-        name
-        for index, pattern in enumerate(config.data)
-        for name in sources.require_matching(pattern, source, tree.place("data", index))
-    ]
+    data: list[str] = []
+    for index, pattern in enumerate(config.data):
+        data += sources.require_matching(pattern, source, tree.place("data", index))
     modules = _gather_modules(sources, source, config, document)
-    for name in (sources.find(file, source) for file in (*config.css, config.layout) if file):
-        assert name
-        sources.gather_images(sources.text(name), name)
+    for reference in (*config.css, config.layout):
+        if reference:
+            name = sources.find(reference, source)
+            assert name  # _missing_files has looked for it
+            sources.gather_images(sources.text(name), name)
     if "id" in overrides:  # one student's copy, which must not give away the seed of the class
         sources.files[source] = _with_seed(sources.text(source), seed).encode()
-    request = replace(request, seed=None, overrides=overrides)
     return Job(
-        sources.root, source, sources.files, modules, tuple(data), config, tree.places, document,
-        params, seed, request,
-    )  # fmt: skip
+        root=sources.root,
+        source=source,
+        files=sources.files,
+        modules=modules,
+        data=tuple(data),
+        config=config,
+        places=tree.places,
+        document=document,
+        params=params,
+        seed=seed,
+        request=replace(request, seed=None, overrides=overrides),
+    )
+
+
+def _uses_today(config: Config, document: Document) -> bool:
+    if dates.asks_for_today(config.date):
+        return True
+    for template in document.templates.values():
+        for piece in template.pieces:
+            if re.search(r"Sys\.(Date|time)\(|\\today", piece.text):
+                return True
+    return False
 
 
 def _read_source(sources: Sources, source: str) -> tuple[Tree, Passage | None]:
     """The config as a tree, and the body if the source is a document."""
-    kind = source.lower()
-    limit = limits.CONFIG_BYTES if kind.endswith(CONFIGS) else limits.DOCUMENT_BYTES
+    is_config = source.lower().endswith(CONFIGS)
+    limit = limits.CONFIG_BYTES if is_config else limits.DOCUMENT_BYTES
     if not sources.find(source, "", limit):
         raise ReportError("there is no such file", Place(source))
-    text = sources.text(source)
-    whole = (
-        read_notebook(source, text) if kind.endswith(".ipynb") else Passage.of_file(source, text)
-    )
-    header, body = (whole, None) if kind.endswith(CONFIGS) else front_matter.split(whole)
+    whole = _read_file(sources, source)
+    header: Passage | None = whole
+    body = None
+    if not is_config:
+        header, body = front_matter.split(whole)
     tree = read_yaml(header or Passage.of_file(source, ""))
     validation.fold_keys(tree)
-    if body is not None:
+    if not is_config:
         front_matter.adopt(tree)
     return tree, body
 
 
-def _missing_files(sources: Sources, source: str, tree: Tree, is_config: bool) -> list[Fault]:
+def _read_file(sources: Sources, name: str) -> Passage:
+    text = sources.text(name)
+    if name.lower().endswith(".ipynb"):
+        return read_notebook(name, text)
+    return Passage.of_file(name, text)
+
+
+def _missing_keys(tree: Tree) -> list[Fault]:
+    """A config needs these, though a document does not."""
+    unknown_keys = tree.value.keys() - set(validation.KEYS)
     faults = []
-    for key in ("title", "template") if is_config else ():
-        is_misspelt = nearest(key, tree.value.keys() - set(validation.KEYS))
-        if not (tree.value.get(key) or is_misspelt):
+    for key in ("title", "template"):
+        is_misspelt = nearest(key, unknown_keys)  # and so has a fault of its own
+        if not tree.value.get(key) and not is_misspelt:
             faults.append(Fault(f"the key `{key}` is missing", tree.place(), f"add `{key}: …`"))
+    return faults
+
+
+def _missing_files(sources: Sources, source: str, tree: Tree) -> list[Fault]:
+    faults: list[Fault] = []
     for key in ("simulation", "template", "logo", "layout", "css", "bibliography"):
         value = tree.value.get(key)
-        for index, reference in enumerate(value if isinstance(value, list) else [value]):
+        references = value if isinstance(value, list) else [value]
+        for index, reference in enumerate(references):
             if reference and isinstance(reference, str):
                 try:
                     sources.require(reference, source, tree.place(key, index))
@@ -124,19 +156,19 @@ def _read_document(
     defaults = chunks.configure(chunks.Options(), config.execute, tree.place("execute"))
     reader = DocumentReader(sources, source, defaults)
     has_jinja = not source.lower().endswith(FOREIGN)
-    holder = source
+    body_file = source
     if body is None:
-        holder = sources.require(config.template, source, tree.place("template"))
-        text = sources.text(holder)
-        is_notebook = holder.lower().endswith(".ipynb")
-        _, body = front_matter.split(
-            (read_notebook if is_notebook else Passage.of_file)(holder, text)
-        )
-    reader.read(BODY, body, not holder.lower().endswith(FOREIGN))
+        body_file = sources.require(config.template, source, tree.place("template"))
+        _, body = front_matter.split(_read_file(sources, body_file))
+    reader.read(BODY, body, not body_file.lower().endswith(FOREIGN))
     # After the body, so that an abstract can quote what the body's chunks found.
-    for key in ("abstract", "statement", *(() if has_jinja else ("title", "subtitle"))):
+    keys = ["abstract", "statement"]
+    if not has_jinja:
+        keys += ["title", "subtitle"]
+    for key in keys:
+        text = getattr(config, key)
         is_typed_in_call = key in settings.COVER and not tree.place(key).file
-        if (text := getattr(config, key)) and not is_typed_in_call:
+        if text and not is_typed_in_call:
             reader.read(f":{key}", tree.passage(text, key), has_jinja)
     for index, problem in enumerate(config.problems):
         passage = tree.passage(problem.statement, "problems", index, "statement")
@@ -173,7 +205,8 @@ def _gather_modules(
     sources: Sources, source: str, config: Config, document: Document
 ) -> tuple[str, ...]:
     modules = []
-    if config.simulation and (name := sources.find(config.simulation, source)):
+    name = sources.find(config.simulation, source) if config.simulation else None
+    if name:
         folder = posixpath.dirname(name) or "."
         modules += [name, *sources.gather_modules(sources.text(name), name, folder)]
     for chunk in document.chunks:

@@ -1,1 +1,1 @@
-"""What is made of builds: build, run, sweep, verify, watch and new."""
+"""What the commands do, without printing: build, run, sweep, verify, watch and new."""

@@ -15,6 +15,8 @@ from reroll.weave.numbers import Interval
 
 FORMAT = 1
 MEMBERS_SHOWN = 12
+BRIEF_ITEMS = 20  # of a list or mapping that is written in one cell
+BRIEF_DEPTH = 3
 
 
 def compute_results(job: Job, pool: Pool) -> dict[str, Any]:
@@ -33,11 +35,12 @@ def results_json(job: Job, pool: Pool) -> dict[str, Any]:
 
 def results_rows(job: Job, pool: Pool) -> list[list[str]]:
     """For people: each result's name, value, 95% interval, n and exact value."""
-    return [
-        [path, *map(str, _cells(part))]
-        for name, value in compute_results(job, pool).items()
-        for path, part in _itemised(name, value)
-    ]
+    rows = []
+    for name, value in compute_results(job, pool).items():
+        for path, part in _itemised(name, value):
+            cells = [str(cell) for cell in _cells(part)]
+            rows.append([path, *cells])
+    return rows
 
 
 def _itemised(name: str, value: Any, depth: int = 0) -> Iterator[tuple[str, Any]]:
@@ -47,7 +50,8 @@ def _itemised(name: str, value: Any, depth: int = 0) -> Iterator[tuple[str, Any]
         return
     members = members_of(value)
     has_estimates = any(isinstance(part, Estimate) for _, part in leaves(name, value))
-    if members and (has_estimates or (len(members) <= MEMBERS_SHOWN and not depth)):
+    is_small_result = depth == 0 and len(members or ()) <= MEMBERS_SHOWN
+    if members and (has_estimates or is_small_result):
         for key, item in members.items():
             yield from _itemised(f"{name}.{key}", item, depth + 1)
     elif has_estimates:
@@ -59,20 +63,34 @@ def _itemised(name: str, value: Any, depth: int = 0) -> Iterator[tuple[str, Any]
 
 def _cells(value: Any) -> list[str]:
     if isinstance(value, Estimate):
+        interval = numbers.write(Interval(value))
         exact = "" if value.exact is None else numbers.write(value.exact)
-        return [*map(numbers.write, (value, Interval(value), value.n)), exact]
+        return [numbers.write(value), interval, numbers.write(value.n), exact]
     if numbers.is_number(value):
-        exact = "" if isinstance(value, float | int) else numbers.fraction(value, 10**12)
-        return [numbers.write(value), "", "", exact * ("/" in exact)]
+        return [numbers.write(value), "", "", _as_fraction(value)]
     return [shorten(_brief(value), 44), "", "", ""]
+
+
+def _as_fraction(number: Any) -> str:
+    """Empty unless a fraction says more than the decimal does."""
+    if isinstance(number, float | int):
+        return ""
+    fraction = numbers.fraction(number, 10**12)
+    return fraction if "/" in fraction else ""
 
 
 def _brief(value: Any, depth: int = 0) -> str:
     if numbers.is_number(value):
         return numbers.write(value).replace(",", "")
-    if depth < 3 and (members := members_of(value)) is not None:
-        pairs = (f"{key}: {_brief(members[key], depth + 1)}" for key in list(members)[:20])
+    if depth >= BRIEF_DEPTH:
+        return str(to_json(value))
+    members = members_of(value)
+    if members is not None:
+        keys = list(members)[:BRIEF_ITEMS]
+        pairs = [f"{key}: {_brief(members[key], depth + 1)}" for key in keys]
         return "{" + ", ".join(pairs) + "}"
-    if depth < 3 and (isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0):
-        return "[" + ", ".join(_brief(item, depth + 1) for item in value[:20]) + "]"
+    is_array = getattr(value, "ndim", 0) > 0
+    if is_array or isinstance(value, list | tuple):
+        items = [_brief(item, depth + 1) for item in value[:BRIEF_ITEMS]]
+        return "[" + ", ".join(items) + "]"
     return str(to_json(value))
