@@ -6,7 +6,7 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-BUNDLE = "engine/reroll/markup/mathjax.js"
+BUNDLE = "engine/reroll/resolve/mathjax.js"
 
 
 class BundleMathJax(BuildHookInterface):  # type: ignore[type-arg]

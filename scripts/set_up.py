@@ -13,7 +13,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
 PYTHON = str(VENV / "bin" / "python")
-BUNDLE = ROOT / "engine" / "reroll" / "markup" / "mathjax.js"
+BUNDLE = ROOT / "engine" / "reroll" / "resolve" / "mathjax.js"
 
 
 def main(requirements: str) -> None:

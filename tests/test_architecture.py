@@ -16,6 +16,7 @@ LAYERS = [
     "compute",
     "weave",
     "markup",
+    "resolve",
     "publish",
     "pipeline",
     "classes",

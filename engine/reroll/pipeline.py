@@ -1,4 +1,4 @@
-"""One build: source → compute → weave → markup → publish.
+"""One build: source → compute → weave → markup → resolve → publish.
 
 `draft` runs the user's code and `finish` does not, so a build gives the first to a worker and loads
 the typesetter in the meantime. Each imports its own stages, and so pays for no others.
@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal
 
+from reroll.document.nodes import Document
 from reroll.errors import Fault, Place, faults_under
 from reroll.source.job import Job
 from reroll.source.record import Record
@@ -46,7 +47,7 @@ def draft(job: Job) -> Draft:
 
 def draft_from(job: Job, values: "Values") -> Draft:
     from reroll.compute.serialise import params_json, to_json
-    from reroll.weave.loom import weave
+    from reroll.weave.templates import weave
 
     results = to_json(values.results, abridge=True)
     woven = weave(job, values)
@@ -55,7 +56,6 @@ def draft_from(job: Job, values: "Values") -> Draft:
 
 
 def finish(job: Job, made: Draft, to: Format = "pdf") -> Report:
-    from reroll.markup.document import mark_up
     from reroll.publish.record import attachments, record
 
     # A saved image is a product of the code, even if an older copy was there to be gathered.
@@ -64,23 +64,37 @@ def finish(job: Job, made: Draft, to: Format = "pdf") -> Report:
     )
     entries = record(sources, made.params, made.results)
     with faults_under(job.root):
-        marked = mark_up(replace(job, files={**job.files, **made.written}), made.woven)
+        document = resolved(job, made.woven, made.written)
         if to == "html":
             from reroll.publish.web import web_page
 
-            data, warnings = web_page(job, marked), list[Fault]()
+            data, warnings = web_page(job, document), list[Fault]()
         else:
             from reroll.publish.pdf import write_pdf
 
-            data, warnings = write_pdf(job, marked, attachments(sources, entries))
+            data, warnings = write_pdf(job, document, attachments(sources, entries))
     hint = "list it under `data:`, so that it travels with the report"
     warnings += [Fault(f"the code reads {name}", Place(job.source), hint) for name in made.unlisted]
-    return Report(data, entries, [fault.under(job.root) for fault in (*marked.warnings, *warnings)])
+    distinct = dict.fromkeys((*document.warnings, *warnings))
+    return Report(data, entries, [fault.under(job.root) for fault in distinct])
+
+
+def resolved(
+    job: Job, woven: Woven, saved_images: Mapping[str, bytes], for_writing: bool = True
+) -> Document:
+    """The document that a writer takes. If none will, its formulas are only checked."""
+    from reroll.markup.document import read_document
+    from reroll.resolve.formulas import check_formulas, typeset_formulas
+    from reroll.resolve.passes import resolve
+
+    job = replace(job, files={**job.files, **saved_images})
+    last_pass = typeset_formulas if for_writing else check_formulas
+    return resolve(read_document(job, woven), job, last_pass)
 
 
 def warm_up(job: Job, to: Format) -> Iterator[None]:
     """Step by step, what `finish` will need and can have before the draft is there."""
-    from reroll.markup.math import typeset_ahead
+    from reroll.resolve.formulas import typeset_ahead
 
     if to == "pdf":
         from reroll.publish.pdf import theme

@@ -25,10 +25,10 @@ def shown(read):
 
 
 def appendix(read):
-    return words(read.marked.parts["appendices"])
+    return words(read.appendices)
 
 
 def sizes(read):
     """The width and height of each figure in inches."""
-    boxes = (re.search(rb'viewBox="0 0 ([\d.]+) ([\d.]+)', i.data) for i in read.marked.images)
+    boxes = (re.search(rb'viewBox="0 0 ([\d.]+) ([\d.]+)', i.data) for i in read.images)
     return [(round(float(box[1]) / 72, 1), round(float(box[2]) / 72, 1)) for box in boxes if box]

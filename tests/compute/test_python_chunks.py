@@ -224,3 +224,15 @@ def test_what_a_library_says_as_it_loads_goes_to_the_terminal(
     cold, warm = (shown(sheet(project, document)) for _ in range(2))
     assert cold == warm == "Our own module. Called."
     assert capfd.readouterr().err == "Welcome!\nUserWarning: mind\n"
+
+
+@pytest.mark.parametrize("caption", ["On [0, 1)", "On (0, 1]", "Ends in \\", "a {b} | c"])
+def test_no_caption_can_lose_its_figure(project, caption):
+    read = sheet(project, QUIET, chunk(f"#| fig-cap: '{caption}'\n{PLOT}"))
+    assert (shown(read), len(read.images)) == (f"Figure 1. {caption}", 1)
+
+
+def test_a_table_caption_with_no_table_warns_and_leaves_the_output_alone(project):
+    read = sheet(project, QUIET, chunk("#| tbl-cap: Sums\nprint('x | y\\n--|--')"))
+    assert shown(read) == "x | y --|--"
+    assert read.warnings == [(7, "this chunk has a table's caption or label, but shows no table")]

@@ -4,7 +4,9 @@ import re
 from html import unescape
 
 from reroll import ReportError, pipeline
-from reroll.markup.document import mark_up
+from reroll.document.nodes import Heading
+from reroll.document.tree import find
+from reroll.publish.html.writer import Writer
 from reroll.source.job import Request
 from reroll.source.load import load_job
 
@@ -16,13 +18,17 @@ class Page:
 
     def __init__(self, source, **request):
         job = load_job(source, Request(**request))
-        self.marked = mark_up(job, pipeline.draft(job).woven)
-        body = re.sub(
-            r'<img class="math"[^>]*alt="([^"]*)"[^>]*>', r"⟦\1⟧", self.marked.parts["body"]
-        )
+        draft = pipeline.draft(job)
+        self.document = pipeline.resolved(job, draft.woven, draft.written)
+        writer = Writer("pdf")
+        body = writer.write(self.document.body).replace("<span> </span>", " ")
+        body = re.sub(r'<img class="math"[^>]*alt="([^"]*)"[^>]*>', r"⟦\1⟧", body)
+        self.images = list(writer.images)
+        self.appendices = writer.write(self.document.appendices)
+        self.headings = list(find(Heading, self.document))
         self.html = re.sub(r">\n+(?=<|\Z)", ">", body)
         self.text = " ".join(unescape(re.sub("<[^>]*>", "", body)).split())
-        self.warnings = [(fault.place.line, fault.message) for fault in self.marked.warnings]
+        self.warnings = [(fault.place.line, fault.message) for fault in self.document.warnings]
 
     @property
     def rows(self):

@@ -26,7 +26,7 @@ from markup.pages import SQUARE, fault, page
         ("a^[*b*] c[^n]\n\n[^n]: $d$", "a<span><em>b</em></span> c<span>⟦d⟧</span>"),
         ("::: callout-tip\n## Hi\nx\n:::", "<div>Hix</div>"),
         ("::: {.a b=1 .c d='e' -}\nx\n:::", "<div>x</div>"),
-        ('::: {.content-visible when-format="html"}\nx\n:::', "<div></div>"),
+        ('::: {.content-visible when-format="html"}\nx\n:::', ""),
     ],
 )
 def test_markdown_is_read_as_people_write_it(project, typed, skeleton):
@@ -94,3 +94,24 @@ def test_broken_markdown_is_refused_at_its_line(project, typed, line, message):
 def test_thousands_of_openers_keep_their_text(project, piece):
     shown = piece.replace("`", "").replace("\\", "")
     assert page(project, piece * 3000).text == (shown * 3000).strip()
+
+
+@pytest.mark.parametrize(
+    ("typed", "skeleton"),
+    [
+        ("<div>a\n\nb</div>", "<div>ab</div>"),
+        ("a <b>b\n\nc\n\nd</b> e", "a <b>b</b><b>c</b><b>d</b> e"),
+        ("a <b>b\n\nc", "a <b>b</b>c"),
+        ("a</b> b", "a b"),
+        ("<ul><li>a<li>b</ul>", "<ul><li>a</li><li>b</li></ul>"),
+        ("::: a\n- x\n  :::\n\ny", "<div><ul><li>x</li></ul></div>y"),
+    ],
+)
+def test_loose_tags_and_fences_still_make_a_tree(project, typed, skeleton):
+    assert page(project, typed).skeleton == skeleton
+
+
+def test_preformatted_html_keeps_its_lines(project):
+    pdf = project.pdf("<pre>\nfirst <em>second</em>\n<em>third</em>\n</pre>")
+    lines = pdf.document[0].get_textpage().get_text_range().splitlines()
+    assert lines[:2] == ["first second", "third"]

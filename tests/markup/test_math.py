@@ -1,7 +1,7 @@
 import pytest
 
 from markup.pages import fault, page
-from reroll.markup.mathjax import typeset
+from reroll.resolve.mathjax import typeset
 
 
 @pytest.mark.parametrize(
@@ -47,7 +47,7 @@ def test_math_is_found_and_numbered(project, typed, read):
     ],
 )
 def test_a_value_in_math_is_one_group(project, typed, meant):
-    assert page(project, f"${typed}$").marked.images == [typeset(meant, False, ()).image]
+    assert page(project, f"${typed}$").images == [typeset(meant, False, ()).image]
 
 
 @pytest.mark.parametrize(
@@ -59,7 +59,7 @@ def test_a_value_in_math_is_one_group(project, typed, meant):
     ],
 )
 def test_a_macro_holds_in_its_own_document_only(project, definition):
-    assert page(project, f"{definition}\n\n$\\E$").marked.images == [
+    assert page(project, f"{definition}\n\n$\\E$").images == [
         typeset(r"\mathbb{E}", False, ()).image
     ]
     assert fault(page, project, "$\\E$")[2] == "bad math: Undefined control sequence \\E"
@@ -109,4 +109,4 @@ def test_bad_math_is_refused_at_its_line(project, typed, message):
 )
 def test_a_formula_that_is_only_a_number_is_text(project, typed, read):
     made = page(project, f"It is ${typed}$ now.")
-    assert (made.text, made.marked.images) == (f"It is {read} now.", [])
+    assert (made.text, made.images) == (f"It is {read} now.", [])

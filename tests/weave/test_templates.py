@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from markup.pages import Page, fault, page
 from reroll import ReportError
+from reroll.document.plain import plain_text
 from reroll.text.passage import RESERVED
 from support import refusal
 
@@ -106,7 +107,7 @@ def test_a_false_claim_shows_the_values_that_make_it_false(project):
 def test_placed_text_comes_back_unchanged(project, text):
     value = placing(text)
     read = page(project, f"# {value}\n\n{value}\n\n| a |\n|---|\n| {value} |\n\n$x = {value}$")
-    assert read.marked.headings[0].text == text
+    assert plain_text(read.headings[0]) == text
     assert f"<p>{escape(text)}</p>" in read.html
     assert read.rows[1] == [text]
     assert read.text.endswith(f"⟦x = {text}⟧")

@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from markup.pages import SQUARE
 from reroll import mean, proportion
 from reroll.stats.calibration import calibrate
 from support import refusal
@@ -92,3 +93,19 @@ def test_a_bias_of_the_detectable_size_is_found_nine_times_in_ten():
     detectable = np.mean([found.detectable_bias for found in right])
     assert not any(found.biased for found in right)
     assert 80 <= sum(swept(detectable).biased for _ in range(100)) <= 97
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "---\nabstract: \"{{ '@fig-no' | markdown if seed == 4 else 'Fine.' }}\"\n---\nText.",
+        "# One {#sec-a0}\n\n@sec-a{{ (seed == 4) | int }}",
+        "$x^2{{ '^3' | markdown if seed == 4 else 3 }}$",
+        "![A sketch]({{ 'no' if seed == 4 else 'a' }}.svg) ![](a.svg)",
+    ],
+)
+def test_a_sweep_fails_under_just_the_seed_that_a_build_would(project, text):
+    project.write("a.svg", SQUARE)
+    project.write("doc.md", text)
+    found = json.loads(command("sweep", "doc.md", "--seeds", "1-6", "--json", "--jobs", 1).out)
+    assert [failure["seed"] for failure in found["failures"]] == [4]

@@ -1,6 +1,7 @@
 """Run a document's Python chunks in order, in one namespace."""
 
 import ast
+import copy
 import re
 import sys
 import warnings
@@ -161,12 +162,20 @@ def _display(*values: Any, **_: Any) -> None:
         transcript.display(*values)
 
 
+def snapshot(value: Any) -> Any:
+    """A value as it is now, whatever later chunks do to it."""
+    try:
+        return copy.deepcopy(value)
+    except Exception:  # such as a module, or what holds an open file; copying raises all kinds
+        return own_copy(value)
+
+
 def _inline(value: Any) -> Output:
     if not any(hasattr(value, f"_repr_{form}_") for form in ("markdown", "latex")):
-        return Output("value", own_copy(value))
+        return Output("value", snapshot(value))
     shown = outputs.rich(value)
     if shown.kind != "markdown":
-        return Output("value", value)
+        return Output("value", snapshot(value))
     return Output("markdown", re.sub(r"\A\$(\$.*\$)\$\Z", r"\1", shown.content, flags=re.DOTALL))
 
 

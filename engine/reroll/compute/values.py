@@ -30,6 +30,8 @@ class Values:
     )  # by the number of the chunk
     variables: dict[str, Any] = field(default_factory=dict)  # that just one chunk set
     rebound: set[str] = field(default_factory=set)  # names that several chunks set
+    # The variables that Jinja's tags name, as they stood before each chunk that follows a tag.
+    snapshots: dict[int, dict[str, Any]] = field(default_factory=dict)
 
 
 @contextmanager
@@ -66,12 +68,18 @@ def compute(job: Job, space: Workspace, draws: bool = True) -> Values:
 
 
 def _run_python(job: Job, chunks: dict[int, Any], values: Values) -> None:
-    from reroll.compute.kernel import Kernel
+    from reroll.compute.kernel import Kernel, snapshot
 
     kernel = Kernel(job, values.simulation, values.draws)
     with kernel.session():
-        for number, chunk in chunks.items():
-            values.chunk_results[number] = kernel.run(number, chunk)
+        for number, chunk in enumerate(job.document.chunks):
+            if number in job.document.tag_positions:
+                names = job.document.tag_words & kernel.bindings.keys() & kernel.namespace.keys()
+                values.snapshots[number] = {
+                    name: snapshot(kernel.namespace[name]) for name in names
+                }
+            if number in chunks:
+                values.chunk_results[number] = kernel.run(number, chunk)
     for name, count in kernel.bindings.items():
         if name in kernel.namespace and not name.startswith("_") and name not in kernel.params:
             value = kernel.namespace[name]

@@ -15,3 +15,14 @@ class Image:
     @property
     def url(self) -> str:
         return f"data:{self.kind};base64,{base64.b64encode(self.data).decode()}"
+
+
+@dataclass(frozen=True)
+class Formula:
+    """Typeset math. Lengths are in ems. `rows` are the baselines of an alignment, from the top."""
+
+    image: Image
+    width: float
+    height: float
+    depth: float
+    rows: tuple[float, ...]

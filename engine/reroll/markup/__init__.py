@@ -1,1 +1,1 @@
-"""The fourth stage: Markdown becomes HTML, one rule to a file."""
+"""The fourth stage: Markdown, LaTeX and HTML are read into a Document, one rule to a file."""

@@ -1,7 +1,6 @@
 """Fenced divs: answers, callouts, theorems, panels of figures, and the user's own classes."""
 
 import re
-from html import escape
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
@@ -9,21 +8,19 @@ from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
 from reroll import limits
-from reroll.errors import Fault, ReportError, nearest
-from reroll.markup import citations, images, problems, rules
-from reroll.markup.attributes import BRACES, Attributes
-from reroll.markup.manuscript import KINDS, Manuscript
-from reroll.markup.rules import Inline
+from reroll.document import nodes as n
+from reroll.document.labels import THEOREMS, kind_of
+from reroll.errors import Place, ReportError
+from reroll.markup import attributes, captions, rules
+from reroll.markup.reader import Reader
 
-_FENCE = re.compile(rf":{{3,}}[ \t]*(?P<name>{BRACES}|[\w-]+)?[ \t:]*")
-_THEOREMS = ("thm", "lem", "cor", "prp", "def", "exm", "exr")
+_FENCE = re.compile(rf":{{3,}}[ \t]*(?P<name>{attributes.BRACES}|[\w-]+)?[ \t:]*")
 
 
 def plugin(md: MarkdownIt) -> None:
     md.block.ruler.before("fence", "div", _fence, rules.INTERRUPTS)
     md.core.ruler.push("divs", _pair)
-    rules.renders(md, "div_open", _open)
-    rules.renders(md, "div_close", _close)
+    rules.reads(md, "div_open", _read)
 
 
 def _fence(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -32,130 +29,82 @@ def _fence(state: StateBlock, start: int, end: int, silent: bool) -> bool:
         return False
     if silent:
         return True
-    if not (fence := _FENCE.fullmatch(text)):
+    fence = _FENCE.fullmatch(text)
+    if not fence:
         hint = "write `::: name` or `::: {.name}` on a line of its own"
-        raise ReportError("this div cannot be read", state.env["manuscript"].place_of(start), hint)
-    token = rules.leaf(state, "div_open" if fence["name"] else "div_close", start, start + 1)
+        raise ReportError("this div cannot be read", rules.place_of_line(state, start), hint)
     if name := fence["name"]:
-        token.meta["attributes"] = Attributes.parse(name if "{" in name else f".{name.lower()}")
+        token = rules.leaf(state, "div_open", start, start + 1)
+        token.meta["braces"] = name if "{" in name else f".{name.lower()}"
+    else:
+        rules.leaf(state, "div_close", start, start + 1)
     return True
 
 
 def _pair(state: StateCore) -> None:
-    """Match each fence with its partner, and move titles and captions to where they belong."""
+    """Match each fence with its partner. One that closes from inside a list waits for its end."""
     tokens: list[Token] = []
-    starts: list[int] = []
+    opened: list[Token] = []
+    waiting: list[Token] = []
     for token in state.tokens:
-        if token.type == "div_open":
-            starts.append(len(tokens))
-            limits.check(len(starts), limits.NESTING, "levels of nesting", rules.place(token))
-        elif token.type == "div_close":
-            if not starts:
+        if token.type == "div_close":
+            if len(waiting) == len(opened):
                 raise ReportError("this ::: closes no div", rules.place(token), "remove it")
-            start = starts.pop()
-            if token.level < tokens[start].level:
-                message = "this div opens inside a list or a quotation, and closes outside it"
-                raise ReportError(message, rules.place(tokens[start]), "indent both fences alike")
-            tokens[start + 1 :] = _arrange(tokens[start], tokens[start + 1 :], token)
-        tokens.append(token)
-    if starts:
+            token.nesting = -1
+            waiting.append(token)
+        else:
+            tokens.append(token)
+        if token.type == "div_open":
+            token.nesting = 1
+            opened.append(token)
+            limits.check(len(opened), limits.NESTING, "levels of nesting", rules.place(token))
+        elif opened and token.level < opened[-1].level:
+            message = "this div opens inside a list or a quotation, and does not close inside it"
+            raise ReportError(message, rules.place(opened[-1]), "indent both fences alike")
+        while waiting and token.nesting < 0 and token.level == opened[-1].level:
+            opened.pop()
+            tokens.append(waiting.pop())
+    if opened:
         hint = "end it with a line of :::"
-        raise ReportError("this div is never closed", rules.place(tokens[starts[-1]]), hint)
+        raise ReportError("this div is never closed", rules.place(opened[-1]), hint)
     state.tokens[:] = tokens
 
 
-def _arrange(opening: Token, inside: list[Token], closing: Token) -> list[Token]:
-    attributes: Attributes = opening.meta["attributes"]
-    kind = attributes.id.partition("-")[0]
-    if _is_hidden(attributes):
-        return []
-    has_title = kind in _THEOREMS or any(name.startswith("callout") for name in attributes.classes)
-    if has_title and inside and inside[0].type == "heading":
-        opening.meta["title"] = inside.pop(0).meta["text"]
-    if len(inside) > 3 and inside[-1].type == "paragraph_close":
-        inside = _take_caption(attributes, inside, closing)
-    opening.meta["is_captioned"] = "caption" in closing.meta
-    opening.meta["is_empty"] = not any(
-        token.content.strip() or token.type in ("table", "figure") for token in inside
-    )
-    has_lead = kind in _THEOREMS or {"answer", "question"} & {*attributes.classes}
-    if has_lead and inside and inside[0].type == "paragraph_open":
-        opening.meta["runs_in"], inside[0].hidden = inside[0].tag, True  # its lead starts the line
-    return inside
+def _read(reader: Reader, token: Token) -> n.Node:
+    place, given = rules.place(token), attributes.of(reader, token)
+    children = reader.children(token)
+    kind = kind_of(given.id)
+    if kind == "fig" or "layout-ncol" in given.values:
+        return _panel(place, children, given)
+    if kind == "tbl":
+        children, caption = _split_caption(children)
+        children = captions.as_table(place, children, caption, given.id)
+        return n.Div(place, children, given).with_id("")
+    title: n.Nodes = ()
+    if "title" in given.values:
+        title = (n.Text(place, given.values["title"]),)
+    is_callout = any(name.startswith("callout") for name in given.classes)
+    if (kind in THEOREMS or is_callout) and children and isinstance(children[0], n.Heading):
+        title = children[0].children
+        children = children[1:]
+    return n.Div(place, children, given, title=title)
 
 
-def _take_caption(attributes: Attributes, inside: list[Token], closing: Token) -> list[Token]:
+def _panel(place: Place, children: n.Nodes, given: n.Attributes) -> n.Node:
+    typed = given.values.get("layout-ncol", "1")
+    columns = max(int(typed), 1) if re.fullmatch(r"\d{1,3}", typed) else 1
+    is_labelled = kind_of(given.id) == "fig"
+    caption: n.Nodes = ()
+    starts_with_figure = children and isinstance(children[0], n.Float) and children[0].kind == "fig"
+    if is_labelled or starts_with_figure:
+        children, caption = _split_caption(children)
+    if is_labelled or caption:
+        return n.Float(place, children, given, kind="fig", caption=caption, columns=columns)
+    return n.Columns(place, children, given, columns=columns)
+
+
+def _split_caption(children: n.Nodes) -> tuple[n.Nodes, n.Nodes]:
     """In a div that is a figure or a table, the last paragraph is the caption."""
-    kind = attributes.id.partition("-")[0]
-    table = next((token for token in inside if token.type == "table"), None)
-    if kind == "tbl" and table:
-        table.meta |= {"caption": inside[-2], "label": attributes.id}
-        attributes.id = ""
-    elif kind == "fig" or ("layout-ncol" in attributes.values and inside[0].type == "figure"):
-        closing.meta["caption"] = inside[-2]
-    else:
-        return inside
-    return inside[:-3]
-
-
-def _is_hidden(attributes: Attributes) -> bool:
-    """Quarto's conditional content; both of our outputs count as a PDF."""
-    ours = ("pdf", "latex", "typst")
-    when, unless = (attributes.values.get(f"{word}-format") for word in ("when", "unless"))
-    applies = (when is None or when in ours) and unless not in ours
-    is_hidden = "content-hidden" in attributes.classes and applies
-    return is_hidden or ("content-visible" in attributes.classes and not applies)
-
-
-def _open(manuscript: Manuscript, token: Token, inline: Inline) -> str:
-    attributes: Attributes = token.meta["attributes"]
-    place, name = rules.place(token), manuscript.plain(attributes.id)
-    kind, lead, noun, number = name.partition("-")[0], "", "", ""
-    title = manuscript.attribute(attributes.values.get("title", ""))
-    if "title" in token.meta:
-        title = inline(token.meta["title"])
-    if kind == "fig" or "layout-ncol" in attributes.values:
-        return _panel(manuscript, token, kind == "fig" or token.meta["is_captioned"])
-    callout = next((c for c in attributes.classes if c.startswith("callout-")), None)
-    if callout:
-        attributes.classes.append("callout")
-        lead = f'<p class="callout-title">{title or escape(callout[8:].capitalize())}</p>'
-    elif kind in _THEOREMS:
-        noun, number = KINDS[kind], manuscript.count(kind)
-        lead = f"<b>{noun} {number}</b>{f' ({title})' * bool(title)}. "
-    elif "problem" in attributes.values:
-        lead = problems.question(manuscript, attributes.values["problem"], place)
-    elif "answer" in attributes.classes:
-        lead = problems.UNANSWERED if token.meta["is_empty"] else '<b class="lead">Answer.</b> '
-        if manuscript.problem and not token.meta["is_empty"]:
-            manuscript.answered.add(manuscript.problem[0])
-    elif name == "refs":
-        lead = citations.bibliography(manuscript, place)
-    elif any(nearest(given, ["answer"], cutoff=0.8) for given in attributes.classes):
-        manuscript.faults.append(Fault("unknown div", place, "did you mean `::: answer`?"))
-    manuscript.closers.append("</div>\n")
-    paragraph = f"<{token.meta['runs_in']}>" if "runs_in" in token.meta else ""
-    anchor = manuscript.label(name, noun, number, place)
-    return f"<div{anchor}{attributes.html(manuscript)}>{paragraph}{lead}"
-
-
-def _panel(manuscript: Manuscript, token: Token, is_figure: bool) -> str:
-    attributes: Attributes = token.meta["attributes"]
-    columns = attributes.values.get("layout-ncol", "1")
-    share = 100 / max(int(columns), 1) if re.fullmatch(r"\d{1,3}", columns) else 100
-    anchor = ""
-    if is_figure:
-        manuscript.panel, manuscript.counts["part"] = manuscript.count("fig"), 0
-        anchor = manuscript.label(attributes.id, "Figure", manuscript.panel, rules.place(token))
-    manuscript.closers.append("</figure>\n" if is_figure else "</div>\n")
-    tag = "figure" if is_figure else "div"
-    return f'<{tag}{anchor} class="panel" style="--share:{share - 0.05:.2f}%">'
-
-
-def _close(manuscript: Manuscript, token: Token, inline: Inline) -> str:
-    closer = manuscript.closers.pop()
-    if closer.startswith("</figure"):
-        caption = inline(token.meta["caption"]) if "caption" in token.meta else ""
-        closer = images.caption(f"Figure {manuscript.panel}.", caption) + closer
-        manuscript.panel = None
-    return closer
+    if len(children) > 1 and isinstance(children[-1], n.Paragraph):
+        return children[:-1], children[-1].children
+    return children, ()

@@ -1,61 +1,93 @@
-"""Footnotes, each set where it is called, for the theme to float to the foot of the page."""
+"""Footnotes. Each is read where it is called."""
 
 import re
-from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass, field
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from mdit_py_plugins.footnote import footnote_plugin
 
+from reroll.document import nodes as n
 from reroll.errors import Fault, ReportError
 from reroll.markup import rules
+from reroll.markup.reader import Reader
+
+_CALL = re.compile(r"\[\^[\w-]+\](?![(\[])")
+
+
+@dataclass
+class _Notes:
+    texts: dict[str, Token] = field(default_factory=dict)  # by label
+    called: set[str] = field(default_factory=set)
+    is_reading_one: bool = False
 
 
 def plugin(md: MarkdownIt) -> None:
-    footnote_plugin(md)
-    md.core.ruler.before("footnote_tail", "unused_footnotes", _check_used)
-    md.core.ruler.push("footnotes", _gather)
-    md.add_render_rule("footnote_ref", _render)
+    footnote_plugin(md, move_to_end=False)
+    md.inline.ruler.after("footnote_ref", "footnote_without_text", _call_without_text)
+    md.core.ruler.after("inline", "footnotes", _gather)
+    rules.reads(md, "footnote_ref", _read)
+    rules.reads(md, "footnote_without_text", _read_without_text)
+    rules.reads(md, "footnote_reference_open", lambda *_: ())
 
 
-def _check_used(state: StateCore) -> None:
-    manuscript, numbers = state.env["manuscript"], state.env.get("footnotes", {}).get("refs", {})
-    for token in state.tokens:
-        place = manuscript.place_of((token.map or [0])[0])
-        if token.type == "footnote_reference_open" and numbers[f":{token.meta['label']}"] < 0:
-            manuscript.warnings.append(
-                Fault("nothing calls this footnote, so it is left out", place)
-            )
-        for child in token.children or ():
-            if child.type == "text" and (call := re.search(r"\[\^[\w-]+\]", child.content)):
-                hint = f"add a line `{call[0]}: …`"
-                manuscript.faults.append(Fault(f"the footnote {call[0]} has no text", place, hint))
+def uncalled(reader: Reader) -> list[Fault]:
+    notes = _notes(reader)
+    return [
+        Fault("nothing calls this footnote, so it is left out", rules.place(text))
+        for label, text in notes.texts.items()
+        if label not in notes.called
+    ]
+
+
+def _notes(reader: Reader) -> _Notes:
+    notes: _Notes = reader.env.setdefault("notes", _Notes())
+    return notes
+
+
+def _call_without_text(state: StateInline, silent: bool) -> bool:
+    call = _CALL.match(state.src, state.pos, state.posMax)
+    if silent or not call:
+        return False
+    state.push("footnote_without_text", "", 0).content = call[0]
+    state.pos = call.end()
+    return True
+
+
+def _read_without_text(reader: Reader, token: Token) -> n.Node:
+    hint = f"add a line `{token.content}: …`"
+    return reader.error(f"the footnote {token.content} has no text", rules.place(token), hint)
 
 
 def _gather(state: StateCore) -> None:
-    kinds = [token.type for token in state.tokens]
-    start = kinds.index("footnote_block_open") if "footnote_block_open" in kinds else len(kinds)
-    notes: dict[int, list[Token]] = state.env.setdefault("notes", {})
-    for token in state.tokens[start:]:
-        if token.type == "footnote_open":
-            note = notes[token.meta["id"]] = []
-        elif not token.type.startswith("footnote_"):
-            note.append(token)
-    del state.tokens[start:]
+    for token in state.tokens:
+        if token.type == "footnote_reference_open":
+            _notes(rules.reader_of(state)).texts[token.meta["label"]] = token
+        _adopt_inline_notes(state, token)
 
 
-def _render(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
-    if env.get("in_note"):
-        raise ReportError("a footnote cannot hold a footnote", rules.place(tokens[index]))
-    html = renderer.render(
-        env["notes"].get(tokens[index].meta["id"], []), options, env | {"in_note": True}
-    )
-    # It stands inside a paragraph, which any other block's tag would end.
-    html = re.sub(r"\A<(p|div)\b[^>]*>(.*?)</\1>", r"\2", html.strip(), flags=re.DOTALL)
-    html = re.sub(
-        r"<(?:p|div|[uo]l|li|blockquote|figure|figcaption)\b[^>]*>", '<span class="block">', html
-    )
-    html = re.sub(r"</(?:p|div|[uo]l|li|blockquote|figure|figcaption)>", "</span>", html)
-    return f'<span class="footnote">{html}</span>'
+def _adopt_inline_notes(state: StateCore, parent: Token) -> None:
+    """The plugin keeps the words of `^[a note]` apart from its call."""
+    for token in parent.children or ():
+        if token.type == "footnote_ref" and "label" not in token.meta:
+            note = state.env["footnotes"]["list"][token.meta["id"]]
+            token.content = note["content"]
+            token.children = note["tokens"]
+        elif token.type == "image":
+            _adopt_inline_notes(state, token)
+
+
+def _read(reader: Reader, call: Token) -> n.Node:
+    notes = _notes(reader)
+    if notes.is_reading_one:
+        raise ReportError("a footnote cannot hold a footnote", rules.place(call))
+    text = call
+    if label := call.meta.get("label"):
+        notes.called.add(label)
+        text = notes.texts[label]
+    notes.is_reading_one = True
+    children = reader.children(text)
+    notes.is_reading_one = False
+    return n.Footnote(rules.place(call), children)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from reroll import limits
 from reroll.errors import Place, ReportError
-from reroll.markup.manuscript import Manuscript
+from reroll.markup.reader import Reader
 from reroll.text.passage import Passage
 from reroll.text.scanner import Rule, group_end
 
@@ -86,7 +86,8 @@ def _close_command(passage: Passage, start: int) -> int:
 def _environment_end(passage: Passage, start: int, name: str) -> int:
     depth = 0
     for edge in re.compile(rf"\\(begin|end)\s*{re.escape(name)}").finditer(passage.text, start):
-        if not (depth := depth + (1 if edge[1] == "begin" else -1)):
+        depth += 1 if edge[1] == "begin" else -1
+        if depth == 0:
             return edge.end()
     raise ReportError(rf"\begin{name} has no \end", passage.place_at(start))
 
@@ -103,13 +104,14 @@ RULES = (
 )
 
 
-def take_definitions(manuscript: Manuscript, tex: str) -> str:
+def take_definitions(reader: Reader, tex: str) -> str:
     """Put the definitions in some TeX in force from here on, and give the rest."""
     kept, position = [], 0
     for definer in re.finditer(_DEFINER, tex):
         if definer.start() >= position and (end := _definition_end(tex, definer.start())):
             kept.append(tex[position : definer.start()])
-            manuscript.definitions += (_for_mathjax(manuscript.plain(tex[definer.start() : end])),)
+            definition = reader.plain(tex[definer.start() : end])
+            reader.preamble.macros += (_for_mathjax(definition),)
             position = end
     return "".join(kept) + tex[position:]
 
@@ -127,10 +129,10 @@ class _Macro:
     default: str | None
 
 
-def expand(manuscript: Manuscript, tex: str, place: Place) -> str:
+def expand(reader: Reader, tex: str, place: Place) -> str:
     """Text LaTeX with the document's own macros written out."""
     macros = {}
-    for definition in manuscript.definitions:
+    for definition in reader.preamble.macros:
         head = _DEFINITION.match(definition)
         if head and re.match(r"\\(\w+command|def)", definition):
             count = int(head["count"] or len(head["numbered"] or "") // 2)
@@ -158,20 +160,8 @@ def _apply(macro: _Macro, tex: str, position: int) -> tuple[str, int]:
         position = optional.end() if optional else position
     while len(arguments) < macro.count:
         start = len(tex) - len(tex[position:].lstrip())
-        is_group = tex[start : start + 1] == "{"
-        position = (is_group and group_end(tex, start)) or start + 1
-        arguments.append(tex[start + is_group : position - is_group])
+        end = group_end(tex, start) if tex.startswith("{", start) else None
+        arguments.append(tex[start + 1 : end - 1] if end else tex[start : start + 1])
+        position = end or start + 1
     given = dict(enumerate(arguments, start=1))
     return re.sub(r"#(\d)", lambda m: given.get(int(m[1]), m[0]), macro.body), position
-
-
-def words(tex: str) -> str:
-    """TeX as plain text, by pylatexenc's tables of symbols and accents."""
-    if not re.search(r"[\\${}]", tex):
-        return tex
-    from pylatexenc.latex2text import LatexNodes2Text
-
-    try:
-        return str(LatexNodes2Text().latex_to_text(tex))
-    except (AttributeError, IndexError, KeyError, TypeError, ValueError):  # a missing argument
-        return ""

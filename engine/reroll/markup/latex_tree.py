@@ -11,7 +11,7 @@ from reroll.markup import latex_syntax
 from reroll.markup import latex_vocabulary as vocabulary
 from reroll.text.passage import LIFTED, NUMBER, TEXT
 
-Node = Any
+LatexNode = Any
 # pylatexenc raises the last two where a command's arguments are cut short.
 UNREADABLE = (latexwalker.LatexWalkerError, IndexError, TypeError)
 
@@ -30,18 +30,18 @@ def _context() -> Any:
     return context
 
 
-def parse(tex: str) -> list[Node]:
+def parse(tex: str) -> list[LatexNode]:
     walker = latexwalker.LatexWalker(tex, latex_context=_context(), tolerant_parsing=False)
     return list(walker.get_latex_nodes()[0])
 
 
-def splits_a_slot(nodes: list[Node]) -> bool:
+def splits_a_slot(nodes: list[LatexNode]) -> bool:
     """Without braces, TeX takes one character as an argument, which may be a slot's first."""
     texts = (node.chars for node in _descendants(nodes) if isinstance(node, LatexCharsNode))
     return any(text in (TEXT, NUMBER, LIFTED) for text in texts)
 
 
-def _descendants(nodes: list[Node]) -> Iterator[Node]:
+def _descendants(nodes: list[LatexNode]) -> Iterator[LatexNode]:
     pending = list(nodes)
     while pending:
         if node := pending.pop():
@@ -50,24 +50,24 @@ def _descendants(nodes: list[Node]) -> Iterator[Node]:
             pending += arguments_of(node) if hasattr(node, "nodeargd") else []
 
 
-def is_command(node: Node, *names: str) -> bool:
+def is_command(node: LatexNode, *names: str) -> bool:
     return isinstance(node, LatexMacroNode) and node.macroname in names
 
 
-def arguments_of(node: Node) -> list[Node]:
+def arguments_of(node: LatexNode) -> list[LatexNode]:
     return list(node.nodeargd.argnlist) if node.nodeargd else []
 
 
-def source_of(argument: Node) -> str:
+def source_of(argument: LatexNode) -> str:
     if argument is None:
         return ""
     text = str(argument.latex_verbatim())
     return text[1:-1] if isinstance(argument, LatexGroupNode) else text
 
 
-def split_at(nodes: list[Node], is_separator: Any) -> list[list[Node]]:
+def split_at(nodes: list[LatexNode], is_separator: Any) -> list[list[LatexNode]]:
     """Runs of nodes; each but the first starts with its separator."""
-    runs: list[list[Node]] = [[]]
+    runs: list[list[LatexNode]] = [[]]
     for node in nodes:
         if is_separator(node):
             runs.append([])

@@ -1,8 +1,9 @@
-"""What the commands of text LaTeX that need no thought look like in HTML."""
+"""What the commands of text LaTeX that need no thought stand for."""
 
 import re
 
-PAGE_BREAK = '<div class="page-break"></div>'
+from reroll.document import nodes as n
+from reroll.document.nodes import UNPLACED, styled_as
 
 _SIZES = {
     "tiny": 0.6, "scriptsize": 0.73, "footnotesize": 0.82, "small": 0.91, "normalsize": 1,
@@ -21,24 +22,22 @@ SWITCHES = {
     ),
 }
 
-WRAPPERS = {
-    **dict.fromkeys(("textit", "textsl", "emph"), "<em>{}</em>"),
-    **dict.fromkeys(("underline", "uline"), "<u>{}</u>"),
-    **dict.fromkeys(
-        ("text", "textrm", "textup", "textmd", "textnormal", "mbox", "hbox", "makebox"), "{}"
-    ),
-    "textbf": "<strong>{}</strong>",
-    "paragraph": "<strong>{}</strong> ",
-    "texttt": "<code>{}</code>",
-    "textsf": '<span style="font-family:sans-serif">{}</span>',
-    "textsc": '<span class="smallcaps">{}</span>',
-    "textsuperscript": "<sup>{}</sup>",
-    "textsubscript": "<sub>{}</sub>",
-    "hl": "<mark>{}</mark>",
-    "phantom": '<span style="visibility:hidden">{}</span>',
-    "footnote": '<span class="footnote">{}</span>',
-    "centerline": '<div class="center">{}</div>',
+# A node here is a pattern: the reader gives it its place and its children.
+WRAPPERS: dict[str, n.Parent] = {
+    **dict.fromkeys(("textit", "textsl", "emph"), n.Styled(UNPLACED, style="emphasis")),
+    **dict.fromkeys(("underline", "uline"), n.Styled(UNPLACED, style="underline")),
+    "textbf": n.Styled(UNPLACED, style="strong"),
+    "texttt": n.Styled(UNPLACED, style="typewriter"),
+    "textsuperscript": n.Styled(UNPLACED, style="superscript"),
+    "textsubscript": n.Styled(UNPLACED, style="subscript"),
+    "hl": n.Styled(UNPLACED, style="highlighted"),
+    "textsf": n.Span(UNPLACED, (), styled_as(style="font-family:sans-serif")),
+    "textsc": n.Span(UNPLACED, (), styled_as("smallcaps")),
+    "phantom": n.Span(UNPLACED, (), styled_as(style="visibility:hidden")),
+    "footnote": n.Footnote(UNPLACED),
+    "centerline": n.Div(UNPLACED, (), styled_as("center")),
 }
+PLAIN_WRAPPERS = ("text", "textrm", "textup", "textmd", "textnormal", "mbox", "hbox", "makebox")
 
 _SKIPS = {"smallskip": 3, "medskip": 6, "bigskip": 12, "vfill": 12}
 _SPACES = {",": 0.17, ":": 0.22, ";": 0.28, "quad": 1, "qquad": 2, "hfill": 2, "enspace": 0.5}
@@ -49,22 +48,24 @@ LAYOUT_ONLY = (
     "toprule midrule bottomrule nopagebreak protect relax xspace singlespacing "
     "onehalfspacing doublespacing FloatBarrier tightlist ! / -"
 ).split()
-CONSTANTS = {
+PARAGRAPH_BREAK = n.Span(UNPLACED, (), styled_as("par"))
+CONSTANTS: dict[str, n.Node] = {
     **{
-        name: f'<span class="vspace" style="height:{size}pt"></span>'
+        name: n.Span(UNPLACED, (), styled_as("vspace", style=f"height:{size}pt"))
         for name, size in _SKIPS.items()
     },
     **{
-        name: f'<span class="hspace" style="width:{size}em"></span>'
+        name: n.Span(UNPLACED, (), styled_as("hspace", style=f"width:{size}em"))
         for name, size in _SPACES.items()
     },
-    **dict.fromkeys(LAYOUT_ONLY, ""),
-    **dict.fromkeys(("newpage", "clearpage", "cleardoublepage", "pagebreak"), PAGE_BREAK),
-    **dict.fromkeys(("\\", "newline", "linebreak"), "<br>"),
-    **dict.fromkeys(("hrule", "hrulefill"), "<hr>"),
-    **{name: name for name in ("LaTeX", "TeX", " ", "$", "%", "#", "_", "{", "}")},
-    "&": "&amp;",
-    "par": '<span class="par"></span>',
+    **dict.fromkeys(LAYOUT_ONLY, n.Text(UNPLACED, "")),
+    **dict.fromkeys(
+        ("newpage", "clearpage", "cleardoublepage", "pagebreak"), n.PageBreak(UNPLACED)
+    ),
+    **dict.fromkeys(("\\", "newline", "linebreak"), n.LineBreak(UNPLACED)),
+    **dict.fromkeys(("hrule", "hrulefill"), n.HorizontalRule(UNPLACED)),
+    **{name: n.Text(UNPLACED, name) for name in ("LaTeX", "TeX", *" $%#_{}&")},
+    "par": PARAGRAPH_BREAK,
 }
 
 # Commands and environments that can only be math, even without their dollars.
@@ -75,13 +76,12 @@ MATH_ONLY = re.compile(
 
 LIGATURES = {"~": "\xa0", "``": "“", "''": "”", "--": "–", "---": "—", "!`": "¡", "?`": "¿"}
 
-BLOCKS = {
-    "center": '<div class="center">{}</div>',
-    "flushleft": '<div style="text-align:left">{}</div>',
-    "flushright": '<div style="text-align:right">{}</div>',
-    "proof": "<div><em>Proof.</em> {} ∎</div>",
-    **dict.fromkeys(("quote", "quotation"), "<blockquote>{}</blockquote>"),
-    **dict.fromkeys(("framed", "mdframed"), '<div class="fbox tall">{}</div>'),
+BLOCKS: dict[str, n.Parent] = {
+    "center": n.Div(UNPLACED, (), styled_as("center")),
+    "flushleft": n.Div(UNPLACED, (), styled_as(style="text-align:left")),
+    "flushright": n.Div(UNPLACED, (), styled_as(style="text-align:right")),
+    **dict.fromkeys(("quote", "quotation"), n.Quotation(UNPLACED)),
+    **dict.fromkeys(("framed", "mdframed"), n.Div(UNPLACED, (), styled_as("fbox", "tall"))),
 }
 ENVIRONMENT_ARGUMENTS = {
     **dict.fromkeys(("itemize", "enumerate", "description", "table", "figure"), "["),
@@ -112,5 +112,7 @@ def list_style(option: str) -> str:
 
 def marker_class(first: str, opening: str, closing: str) -> str:
     numerals = {"a": "lower-alpha", "A": "upper-alpha", "i": "lower-roman", "I": "upper-roman"}
-    brackets = "-parens" if opening else "-paren" * (closing == ")")
-    return numerals.get(first, "decimal") + brackets
+    name = numerals.get(first, "decimal")
+    if opening:
+        return f"{name}-parens"
+    return f"{name}-paren" if closing == ")" else name

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from reroll.markup import latex_syntax
-from reroll.markup.manuscript import Manuscript
+from reroll.markup.reader import Reader
 from reroll.text import scanner
 from reroll.text.passage import Passage
 from reroll.text.scanner import Rule, Span, matching
@@ -18,12 +18,14 @@ _HTML_CODE = Rule(
     r"<(?:pre|code|script|style)\b",
     matching(r"<(\w+)\b[^<]*+(?>(?:<(?!/?\1\b)[^<]*+)*)</\1>"),
 )
-_MARKDOWN = (scanner.CODE[0], _TEX_QUOTES, *scanner.CODE[1:], _HTML_CODE, _ADDRESS, *scanner.MATH,
-             *latex_syntax.RULES)  # fmt: skip
+_MARKDOWN = (
+    scanner.FENCE, scanner.INDENTED, _TEX_QUOTES, scanner.CODE_SPAN, scanner.COMMENT, _HTML_CODE,
+    _ADDRESS, *scanner.MATH, *latex_syntax.RULES,
+)  # fmt: skip
 _EQUATION_LABEL = re.compile(r"[ \t]*\n?[ \t]*\{ ?#eq[^\s{}]*(?: [^{}\n]*)?\}")
 
 
-def lift(manuscript: Manuscript, passage: Passage, rules: Sequence[Rule] = _MARKDOWN) -> Passage:
+def lift(reader: Reader, passage: Passage, rules: Sequence[Rule] = _MARKDOWN) -> Passage:
     text, position = passage.text, 0
     parts: list[str] = []
     places = [passage.places[0]]
@@ -37,9 +39,10 @@ def lift(manuscript: Manuscript, passage: Passage, rules: Sequence[Rule] = _MARK
             continue
         keep(position, span.start)
         source, position = text[span.start : span.end], span.end
-        if span.kind == "display" and (label := _EQUATION_LABEL.match(text, position)):
+        if span.kind == "display_math" and (label := _EQUATION_LABEL.match(text, position)):
             source, position = source + label[0], label.end()
-        if span.kind in ("fence", "html") or (span.kind == "code" and "|" not in source):
+        is_safe_in_a_cell = span.kind == "code" and "|" not in source
+        if span.kind in ("fence", "indented", "html") or is_safe_in_a_cell:
             keep(span.start, span.end)
         elif span.kind == "address":  # Pandoc allows spaces in an image's path
             parts.append(re.sub(r'^\]\(([^<"]* [^"]*\.\w{3,4})\)$', r"](<\1>)", source))
@@ -47,12 +50,13 @@ def lift(manuscript: Manuscript, passage: Passage, rules: Sequence[Rule] = _MARK
             parts[-1] = parts[-1].rstrip(" \t")
             position, places[-1] = end, passage.place_at(end)
         elif span.kind == "quotes":
-            inner = lift(manuscript, passage.cut(span.start + 2, span.end - 2))
+            inner = lift(reader, passage.cut(span.start + 2, span.end - 2))
             parts.append(f"“{inner.text}”")
             places.extend(inner.places[1:])
         else:
             source = _without_quote_marks(text, span, source)
-            parts.append(manuscript.lift(span.kind, source, passage.place_at(span.start)))
+            lines = passage.cut(span.start, position).places
+            parts.append(reader.lift(span.kind, Passage(source, lines)))
     keep(position, len(text))
     return Passage("".join(parts), tuple(places))
 

@@ -1,15 +1,17 @@
-"""Pandoc's lettered and roman lists: `a.`, `(b)`, `iv)`, `(1)` and `#.`."""
+"""Lists, with Pandoc's lettered and roman ones: `a.`, `(b)`, `iv)`, `(1)` and `#.`."""
 
 import re
 from itertools import takewhile
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
-from markdown_it.rules_core import StateCore
+from markdown_it.token import Token
 
+from reroll.document import nodes as n
 from reroll.markup import rules
+from reroll.markup.blank_lines import may_start_list
 from reroll.markup.latex_vocabulary import marker_class
-from reroll.markup.paragraphs import may_start_list
+from reroll.markup.reader import Reader
 
 _MARKER = re.compile(
     r"(?P<open>\()?(?P<numeral>[a-zA-Z#@]|[ivx]{2,6}|[IVX]{2,6}|(?(open)\d{1,6}|(?!)))"
@@ -19,7 +21,28 @@ _MARKER = re.compile(
 
 def plugin(md: MarkdownIt) -> None:
     md.block.ruler.before("list", "lettered_list", _lettered_list, {"alt": ["paragraph"]})
-    md.core.ruler.push("list_brackets", _keep_brackets)
+    rules.reads(md, "bullet_list_open", _read_bullets)
+    rules.reads(md, "ordered_list_open", _read_ordered)
+    rules.reads(md, "list_item_open", _read_item)
+
+
+def _read_bullets(reader: Reader, token: Token) -> n.Node:
+    return n.ItemList(rules.place(token), reader.children(token))
+
+
+def _read_ordered(reader: Reader, token: Token) -> n.Node:
+    attributes = n.Attributes()
+    if "class" in token.attrs:
+        attributes = n.styled_as(str(token.attrs["class"]))
+    elif token.markup == ")":
+        attributes = n.styled_as(marker_class("1", "", ")"))
+    start = int(token.attrs.get("start", 1))
+    items = reader.children(token)
+    return n.ItemList(rules.place(token), items, attributes, is_ordered=True, start=start)
+
+
+def _read_item(reader: Reader, token: Token) -> n.Node:
+    return n.Item(rules.place(token), reader.children(token))
 
 
 def _marker(state: StateBlock, line: int) -> re.Match[str] | None:
@@ -34,7 +57,10 @@ def _marker(state: StateBlock, line: int) -> re.Match[str] | None:
 
 def _roman(numeral: str) -> int:
     values = [{"i": 1, "v": 5, "x": 10}[letter] for letter in numeral.lower()]
-    return sum(-v if v < after else v for v, after in zip(values, [*values[1:], 0], strict=True))
+    total = 0
+    for value, following in zip(values, [*values[1:], 0], strict=True):
+        total += -value if value < following else value
+    return total
 
 
 def _kind_and_start(numeral: str) -> tuple[str, int]:
@@ -77,7 +103,7 @@ def _item(state: StateBlock, line: int, end: int, marker: re.Match[str]) -> int:
     """Parse one item as the blocks that are indented under it, and give the next line."""
     own = state.bMarks[line], state.tShift[line], state.sCount[line]
     outer = state.blkIndent, state.listIndent
-    state.push("list_item_open", "li", 1)
+    state.push("list_item_open", "li", 1).map = [line, end]
     state.listIndent, state.blkIndent = state.blkIndent, _indent(state, line, end, marker)
     state.bMarks[line] += state.tShift[line] + marker.end()
     state.tShift[line], state.sCount[line] = 0, state.blkIndent
@@ -91,12 +117,6 @@ def _item(state: StateBlock, line: int, end: int, marker: re.Match[str]) -> int:
 def _indent(state: StateBlock, line: int, end: int, marker: re.Match[str]) -> int:
     """People indent the rest of an item under its text, or by as little as two spaces."""
     least = state.sCount[line] + 2
-    below = (state.sCount[n] for n in range(line + 1, end) if not state.isEmpty(n))
+    below = (state.sCount[row] for row in range(line + 1, end) if not state.isEmpty(row))
     under_text = max(state.sCount[line] + marker.end(), least)
     return min([under_text, *takewhile(lambda indent: indent >= least, below)])
-
-
-def _keep_brackets(state: StateCore) -> None:
-    for token in state.tokens:
-        if token.type == "ordered_list_open" and token.markup == ")":
-            token.attrSet("class", marker_class("1", "", ")"))

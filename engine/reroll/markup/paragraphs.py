@@ -1,17 +1,16 @@
-"""Paragraphs as Pandoc reads them: a heading, list or quotation needs a blank line above it."""
+"""Paragraphs, with their quotes curled and their dashes lengthened."""
 
 import re
 from collections.abc import Iterator
 
-from markdown_it import MarkdownIt, rules_block
-from markdown_it.rules_block import StateBlock
-from markdown_it.rules_core import StateCore
+from markdown_it import MarkdownIt
+from markdown_it.rules_core import StateCore, smartquotes, text_join
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
-from reroll.errors import Fault
-from reroll.markup.manuscript import Manuscript
-from reroll.text.passage import LIFTED_SLOT
+from reroll.document import nodes as n
+from reroll.markup import images, rules
+from reroll.markup.reader import Reader
 
 _SLIPS = (
     (
@@ -30,22 +29,22 @@ _MEANT = {"---": "—", "--": "–", "...": "…"}
 
 
 def plugin(md: MarkdownIt) -> None:
-    if not md.options["lists_interrupt"]:
-        md.block.ruler.at("heading", rules_block.heading, {"alt": ["reference"]})
-        md.block.ruler.at("blockquote", rules_block.blockquote, {"alt": ["blockquote", "list"]})
-        md.block.ruler.at("list", _list, {"alt": ["paragraph", "reference", "blockquote"]})
+    md.enable("smartquotes")
     md.inline.ruler.before("escape", "tie", _tie)
     md.core.ruler.before("text_join", "punctuation", _set_punctuation)
-    md.core.ruler.before("text_join", "paragraphs", _finish_paragraphs)
+    md.core.ruler.before("text_join", "inner_prose", _finish_inner_prose)
+    md.core.ruler.push("slips", _find_slips)
+    rules.reads(md, "paragraph_open", _read)
 
 
-def may_start_list(state: StateBlock, silent: bool) -> bool:
-    interrupts = silent and state.parentType == "paragraph"
-    return not interrupts or state.listIndent >= 0 or state.md.options["lists_interrupt"]
-
-
-def _list(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    return may_start_list(state, silent) and rules_block.list_block(state, start, end, silent)
+def _read(reader: Reader, token: Token) -> n.Nodes:
+    [inline] = token.children or []
+    # Its tags are still loose, as their partners may be in another paragraph.
+    children = tuple(node for child in inline.children or () for node in reader.read(child))
+    if figures := images.as_figures(children):
+        return figures
+    children += token.meta["slips"]
+    return (n.Paragraph(rules.place(token), children, is_tight=token.hidden),)
 
 
 def _tie(state: StateInline, silent: bool) -> bool:
@@ -58,34 +57,40 @@ def _tie(state: StateInline, silent: bool) -> bool:
     return True
 
 
+def _all_tokens(tokens: list[Token]) -> Iterator[Token]:
+    for token in tokens:
+        yield token
+        yield from _all_tokens(token.children or [])
+
+
 def _set_punctuation(state: StateCore) -> None:
     """Not markdown-it's own replacements, which make © of the (c) of a question."""
-
-    def visit(tokens: list[Token]) -> None:
-        for token in tokens:
-            visit(token.children or [])
-            if token.type == "text":
-                token.content = _TYPED.sub(lambda m: _MEANT.get(m[0], m[0]), token.content)
-
-    visit(state.tokens)
+    for token in _all_tokens(state.tokens):
+        if token.type == "text":
+            token.content = _TYPED.sub(lambda typed: _MEANT.get(typed[0], typed[0]), token.content)
 
 
-def _finish_paragraphs(state: StateCore) -> None:
-    manuscript, tokens = state.env["manuscript"], state.tokens
-    for opening, text, closing in zip(tokens, tokens[1:], tokens[2:], strict=False):
-        if opening.type != "paragraph_open":
-            continue
-        manuscript.warnings += _slips(manuscript, text)
-        kinds = {manuscript.lifted[int(n)].kind for n in LIFTED_SLOT.findall(text.content)}
-        if "latex" in kinds:  # it may hold a list or a table, which a <p> cannot
-            opening.tag = closing.tag = "div"
-            opening.attrSet("class", "paragraph")
+def _finish_inner_prose(state: StateCore) -> None:
+    """markdown-it does not finish the words of an image or a footnote as prose."""
+    for holder in list(_all_tokens(state.tokens)):
+        if holder.children and holder.type != "inline":
+            prose = holder.copy(type="inline")
+            for rule in smartquotes, text_join:
+                rule(StateCore("", state.md, state.env, [prose]))
+            holder.children = prose.children
 
 
-def _slips(manuscript: Manuscript, text: Token) -> Iterator[Fault]:
+def _find_slips(state: StateCore) -> None:
+    for opening, text in zip(state.tokens, state.tokens[1:], strict=False):
+        if opening.type == "paragraph_open":
+            opening.meta["slips"] = tuple(_slips(state, text))
+
+
+def _slips(state: StateCore, text: Token) -> Iterator[n.Notice]:
     """What is printed as prose, and was probably not meant to be."""
     prose = re.sub(r"(`++)[^`\n]*+\1", "", text.content)
     for pattern, message, hint in _SLIPS:
         if slip := pattern.search(prose):
-            line = (text.map or [0])[0] + prose.count("\n", 0, slip.start() + 1)
-            yield Fault(message, manuscript.place_of(line), hint)
+            first_line = text.map[0] if text.map else 0
+            line = first_line + prose.count("\n", 0, slip.start() + 1)
+            yield rules.reader_of(state).warning(message, rules.place_of_line(state, line), hint)

@@ -1,39 +1,36 @@
 """Plain HTML in Markdown. As in Pandoc, Markdown between its tags is still Markdown."""
 
 import re
-from html import escape, unescape
-from itertools import product
+from dataclasses import replace
+from html.parser import HTMLParser
 
 from markdown_it import MarkdownIt
 from markdown_it.common.html_blocks import block_names
 from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
-from reroll.errors import Fault, Place
-from reroll.markup import images, lifted, rules, table_layout
-from reroll.markup.attributes import Attributes
-from reroll.markup.manuscript import Manuscript
-from reroll.markup.rules import Inline
-from reroll.markup.table_layout import Cell
-from reroll.text.passage import LIFTED_SLOT
+from reroll.document import nodes as n
+from reroll.errors import Place
+from reroll.markup import images, rules
+from reroll.markup.reader import Reader
+from reroll.markup.tags import Closing, Opening, match_tags
 
 _INLINE = (
     "a abbr b big br cite code del em font i img ins kbd mark q s samp small span strike "
     "strong sub sup tt u var wbr pre"
 ).split()
 _INERT = "script iframe link meta base object embed video audio title input".split()
-_TAG = re.compile(r"""<(/?)([A-Za-z][\w-]*)((?>(?:"[^"]*"|'[^']*'|[^'"<>])*))>""")
-_ATTRIBUTE = re.compile(r"""([\w-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))""")
+_EMPTY = "area br col hr param source track wbr".split()  # they have no closing tag
+_TAG_NAME = re.compile(r"</?([A-Za-z][\w-]*)")
 _WHOLE = re.compile(r"<(table|style|script|pre|svg|ul|ol|dl|p(?= align))\b", re.IGNORECASE)
-_TABLE = re.compile(r"(?is)<table\b(?>(?:[^<]++|(?!</?table\b)<)*)</table>")
-_CELL = re.compile(r"(?is)<t[dh]\b([^>]*)>((?>(?:(?!</?t(?:[dhr]|able|body|head|foot)\b).)*))")
 _BLOCK_TAGS = re.compile(rf"(?:</?(?:{'|'.join(block_names)})\b[^<>]*>\s*)+", re.IGNORECASE)
 
 
 def plugin(md: MarkdownIt) -> None:
     md.block.ruler.at("html_block", _block, rules.INTERRUPTS)
-    rules.renders(md, "html_block", _render)
-    rules.renders(md, "html_inline", _render)
+    rules.reads(md, "html_block", _read_block)
+    rules.reads(md, "html_inline", _read_inline)
+    rules.arranges(md, match_tags)
 
 
 def _block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -41,10 +38,11 @@ def _block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     if not text.startswith("<") or state.is_code_block(start):
         return False
     if whole := _WHOLE.match(text):
-        depth = 0
+        name, depth = whole[1].lower(), 0
         for last in range(start, end):
-            line, name = rules.line_text(state, last).lower(), whole[1].lower()
-            if (depth := depth + line.count(f"<{name}") - line.count(f"</{name}")) <= 0:
+            line = rules.line_text(state, last).lower()
+            depth += line.count(f"<{name}") - line.count(f"</{name}")
+            if depth <= 0:
                 break
     elif not _BLOCK_TAGS.fullmatch(text):
         return False
@@ -64,70 +62,57 @@ def _last_nested_line(state: StateBlock, start: int, end: int) -> int:
     return last
 
 
-def _render(manuscript: Manuscript, token: Token, _: Inline) -> str:
-    tag = _TAG.fullmatch(token.content)
-    if token.type == "html_inline" and not (tag and tag[2].lower() in (*_INLINE, *block_names)):
-        return lifted.put_back(manuscript, escape(token.content))  # as in “<your name>”
-    return clean(manuscript, token.content, rules.place(token))
+def _read_block(reader: Reader, token: Token) -> n.Nodes:
+    return read_html(reader, token.content, rules.place(token))
 
 
-def clean(manuscript: Manuscript, html: str, place: Place) -> str:
-    """HTML with its images found, and without what a page of paper cannot run."""
+def _read_inline(reader: Reader, token: Token) -> n.Nodes:
+    name = _TAG_NAME.match(token.content)
+    if name and name[1].lower() in (*_INLINE, *block_names):
+        return read_html(reader, token.content, rules.place(token))
+    return reader.text(token.content, rules.place(token))  # as in “<your name>”
 
-    def rewrite(tag: re.Match[str]) -> str:
-        name = tag[2].lower()
-        values = {
-            key.lower(): unescape("".join(forms)) for key, *forms in _ATTRIBUTE.findall(tag[3])
-        }
-        if name in _INERT or values.get("rel") == "attachment":
-            manuscript.warnings.append(
-                Fault(f"<{name}> has no place in a report, and is left out", place)
-            )
-            return ""
-        if name == "img" and not tag[1]:
-            sizes = Attributes(values=values)
-            return images.image(
-                manuscript, values.get("src", ""), values.get("alt", ""), sizes, place
-            )
-        manuscript.anchors.update(
-            manuscript.plain(values[key]) for key in ("id", "name") if key in values
+
+def read_html(reader: Reader, html: str, place: Place) -> n.Nodes:
+    """Text and loose tags, without what a page of paper cannot run."""
+    parser = _Parser(reader, place)
+    parser.feed(html.strip("\n"))
+    parser.close()
+    return tuple(parser.nodes)
+
+
+class _Parser(HTMLParser):
+    def __init__(self, reader: Reader, place: Place) -> None:
+        super().__init__()
+        self.reader, self.place = reader, place
+        self.nodes: list[n.Node] = []
+        self.last_opened = ""
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self.last_opened = tag
+        typed = {key: value or "" for key, value in attrs if re.fullmatch(r"[\w:-]+", key)}
+        values = {key: self.reader.plain(value) for key, value in typed.items()}
+        attributes = n.Attributes(
+            values.pop("id", ""), tuple(values.pop("class", "").split()), values
         )
-        return LIFTED_SLOT.sub(lambda slot: manuscript.attribute(slot[0]), tag[0])
+        if tag in _INERT or values.get("rel") == "attachment":
+            message = f"<{tag}> has no place in a report, and is left out"
+            self.nodes.append(self.reader.warning(message, self.place))
+        elif tag == "img":
+            picture = images.picture(self.reader, typed.get("src", ""), self.place)
+            description = n.Text(self.place, values.get("alt", ""))
+            self.nodes.append(replace(picture, children=(description,), attributes=attributes))
+        elif tag in _EMPTY:
+            self.nodes.append(n.Element(self.place, (), attributes, tag=tag))
+        else:
+            self.nodes.append(Opening(self.place, n.Element(self.place, (), attributes, tag=tag)))
 
-    html = re.sub(r"(?is)(<script\b[^>]*>).*?</script>", r"\1", html)
-    html = lifted.put_back(manuscript, _TAG.sub(rewrite, html))
-    return _TABLE.sub(lambda table: _fitted(manuscript, table[0], place), html)
+    def handle_endtag(self, tag: str) -> None:
+        self.last_opened = ""
+        self.nodes.append(Closing(self.place, tag))
 
-
-def _fitted(manuscript: Manuscript, html: str, place: Place) -> str:
-    """A table as it was written, unless it has to give up its styles to stay on the page."""
-    rows = _rows(html)
-    if not table_layout.is_too_wide(manuscript, rows):
-        return html
-    captions = re.findall(r"(?is)<caption\b[^>]*>(.*?)</caption>", html)
-    above = "".join(f'<p class="caption">{caption}</p>' for caption in captions)
-    return above + table_layout.table(manuscript, rows, [], "", "", place)
-
-
-def _rows(html: str) -> list[list[Cell]]:
-    rows: list[list[Cell]] = []
-    covered: set[tuple[int, int]] = set()  # by a cell of a row above
-    for number, row in enumerate(re.split(r"(?i)<tr\b", html)[1:]):
-        rows.append(cells := [])
-        column = 0
-        for attributes, content in _CELL.findall(row):
-            while (number, column) in covered:
-                cells.append(Cell(""))
-                column += 1
-            across, down = (_span(attributes, side) for side in ("col", "row"))
-            covered.update(
-                product(range(number + 1, number + down), range(column, column + across))
-            )
-            cells.append(Cell(content.strip(), across))
-            column += across
-    return rows
-
-
-def _span(attributes: str, side: str) -> int:
-    span = re.search(rf"(?i){side}span\W*([1-9]\d{{,2}})", attributes)
-    return int(span[1]) if span else 1
+    def handle_data(self, data: str) -> None:
+        if self.last_opened == "style":
+            self.nodes.append(n.Text(self.place, self.reader.plain(data)))
+        elif self.last_opened != "script":
+            self.nodes += self.reader.text(data, self.place)

@@ -1,36 +1,50 @@
-"""What the rules need of markdown-it, in reroll's terms."""
+"""What a rule needs: to say how its tokens are read, and a few words for markdown-it's state."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
+from markdown_it.rules_core import StateCore
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
-from reroll.errors import Place
-from reroll.markup.manuscript import Manuscript
+from reroll import limits
+from reroll.document.nodes import Node, Nodes
+from reroll.errors import Place, ReportError
+from reroll.markup.reader import Reader
 
 # The blocks that such a rule may end without a blank line.
 INTERRUPTS: Any = {"alt": ["paragraph", "reference", "blockquote", "list"]}
 
-Inline = Callable[[Token], str]
-Render = Callable[[Manuscript, Token, Inline], str]
+State = StateBlock | StateCore | StateInline
 
 
-def renders(md: MarkdownIt, kind: str, render: Render) -> None:
-    """Have `render` make the HTML for one kind of token."""
+def reads(md: MarkdownIt, kind: str, read: Callable[[Reader, Token], Node | Nodes]) -> None:
+    """Have `read` make the nodes for one kind of token.
 
-    def rule(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: Any) -> str:
-        def inline(token: Token) -> str:
-            return str(renderer.renderInline(token.children or [], options, env))
+    A token that opens something, such as `heading_open`, has all up to its partner as children.
+    """
+    md.options["readers"][kind] = read
 
-        return render(env["manuscript"], tokens[index], inline)
 
-    md.add_render_rule(kind, rule)
+def arranges(md: MarkdownIt, arrange: Callable[[Nodes], Nodes]) -> None:
+    """Have `arrange` look over each list of siblings, once they are read."""
+    md.options["arrangers"].append(arrange)
+
+
+def reader_of(state: State) -> Reader:
+    reader: Reader = state.env["reader"]
+    return reader
 
 
 def place(token: Token) -> Place:
     found: Place = token.meta["place"]
+    return found
+
+
+def place_of_line(state: State, line: int) -> Place:
+    found: Place = state.env["passage"].place_of(line)
     return found
 
 
@@ -41,5 +55,11 @@ def line_text(state: StateBlock, line: int) -> str:
 def leaf(state: StateBlock, kind: str, start: int, end: int, content: str = "") -> Token:
     """Take some lines as one token."""
     token = state.push(kind, "", 0)
-    token.content, token.map, state.line = content, [start, end], end
+    token.content = content
+    token.map = [start, end]
+    state.line = end
     return token
+
+
+def too_deep(where: Place) -> ReportError:
+    return ReportError(f"over the limit of {limits.NESTING} levels of nesting", where)

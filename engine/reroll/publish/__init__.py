@@ -1,1 +1,1 @@
-"""The last stage: HTML becomes a PDF with its record, or one web page."""
+"""The last stage: a Document is written as HTML, and that becomes a PDF or a web page."""

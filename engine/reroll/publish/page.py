@@ -1,4 +1,4 @@
-"""Put the marked-up report into the theme: cover, contents, score table, body, appendices."""
+"""Put the report into the theme: cover, contents, score table, body, appendices."""
 
 import posixpath
 import re
@@ -13,15 +13,19 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
+from reroll.document import nodes as n
 from reroll.document.image import Image
+from reroll.document.plain import plain_text
+from reroll.document.tree import find, rewrite_all
 from reroll.errors import Place, ReportError
-from reroll.markup import images
-from reroll.markup.document import Marked
+from reroll.publish.html.writer import Writer
+from reroll.resolve import pictures
 from reroll.source.job import Job
 from reroll.source.sources import locate
 from reroll.text.decoding import decode
 
 THEME = Path(__file__).with_name("theme")
+_PARTS = ("title", "subtitle", "abstract", "body", "appendices")
 
 # Matplotlib ships these, so the text, the figures and the math share one family everywhere.
 FONTS = {
@@ -76,9 +80,9 @@ def _layouts(name: str = "", own: str = "") -> jinja2.Environment:
     )
 
 
-def page(job: Job, marked: Marked, styles: str = "") -> str:
+def page(job: Job, document: n.Document, writer: Writer, styles: str = "") -> str:
     """The whole report as HTML. `styles` come before the user's own."""
-    names = _names(job, marked) | {"styles": Markup(styles + _users_css(job))}
+    names = _names(job, document, writer) | {"styles": Markup(styles + users_css(job))}
     if not job.config.layout:
         return _layouts().get_template("report.html").render(names)
     name = job.locate(job.config.layout)
@@ -92,56 +96,94 @@ def page(job: Job, marked: Marked, styles: str = "") -> str:
         raise ReportError(
             f"the layout fails: {error}", place, "docs/theme.md lists its names"
         ) from error
-    return re.sub(
+    return re.sub(  # the images that the layout itself names
         r'(?<=\bsrc=")(?!image:|data:)[^"]+',
-        lambda m: images.load(job, m[0], Place(name)).url,
+        lambda m: pictures.load(job, m[0], Place(name)).url,
         html,
     )
 
 
-def _names(job: Job, marked: Marked) -> dict[str, Any]:
-    config, is_report = job.config, job.request.edition == "report"
-    titles = {heading.id: heading.html for heading in marked.headings}
-    scores = [
-        Score(
-            number,
-            Markup(titles.get(f"prb-{problem.id}", "")),
-            f"prb-{problem.id}" if f"prb-{problem.id}" in marked.anchors else None,
-            _amount(problem.points),
-            _amount(config.marks.get(problem.id)),
-            config.comments.get(problem.id, ""),
-            is_report and problem.id not in marked.answered,
-        )
-        for number, problem in enumerate(config.problems, start=1)
-    ]
+def _names(job: Job, document: n.Document, writer: Writer) -> dict[str, Any]:
+    """What a layout sees. docs/theme.md lists them."""
+    config = job.config
+    parts = {name: Markup(writer.write(getattr(document, name))) for name in _PARTS}
     points = [problem.points for problem in config.problems if problem.points is not None]
     is_marked = config.marks and all(p.id in config.marks for p in config.problems if p.points)
-    logo = config.logo and images.load(job, config.logo, Place(job.source))
-    if logo:
-        images.check(logo, config.logo, job.place("logo"))
     return {
         "config": config,
-        **{name: Markup(html) for name, html in marked.parts.items()},
-        "plain_title": marked.title or job.name,
+        **parts,
+        "plain_title": plain_text(*document.title) or job.name,
+        "plain_subtitle": plain_text(*document.subtitle),
         "date": job.date,
-        "logo": logo and logo.url,
-        "contents": [
-            {"level": h.level, "anchor": h.id, "number": h.number, "title": Markup(h.html)}
-            for h in marked.headings
-            if h.listed and h.level <= 2 and config.toc and is_report
-        ],
-        "scores": scores if points else [],
+        "logo": _logo(job),
+        "contents": _contents(job, document, writer),
+        "scores": _scores(job, document, writer) if points else [],
         "total_points": _amount(sum(points, Decimal(0))),
         "total_mark": _amount(sum(config.marks.values(), Decimal(0))) if is_marked else "",
         "draft": job.request.draft,
     }
 
 
+def _logo(job: Job) -> str:
+    if not job.config.logo:
+        return ""
+    logo = pictures.load(job, job.config.logo, Place(job.source))
+    pictures.check(logo, job.config.logo, job.place("logo"))
+    return logo.url
+
+
+def _contents(job: Job, document: n.Document, writer: Writer) -> list[dict[str, Any]]:
+    if not job.config.toc or job.request.edition != "report":
+        return []
+    return [
+        {
+            "level": heading.level,
+            "anchor": heading.attributes.id,
+            "number": heading.lead,
+            "title": _entry(heading, writer),
+        }
+        for heading in find(n.Heading, document)
+        if heading.level <= 2 and "unlisted" not in heading.attributes.classes
+    ]
+
+
+def _scores(job: Job, document: n.Document, writer: Writer) -> list[Score]:
+    config = job.config
+    targets = {target.attributes.id: target for target in find(n.Target, document)}
+    scores = []
+    for number, problem in enumerate(config.problems, start=1):
+        target = targets.get(f"prb-{problem.id}")
+        score = Score(
+            number=number,
+            title=_entry(target, writer) if isinstance(target, n.Heading) else Markup(),
+            anchor=target.attributes.id if target else None,
+            points=_amount(problem.points),
+            mark=_amount(config.marks.get(problem.id)),
+            comment=config.comments.get(problem.id, ""),
+            unanswered=job.request.edition == "report" and problem.id not in document.answered,
+        )
+        scores.append(score)
+    return scores
+
+
+def _entry(heading: n.Heading, writer: Writer) -> Markup:
+    """A heading's words for a second place: without its footnotes, links and labels."""
+
+    def repeatable(node: n.Parent) -> n.Node | n.Nodes:
+        if isinstance(node, n.Footnote):
+            return ()
+        if isinstance(node, n.Link):
+            return rewrite_all(node.children, n.Parent, repeatable)
+        return node.with_id("")
+
+    return Markup(writer.write(rewrite_all(heading.children, n.Parent, repeatable)))
+
+
 def _amount(points: Decimal | None) -> str:
     return "" if points is None else f"{points.normalize():f}"
 
 
-def _users_css(job: Job) -> str:
+def users_css(job: Job) -> str:
     sheets = (_inlined(job, job.locate(reference), ()) for reference in job.config.css)
     return "\n".join(sheets).replace("</", "<\\/")
 

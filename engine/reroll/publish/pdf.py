@@ -13,29 +13,34 @@ from typing import Any
 
 import pydyf
 
+from reroll.document import nodes as n
+from reroll.document.image import Image
+from reroll.document.plain import plain_text
+from reroll.document.tree import find
 from reroll.errors import Fault, Place, raise_all
-from reroll.markup.document import Marked
 from reroll.processes.environment import environment_with
 from reroll.publish import drawings, stand_ins, standards
 from reroll.publish.drawings import Drawing
-from reroll.publish.page import FONTS, font_faces, font_path, page, theme_css
+from reroll.publish.html.writer import Writer
+from reroll.publish.page import FONTS, font_faces, font_path, page, theme_css, users_css
 from reroll.publish.weasy import weasyprint
 from reroll.source.job import Job
+from reroll.text.decoding import decode
 
 EPOCH = datetime(2000, 1, 1)  # the date of every attachment and font subset
-_SPACE = "<span> </span>"
+_HINTS = {"align", "start", "bgcolor"}
 A4 = "@page { size: A4; margin: 28mm 36.42mm 27mm }"
 
 
 class _Fetcher(weasyprint.URLFetcher):  # type: ignore[misc]
     """Serves the report's own images, and neither the disk nor the network."""
 
-    def __init__(self, marked: Marked) -> None:
+    def __init__(self, images: list[Image]) -> None:
         # A context of its own would load every certificate on the machine, for nothing.
         super().__init__(
             allowed_protocols=["data"], ssl_context=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         )
-        self.images = marked.images
+        self.images = images
         self.drawings: dict[int, Drawing] = {}
 
     def fetch(self, url: str, headers: Any = None) -> Any:
@@ -66,12 +71,14 @@ theme = cache(_new_theme)
 
 
 def write_pdf(
-    job: Job, marked: Marked, attachments: Mapping[str, bytes]
+    job: Job, document: n.Document, attachments: Mapping[str, bytes]
 ) -> tuple[bytes, list[Fault]]:
     """The PDF, and warnings about the user's CSS."""
-    html, fetcher = page(job, marked, A4 * (job.config.paper == "a4")), _Fetcher(marked)
+    writer = Writer("pdf")
+    html = page(job, document, writer, A4 if job.config.paper == "a4" else "")
+    fetcher = _Fetcher(list(writer.images))
     # A report's own fonts and counters must not stay behind for the next one.
-    css, fonts, counters = _new_theme() if re.search("@font-face|@counter-style", html) else theme()
+    css, fonts, counters = _new_theme() if _declares_its_own(job, document) else theme()
 
     def finish(_: Any, pdf: pydyf.PDF) -> None:
         stand_ins.fill(pdf, fetcher.drawings)
@@ -79,13 +86,11 @@ def write_pdf(
 
     # fontTools stamps a font with the time unless it is given one.
     with _logged() as log, environment_with("SOURCE_DATE_EPOCH", "946684800"):
-        data = weasyprint.HTML(string=_safe_to_break(html), url_fetcher=fetcher).write_pdf(
+        data = weasyprint.HTML(string=html, url_fetcher=fetcher).write_pdf(
             stylesheets=[css],
             font_config=fonts,
             counter_style=counters,
-            presentational_hints=bool(
-                re.search(r"<font|<\w+ [^<>]*\b(align|start|bgcolor)=", html)
-            ),
+            presentational_hints=_needs_hints(job, document),
             pdf_variant="pdf/a-3u",
             pdf_tags=True,
             attachments=[_attachment(name, attachments[name]) for name in sorted(attachments)],
@@ -94,15 +99,27 @@ def write_pdf(
     return data, _judge(job, log)
 
 
-def _safe_to_break(html: str) -> str:
-    """Give the space before a formula, a link or emphasis a box of its own.
+def _declares_its_own(job: Job, document: n.Document) -> bool:
+    sheets = [users_css(job)]
+    sheets += [
+        plain_text(element) for element in find(n.Element, document) if element.tag == "style"
+    ]
+    if job.config.layout:
+        name = job.locate(job.config.layout)
+        sheets.append(decode(job.files[name], name))
+    return any("@font-face" in sheet or "@counter-style" in sheet for sheet in sheets)
 
-    When only the last space of a run of text is too much for the line, WeasyPrint 70 keeps the
-    run's first word and sends all the rest to the next line.
-    """
-    return re.sub(
-        r'(?<=[^\s>])[ \n](?=<(?:img class="math"|a |strong>|em>|code>|span))', _SPACE, html
-    )
+
+def _needs_hints(job: Job, document: n.Document) -> bool:
+    """Whether any tag is styled by an attribute such as `align`. Looking for them takes time."""
+    for node in find(n.Parent, document):
+        if isinstance(node, n.ItemList) and node.start != 1:
+            return True
+        if isinstance(node, n.Element) and node.tag == "font":
+            return True
+        if isinstance(node, n.Element) and node.attributes.values.keys() & _HINTS:
+            return True
+    return bool(job.config.layout)
 
 
 def _attachment(name: str, data: bytes) -> Any:

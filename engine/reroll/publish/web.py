@@ -2,28 +2,25 @@
 
 import io
 import logging
-import re
 from html import unescape
 
 from fontTools import subset
 from fontTools.ttLib import TTFont
 
 from reroll.document.image import Image
-from reroll.markup.document import Marked
+from reroll.document.nodes import Document
+from reroll.publish.html.writer import Writer
 from reroll.publish.page import FONTS, font_faces, font_path, page, theme_css
 from reroll.source.job import Job
 
+_IN_COUNTERS = "0123456789.()[]•abcdefghijklmnopqrstuvwxyzIVX"
 
-def web_page(job: Job, marked: Marked) -> bytes:
-    characters = unescape(page(job, marked)) + "0123456789.()[]•abcdefghijklmnopqrstuvwxyzIVX"
+
+def web_page(job: Job, document: Document) -> bytes:
+    writer = Writer("html")
+    characters = "".join(set(unescape(page(job, document, writer)) + _IN_COUNTERS))
     fonts = {file: _subset(file, characters) for file in FONTS.values()}
-    html = page(job, marked, font_faces(fonts) + theme_css("report", "screen"))
-    html = html.replace(
-        '<span class="footnote">', '<sup class="footnote-call"></sup><span class="footnote">'
-    )
-    return re.sub(
-        r'(<img [^<>]*?src=")image:(\d+)', lambda m: m[1] + marked.images[int(m[2])].url, html
-    ).encode()
+    return page(job, document, writer, font_faces(fonts) + theme_css("report", "screen")).encode()
 
 
 def _subset(file: str, characters: str) -> str:

@@ -30,6 +30,7 @@ class Template:
     pieces: tuple[Piece, ...]
     places: tuple[Place, ...]
     has_jinja: bool
+    chunks_above: tuple[int, ...]  # each line: how many of the document's chunks come before it
 
 
 @dataclass
@@ -38,6 +39,8 @@ class Document:
 
     templates: dict[str, Template] = field(default_factory=dict)
     chunks: list[Chunk] = field(default_factory=list)  # in the order in which they run
+    tag_positions: set[int] = field(default_factory=set)  # how many chunks precede each Jinja tag
+    tag_words: set[str] = field(default_factory=set)  # every name that the tags could be using
 
 
 _QUOTED = r""""[^"\\]*(?:\\.[^"\\]*)*"|'[^'\\]*(?:\\.[^'\\]*)*'"""
@@ -90,15 +93,24 @@ class DocumentReader:
         self._sizes[name] = len(passage.text)
         holder = passage.places[0].file or self.source
         rules = (*scanner.CODE, _SHORTCODE, *(_JINJA if has_jinja else ()))
+        if has_jinja:  # other tools run inline code even there
+            rules = (*rules, scanner.INDENTED)
         pieces, position = [], 0
+        chunks_above: list[int] = []
         for span in scanner.scan(passage, rules):
+            lines = passage.line_at(span.end) + 1 - len(chunks_above)
+            chunks_above += [len(self.document.chunks)] * lines
             pieces.append(Piece("prose", passage.text[position : span.start]))
             pieces.append(self._piece(passage, span, holder, has_jinja))
+            if span.kind in ("expression", "statement"):
+                self.document.tag_positions.update((chunks_above[-1], len(self.document.chunks)))
+                self.document.tag_words.update(re.findall(r"\w+", pieces[-1].text))
             position = span.end
         pieces.append(Piece("prose", passage.text[position:]))
         prose = "".join(piece.text if piece.kind == "prose" else " " for piece in pieces)
         self.sources.gather_images(prose, holder, self.source)
-        self.document.templates[name] = Template(tuple(pieces), passage.places, has_jinja)
+        template = Template(tuple(pieces), passage.places, has_jinja, tuple(chunks_above))
+        self.document.templates[name] = template
         self._open.pop()
 
     def _piece(self, passage: Passage, span: Span, holder: str, has_jinja: bool) -> Piece:

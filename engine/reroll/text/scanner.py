@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from reroll.errors import ReportError
+from reroll.text.indentation import indented_code
 from reroll.text.passage import NUMBER, Passage
 
 
@@ -69,11 +70,13 @@ def _close_fence(passage: Passage, start: int) -> int:
 SAME_PARAGRAPH = r"\n(?![ \t]*\n)"
 _BACKTICKS = rf"(`++)(?>(?:[^`\n]++|(?!\1(?!`))`++|{SAME_PARAGRAPH})*)\1(?!`)"
 
-CODE = (
-    Rule("fence", _FENCE_OPENER, _close_fence),
-    Rule("code", "`+", matching(_BACKTICKS)),
-    Rule("comment", "<!--", matching("<!--.*?-->", "this comment is never closed with -->")),
+FENCE = Rule("fence", _FENCE_OPENER, _close_fence)
+INDENTED = Rule(
+    "indented", r"^(?: {4}|\t)", lambda passage, start: indented_code(passage.text).get(start)
 )
+CODE_SPAN = Rule("code", "`+", matching(_BACKTICKS))
+COMMENT = Rule("comment", "<!--", matching("<!--.*?-->", "this comment is never closed with -->"))
+CODE = (FENCE, CODE_SPAN, COMMENT)
 
 MATH_ENVIRONMENTS = "equation|align|alignat|flalign|gather|multline|eqnarray|displaymath"
 
@@ -92,13 +95,13 @@ def _between(opener: str, closer: str) -> str:
 
 
 MATH = (
-    Rule("display", r"\$\$", matching(r"\$\$\s*+(?>(?:\\.|[^$\\\n]++|\$(?!\$)|"
+    Rule("display_math", r"\$\$", matching(r"\$\$\s*+(?>(?:\\.|[^$\\\n]++|\$(?!\$)|"
                                       + SAME_PARAGRAPH + r")+)\s*+\$\$")),
-    Rule("display", r"\\\[", matching(_between(r"\\\[", r"\\\]"))),
-    Rule("inline", r"\\\(", matching(_between(r"\\\(", r"\\\)"))),
-    Rule("inline", r"\$", matching(_INLINE_DOLLARS)),
+    Rule("display_math", r"\\\[", matching(_between(r"\\\[", r"\\\]"))),
+    Rule("inline_math", r"\\\(", matching(_between(r"\\\(", r"\\\)"))),
+    Rule("inline_math", r"\$", matching(_INLINE_DOLLARS)),
     Rule(
-        "display",
+        "display_math",
         rf"\\begin\{{(?:{MATH_ENVIRONMENTS})\*?\}}",
         matching(r"\\begin(\{[^}]*\}).*?\\end\1", r"this \begin has no matching \end"),
     ),

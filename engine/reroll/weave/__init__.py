@@ -1,1 +1,1 @@
-"""The third stage: values and templates become Markdown."""
+"""The third stage: values and templates become Markdown with slots, each of which holds a node."""

@@ -6,7 +6,6 @@ from typing import Any
 from jinja2 import Undefined, nodes
 from jinja2.ext import Extension
 from jinja2.parser import Parser
-from markupsafe import Markup
 
 
 class FalseClaim(Exception):
@@ -28,9 +27,9 @@ class Claims(Extension):
 
     def _check(
         self, holds: Any, paths: list[tuple[Any, ...]], roots: list[Any], caller: Callable[[], str]
-    ) -> Markup:
+    ) -> str:
         if holds:
-            return Markup(caller())
+            return caller()
         evidence = {}
         for path, value in zip(paths, roots, strict=True):
             for step in path[1:]:

@@ -9,9 +9,9 @@ from jinja2.filters import do_round
 
 from reroll.errors import ReportError
 from reroll.stats.estimates import Estimate
+from reroll.text.tex import tex_text
 from reroll.weave import numbers
 from reroll.weave.numbers import Interval, Shown, Unit
-from reroll.weave.woven import tex_text
 
 
 def digits(value: Any, places: int | None = None) -> Shown:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
 from fractions import Fraction
+from html import escape
 from typing import Any
 
 import numpy as np
@@ -11,14 +12,15 @@ from jinja2 import Undefined
 from markupsafe import Markup
 
 from reroll.compute.values import Values
-from reroll.document.image import Image
+from reroll.document import nodes as n
 from reroll.errors import ReportError
 from reroll.source import dates
 from reroll.text.decoding import printable
 from reroll.text.passage import END, NUMBER, TEXT
 from reroll.weave import numbers
+from reroll.weave.fragments import Block, Fragment
 from reroll.weave.numbers import Shown
-from reroll.weave.woven import Placed
+from reroll.weave.syntax import without_marks
 
 
 @dataclass(frozen=True)
@@ -35,28 +37,47 @@ class Ungrouped(int):
 class Placer:
     def __init__(self, values: Values) -> None:
         self.values = values
-        self.placed: list[Placed] = []
+        self.slots: list[n.Node] = []
 
-    def place(self, value: Any) -> Markup:
-        """The Markdown that stands for a value. Markup is Markdown already."""
-        if isinstance(value, Markup):
-            return value
+    def place(self, value: Any) -> str:
+        """The Markdown that stands for a value, which is fixed from now on."""
+        if isinstance(value, Fragment):
+            return value.markdown
+        if isinstance(value, Markup):  # from a user's function, or from Jinja's `escape`
+            return printable(str(value))
+        return "".join(map(self.slot, self.nodes(value)))
+
+    def nodes(self, value: Any) -> n.Nodes:
+        if isinstance(value, Fragment | Markup):
+            return (n.Unread(n.UNPLACED, without_marks(self.place(value)), "inline"),)
+        if isinstance(value, Block):
+            return (value.node,)
         if isinstance(value, Figure):
             image = self.values.simulation.figure(value.name) if self.values.draws else None
-            return self.image(image, value.name)
+            return (n.Picture(n.UNPLACED, name=value.name, image=image),)
         text = as_text(value)
-        if not text:
-            return Markup("")
         tex = text.tex if isinstance(text, Shown) else None
-        is_number = tex is not None or text.lstrip("-−")[:1].isdigit()
-        return self._slot(Placed(printable(text), tex), NUMBER if is_number else TEXT)
+        return (n.Value(n.UNPLACED, printable(text), tex),) if text else ()
 
-    def image(self, image: Image | None, name: str) -> Markup:
-        return self._slot(Placed(name, image=image, is_figure=True), TEXT)
+    def slot(self, node: n.Node) -> str:
+        """A number's slot counts as a digit, so that `$` before it is a price and not math."""
+        self.slots.append(node)
+        is_number = isinstance(node, n.Value) and (
+            node.tex is not None or node.text.lstrip("-−")[:1].isdigit()
+        )
+        return f"{NUMBER if is_number else TEXT}{len(self.slots) - 1}{END}"
 
-    def _slot(self, placed: Placed, kind: str) -> Markup:
-        self.placed.append(placed)
-        return Markup(f"{kind}{len(self.placed) - 1}{END}")
+    def joined(self, *parts: Any) -> str:
+        """Jinja's `~`. Beside Markdown a string is Markdown too, as in `"**" ~ macro() ~ "**"`."""
+        if not any(isinstance(part, Fragment | Markup | Block) for part in parts):
+            return "".join(map(str, parts))
+        markdown = ""
+        for part in parts:
+            if isinstance(part, Fragment | Markup | Block):
+                markdown += self.place(part)
+            else:
+                markdown += escape(printable(str(part)), quote=False)
+        return Fragment(markdown, self)
 
 
 def as_text(value: Any) -> str:

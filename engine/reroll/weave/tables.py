@@ -1,31 +1,37 @@
-"""Rows, arrays and DataFrames as Markdown tables."""
+"""Rows, arrays and DataFrames as tables."""
 
 import math
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from numbers import Integral, Real
 from typing import Any
 
-from markupsafe import Markup
-
 from reroll import limits
 from reroll.compute.serialise import members_of
+from reroll.document import nodes as n
 from reroll.errors import ReportError, suggest
+from reroll.text.decoding import printable
 from reroll.weave import numbers
 from reroll.weave.filters import FILTERS
+from reroll.weave.fragments import Block, Fragment
 from reroll.weave.placing import Placer
 
 Format = str | int | None
 _FORMATS = FILTERS.keys() - {"unit", "plural"}  # those need a word
 
 
-def table(
-    placer: Placer,
-    data: Any,
-    columns: Sequence[str] | Mapping[str, str] | None = None,
-    formats: Sequence[Format] | Format = None,
-) -> Markup:
+Columns = Sequence[str] | Mapping[str, str] | None
+Formats = Sequence[Format] | Format
+
+
+def table(placer: Placer, data: Any, columns: Columns = None, formats: Formats = None) -> Block:
+    """The filter."""
+    return Block(table_node(placer, data, columns, formats))
+
+
+def table_node(
+    placer: Placer, data: Any, columns: Columns = None, formats: Formats = None
+) -> n.Table:
     """`columns` gives the headers in Markdown; as a mapping it picks the columns too."""
     names, rows = _names_and_rows(data)
     if isinstance(columns, Mapping):
@@ -35,7 +41,10 @@ def table(
         rows = [[row[names.index(name)] for name in columns] for row in rows]
         columns = list(columns.values())
     width = len(rows[0]) if rows else len(columns or names)
-    headers = [_cell(h) for h in columns or ()] or [str(placer.place(name)) for name in names]
+    if columns:
+        headers = [_header(placer, markdown) for markdown in columns]
+    else:
+        headers = [placer.nodes(name) for name in names]
     if not isinstance(formats, Sequence) or isinstance(formats, str):
         formats = [formats] * width
     if not width:
@@ -43,18 +52,19 @@ def table(
     lengths = {len(headers) or width, len(formats), *map(len, rows)}
     if lengths != {width}:
         raise ReportError("a table's rows, `columns` and `formats` must all have the same length")
-    cells = [
-        [_cell(placer.place(value)) for value in _formatted([row[n] for row in rows], formats[n])]
-        for n in range(width)
-    ]
-    lines = [headers or [""] * width, ["---"] * width, *zip(*cells, strict=True)]
-    return Markup("\n".join(f"| {' | '.join(line)} |" for line in lines))
+    shown = [_formatted([row[index] for row in rows], formats[index]) for index in range(width)]
+    body = [[placer.nodes(value) for value in row] for row in zip(*shown, strict=True)]
+    return n.Table(n.UNPLACED, tuple(map(_row, [headers or [()] * width, *body])))
 
 
-def _cell(markdown: Any) -> str:
-    """Markdown on one line, whose bars, unless they are math, do not end the cell."""
-    text = str(markdown).replace("\n", " ")
-    return re.sub(r"(\$[^$]*\$|\\.)|\|", lambda match: match[1] or r"\|", text)
+def _header(placer: Placer, markdown: Any) -> n.Nodes:
+    if isinstance(markdown, Fragment):
+        return placer.nodes(markdown)
+    return (n.Unread(n.UNPLACED, printable(str(markdown)), "inline"),)
+
+
+def _row(cells: Sequence[n.Nodes]) -> n.Node:
+    return n.Row(n.UNPLACED, tuple(n.Cell(n.UNPLACED, content) for content in cells))
 
 
 def _names_and_rows(data: Any) -> tuple[list[Any], list[list[Any]]]:

@@ -1,37 +1,31 @@
-"""What weaving gives: Markdown with a slot for each value, and the values.
+"""What weaving gives: a document that is mostly unread Markdown, and what goes in its slots.
 
 A value stays out of the text until the Markdown has been parsed, so no character of it can be
 taken for markup, and it can be typeset for wherever its slot turns out to be.
 """
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from reroll.document.image import Image
-from reroll.text.passage import VALUE_SLOT, Passage
-
-
-@dataclass(frozen=True)
-class Placed:
-    text: str
-    tex: str | None = None  # None: text in math too
-    image: Image | None = None
-    is_figure: bool = False  # true even where the image was left undrawn
+from reroll.document import nodes as n
+from reroll.document.plain import plain_text
+from reroll.text.passage import VALUE_SLOT
 
 
 @dataclass(frozen=True)
 class Woven:
-    parts: Mapping[str, Passage]  # the body, the appendices, and the abstract and title if any
-    placed: Sequence[Placed]
+    document: n.Document
+    slots: Sequence[n.Node]
 
 
-def plain(text: str, placed: Sequence[Placed]) -> str:
-    """Text with its slots filled, for a path, a bookmark or a message."""
-    return VALUE_SLOT.sub(lambda slot: placed[int(slot[1])].text, text)
+def plain(text: str, slots: Sequence[n.Node]) -> str:
+    """Text with its slots filled, for a path, a listing or a message."""
+    return VALUE_SLOT.sub(lambda slot: _text(slots[int(slot[1])], slots), text)
 
 
-def tex_text(text: str) -> str:
-    """Text as it has to be spelled inside `\\text{}`."""
-    named = {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
-    return re.sub(r"[\\^~{}$%&#_]", lambda m: named.get(m[0], f"\\{m[0]}"), text)
+def _text(node: n.Node, slots: Sequence[n.Node]) -> str:
+    if isinstance(node, n.Value):
+        return node.text
+    if isinstance(node, n.Picture):
+        return node.name
+    return plain(plain_text(node), slots)

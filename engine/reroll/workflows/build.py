@@ -16,7 +16,7 @@ from reroll.source.location import find_source
 if TYPE_CHECKING:
     from reroll.pipeline import Draft, Format
 
-DRAFTING = ("reroll.compute.values", "reroll.weave.loom", "matplotlib.figure")
+DRAFTING = ("reroll.compute.values", "reroll.weave.templates", "matplotlib.figure")
 
 
 def build_report(

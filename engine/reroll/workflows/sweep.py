@@ -1,4 +1,4 @@
-"""Compute and weave a report under many seeds, to find a false sentence or a wrong simulation."""
+"""Take a report up to its writers under many seeds, to find a false sentence or a wrong model."""
 
 import re
 from collections import defaultdict
@@ -7,24 +7,23 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+from reroll import pipeline
 from reroll.classes.variants import variant_request
 from reroll.compute.serialise import first_difference, leaves, to_json
 from reroll.compute.values import computed
+from reroll.document.plain import plain_text
 from reroll.errors import ReportError
-from reroll.markup.document import mark_up
 from reroll.processes import garbage, progress
 from reroll.processes.pool import Pool
 from reroll.source.job import Job
 from reroll.source.load import revise
 from reroll.stats.calibration import Calibration, calibrate
 from reroll.stats.estimates import Estimate
-from reroll.weave.loom import weave
+from reroll.weave.templates import weave
 
 DRAWN = 3  # seeds whose figures are drawn
 SEEDS_TO_A_TASK = 25
 TEXT = "the report's text"  # compared between two runs, as if it were one more result
-
-_marked_up: set[int] = set()  # in a worker: the wordings already checked
 
 
 @dataclass(frozen=True)
@@ -119,7 +118,7 @@ def _outputs(job: Job) -> dict[str, object]:
         outputs: dict[str, object] = to_json(values.results, abridge=True)
         with suppress(ReportError):  # the seed's own trial reports it
             woven = weave(job, values)
-            outputs[TEXT] = [[p.text for p in woven.parts.values()], [p.text for p in woven.placed]]
+            outputs[TEXT] = [plain_text(node) for node in (*woven.document.body, *woven.slots)]
     return outputs
 
 
@@ -132,10 +131,7 @@ def _try(job: Job, trial: Trial, draws: bool) -> None:
             if isinstance(part, Estimate) and part.exact is not None and part.value is not None
         }
         woven = weave(job, values)
-        # Values stand in slots, so the Markdown changes only when a seed takes a new branch.
-        if (wording := hash((woven.parts["body"].text, *job.files.values()))) not in _marked_up:
-            mark_up(replace(job, files={**job.files, **values.workspace.saved_images()}), woven)
-            _marked_up.add(wording)
+        pipeline.resolved(job, woven, values.workspace.saved_images(), for_writing=False)
 
 
 def _failure(seed: int, error: ReportError, command: str = "") -> Failure:

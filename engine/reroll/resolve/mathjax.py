@@ -3,7 +3,6 @@
 import json
 import re
 import threading
-from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ from xml.etree import ElementTree
 
 import quickjs
 
-from reroll.document.image import Image
+from reroll.document.image import Formula, Image
 from reroll.errors import ReportError
 
 EM = 1000  # units of MathJax's SVG
@@ -22,17 +21,6 @@ SECONDS = 20
 
 _STRUCTURE = re.compile(r' (?:data-[\w-]+|role|focusable)="[^"]*"')
 _RULE = re.compile(r'class="mjx-(?:solid|dashed|dotted)"')
-
-
-@dataclass(frozen=True)
-class Formula:
-    """Lengths are in ems. `rows` are the baselines of an alignment, from the top."""
-
-    image: Image
-    width: float
-    height: float
-    depth: float
-    rows: tuple[float, ...]
 
 
 def engine() -> Any:

@@ -22,7 +22,7 @@ def test_references_reach_forwards_and_backwards(project):
         "::: {#thm-a}\nTrue.\n:::",
     )
     assert read.text.startswith("Section 1.1, Figure 1, 1, Fig. 1, 1, Theorem 1, back")
-    assert [heading.number for heading in read.marked.headings] == ["1", "", "1.1"]
+    assert [heading.lead for heading in read.headings] == ["1", "", "1.1"]
 
 
 def test_the_parts_of_a_panel_are_lettered(project):
@@ -74,3 +74,25 @@ def test_an_unanswered_problem_stops_all_but_a_draft(project, template, place):
     config = project.assignment(template, config=PROBLEMS)
     assert fault(Page, config) == (*place, "problem `one` has no answer")
     assert Page(config, draft=True).warnings == [(place[1], "problem `one` has no answer")]
+
+
+def test_the_labels_that_we_make_give_way_to_the_authors(project):
+    text = "# Dice\n\n# Mine {#sec-code}\n\n# Other {#dice}\n\n@sec-code\n\n"
+    read = page(project, text + "```{python}\n#| echo: false\nx = 1\n```")
+    labels = [heading.attributes.id for heading in read.headings]
+    assert labels[:4] == ["dice-1", "sec-code", "dice", "sec-code-1"]
+    assert read.text.endswith("Section 2")
+
+
+def test_the_contents_have_all_of_a_heading_but_its_footnote(project):
+    heading = "# One^[A note.] [two](#mine) [three]{.mark #mine}"
+    pdf = project.pdf(f"---\ntoc: true\ncover: true\n---\n{heading}")
+    assert "Contents One two three" in pdf.pages[1]
+    assert "A note" not in pdf.pages[1]
+    assert pdf.bookmarks == ["One two three"]
+
+
+def test_what_is_hidden_is_neither_counted_nor_checked(project):
+    hidden = "::: content-hidden\n$$a$$ {#eq-a} \\unheard{of} ![](no.png) $\\nope$\n:::"
+    read = page(project, f"{hidden}\n\n$$b$$ {{#eq-b}}")
+    assert (read.text, read.warnings) == ("⟦b⟧(1)", [])

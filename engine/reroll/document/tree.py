@@ -1,0 +1,67 @@
+"""The one way to walk a tree, and to make a changed copy of it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import fields, replace
+from typing import Any, TypeVar
+
+from reroll.document.nodes import Node, Nodes
+
+Root = TypeVar("Root", bound=Node)
+Kind = TypeVar("Kind", bound=Node)
+
+
+class _ChildFields(dict[type[Node], tuple[str, ...]]):
+    def __missing__(self, kind: type[Node]) -> tuple[str, ...]:
+        self[kind] = tuple(field.name for field in fields(kind) if field.type == Nodes)
+        return self[kind]
+
+
+_child_fields = _ChildFields()
+
+
+def child_lists(node: Node) -> list[Nodes]:
+    return [getattr(node, name) for name in _child_fields[type(node)]]
+
+
+def walk(*nodes: Node) -> Iterator[Node]:
+    """The nodes and all that they hold, in reading order."""
+    pending = list(reversed(nodes))
+    while pending:
+        node = pending.pop()
+        yield node
+        for name in reversed(_child_fields[type(node)]):
+            pending.extend(reversed(getattr(node, name)))
+
+
+def find(kind: type[Kind], *nodes: Node) -> Iterator[Kind]:
+    return (node for node in walk(*nodes) if isinstance(node, kind))
+
+
+def rewrite(root: Root, kind: type[Kind], change: Callable[[Kind], Node | Nodes]) -> Root:
+    """A copy in which each node of a kind, below the root, is replaced by what `change` gives.
+
+    Nodes are met in reading order, each before its children. To remove one, give `()`.
+    """
+    changed: dict[str, Any] = {}
+    for name in _child_fields[type(root)]:
+        children = getattr(root, name)
+        rewritten = rewrite_all(children, kind, change)
+        if rewritten is not children:
+            changed[name] = rewritten
+    return replace(root, **changed) if changed else root
+
+
+def rewrite_all(nodes: Nodes, kind: type[Kind], change: Callable[[Kind], Node | Nodes]) -> Nodes:
+    """As `rewrite`, for a list of nodes. If nothing changes, it gives the same list back."""
+    rewritten: list[Node] = []
+    has_changed = False
+    for node in nodes:
+        result = change(node) if isinstance(node, kind) else node
+        if isinstance(result, tuple):
+            rewritten.extend(rewrite(part, kind, change) for part in result)
+        else:
+            if _child_fields[type(result)]:  # most nodes are leaves
+                result = rewrite(result, kind, change)
+            rewritten.append(result)
+        has_changed = has_changed or result is not node
+    return tuple(rewritten) if has_changed else nodes

@@ -1,0 +1,21 @@
+"""As in Pandoc, a heading, list or quotation needs a blank line above it."""
+
+from markdown_it import MarkdownIt, rules_block
+from markdown_it.rules_block import StateBlock
+
+
+def plugin(md: MarkdownIt) -> None:
+    md.options["lists_interrupt"] = False
+    md.block.ruler.at("heading", rules_block.heading, {"alt": ["reference"]})
+    md.block.ruler.at("blockquote", rules_block.blockquote, {"alt": ["blockquote", "list"]})
+    md.block.ruler.at("list", _list, {"alt": ["paragraph", "reference", "blockquote"]})
+
+
+def may_start_list(state: StateBlock, silent: bool) -> bool:
+    interrupts = silent and state.parentType == "paragraph"
+    is_in_a_list = state.listIndent >= 0
+    return not interrupts or is_in_a_list or state.md.options["lists_interrupt"]
+
+
+def _list(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    return may_start_list(state, silent) and rules_block.list_block(state, start, end, silent)

@@ -1,0 +1,102 @@
+"""What weave placed: a value within a line, or a table, figure or output on a line of its own."""
+
+from dataclasses import replace
+from functools import partial
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
+from markdown_it.token import Token
+
+from reroll.document import nodes as n
+from reroll.document.plain import plain_text
+from reroll.document.tree import rewrite_all
+from reroll.errors import Place
+from reroll.markup import captions, rules, tables
+from reroll.markup.passages import read_unread
+from reroll.markup.reader import Reader
+from reroll.text.passage import VALUE_SLOT
+
+
+def plugin(md: MarkdownIt) -> None:
+    md.block.ruler.before("table", "block_slot", _block_slot, rules.INTERRUPTS)
+    rules.reads(md, "slot", _read_slot)
+    rules.reads(md, "block_slot_open", _read_block_slot)
+
+
+def _block_slot(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """However far it is indented, since a chunk may be."""
+    slot = VALUE_SLOT.fullmatch(rules.line_text(state, start).rstrip())
+    if not slot:
+        return False
+    node = rules.reader_of(state).woven.slots[int(slot[1])]
+    if isinstance(node, n.Value | n.Picture):
+        return False
+    if silent:
+        return True
+    opening = state.push("block_slot_open", "", 1)
+    opening.content = slot[1]
+    opening.map = [start, start + 1]
+    state.line = start + 1
+    if isinstance(node, n.Table):
+        _take_typed_rows(state, end, node)
+    state.push("block_slot_close", "", -1).content = slot[0]
+    return True
+
+
+def _take_typed_rows(state: StateBlock, end: int, table: n.Table) -> None:
+    """Rows typed straight under a computed table, such as a total, are more of its rows."""
+    header = table.children[0]
+    assert isinstance(header, n.Row)
+    while state.line < end and rules.line_text(state, state.line).startswith("|"):
+        line = state.line
+        cells = tables.cells_of(rules.line_text(state, line))
+        tables.check_width(cells, len(header.children), rules.place_of_line(state, line))
+        state.push("tr_open", "tr", 1).map = [line, line + 1]
+        for cell in cells:
+            state.push("td_open", "td", 1)
+            rules.leaf(state, "inline", line, line + 1, cell.strip()).children = []
+            state.push("td_close", "td", -1)
+        state.push("tr_close", "tr", -1)
+
+
+def _read_block_slot(reader: Reader, token: Token) -> n.Nodes:
+    nodes = _read_slot(reader, token)
+    if token.children and isinstance(table := nodes[0], n.Table):
+        return (replace(table, children=table.children + reader.children(token)),)
+    return nodes
+
+
+def _read_slot(reader: Reader, token: Token) -> n.Nodes:
+    place = rules.place(token)
+    node = reader.woven.slots[int(token.content)]
+    if isinstance(node, n.Value):
+        return (n.Value(place, node.text, node.tex),)
+    nodes = rewrite_all((node,), n.Node, partial(_with_place, place))
+    nodes = rewrite_all(nodes, n.Unread, partial(read_unread, reader))
+    nodes = rewrite_all(nodes, n.Float, _with_caption_read)
+    return rewrite_all(nodes, n.ChunkOutput, partial(_caption_its_table, reader))
+
+
+def _with_place(place: Place, node: n.Node) -> n.Node:
+    return node if node.place.file else replace(node, place=place)
+
+
+def _with_caption_read(figure: n.Float) -> n.Node:
+    """A caption may hold its label, and describes a picture that has no other description."""
+    caption, label = captions.split_label(figure.caption, figure.attributes.id)
+    description = (n.Text(figure.place, plain_text(*caption)),)
+    content = tuple(
+        replace(node, children=description) if isinstance(node, n.Picture) else node
+        for node in figure.children
+    )
+    return replace(figure, children=content, caption=caption).with_id(label)
+
+
+def _caption_its_table(reader: Reader, output: n.ChunkOutput) -> n.Nodes:
+    if captions.first_table(output.children):
+        return captions.as_table(
+            output.place, output.children, output.caption, output.attributes.id
+        )
+    message = "this chunk has a table's caption or label, but shows no table"
+    hint = "end it with a DataFrame, or print Markdown with `#| output: asis`"
+    return (*output.children, reader.warning(message, output.place, hint))

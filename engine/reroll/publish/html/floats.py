@@ -1,0 +1,76 @@
+"""Pictures, and the figures, tables and listings that have captions."""
+
+import re
+from dataclasses import replace
+from html import escape
+from typing import TYPE_CHECKING
+
+from reroll.document import nodes as n
+from reroll.document.plain import plain_text
+from reroll.publish.html import tables
+from reroll.text.lengths import css_length
+
+if TYPE_CHECKING:
+    from reroll.publish.html.writer import Writer
+
+TALLEST = 7.5  # inches that an image may take of a page
+TEXT_WIDTH = 5.4
+
+
+def write(writer: "Writer", node: n.Float) -> str:
+    """A figure's caption goes below it, and any other above."""
+    caption = ""
+    if node.lead:
+        caption = f"<span><b>{node.lead}</b> {writer.write(node.caption)}</span>"
+    if node.kind == "fig":
+        content = _inside(writer, node).write(node.children)
+        if caption:
+            content += writer.tag("figcaption", caption, n.Attributes())
+        if node.columns:
+            return writer.tag("figure", content, _panel(node)) + "\n"
+        return writer.tag("figure", content, node.attributes)
+    if caption:
+        caption = writer.tag("p", caption, n.Attributes(node.attributes.id, ("caption",)))
+    if node.kind == "lst":
+        return caption + writer.write(node.children)
+    if len(node.children) == 1 and isinstance(table := node.children[0], n.Table):
+        return tables.write(writer, table, caption)
+    return writer.tag("div", caption, n.styled_as("table")) + "\n" + writer.write(node.children)
+
+
+def write_columns(writer: "Writer", node: n.Columns) -> str:
+    return writer.tag("div", _inside(writer, node).write(node.children), _panel(node)) + "\n"
+
+
+def _inside(writer: "Writer", node: n.Float | n.Columns) -> "Writer":
+    return replace(writer, inset=writer.inset + 4) if node.columns else writer
+
+
+def _panel(node: n.Float | n.Columns) -> n.Attributes:
+    share = 100 / node.columns - 0.05  # rounding must not push the last one onto a new line
+    return n.Attributes(node.attributes.id, ("panel",), {"style": f"--share:{share:.2f}%"})
+
+
+def write_picture(writer: "Writer", picture: n.Picture) -> str:
+    assert picture.image
+    given = picture.attributes.values
+    description = given.get("fig-alt") or plain_text(*picture.children) or picture.name
+    opening = f'<img src="{writer.address(picture.image)}" alt="{escape(description)}"'
+    style = _size(picture) + given.get("style", "")
+    return f'{opening} style="{escape(style)}">' if style else f"{opening}>"
+
+
+def _size(picture: n.Picture) -> str:
+    """Always a width, so that an image too large for the page shrinks in proportion."""
+    width = css_length(picture.attributes.values.get("width", ""))
+    height = css_length(picture.attributes.values.get("height", ""))
+    if height and not width and "%" not in height:
+        amount, unit = float(height[:-2]), height[-2:]
+        width = f"{amount * picture.ratio:.4g}{unit}"
+    if not width and picture.image and picture.image.drawn:
+        natural = re.search(rb'<svg [^>]*?width="([\d.]+pt)"', picture.image.data)
+        width = natural[1].decode() if natural else None
+    style = f"width:{width};" if width else ""
+    if picture.ratio * TALLEST < TEXT_WIDTH:
+        style += f"max-width:{picture.ratio * TALLEST:.2f}in;"
+    return style

@@ -1,0 +1,145 @@
+"""Set a table: its caption above, numbers aligned on the point, never wider than the page."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from reroll.document import nodes as n
+from reroll.document.plain import plain_text
+from reroll.document.tree import find
+
+if TYPE_CHECKING:
+    from reroll.publish.html.writer import Writer
+
+LINE = 38.0  # ems of a table's type across the page
+SMALLEST = 0.68  # of that type; a table that needs less is shown in parts
+KEPT_WHOLE = 16  # rows
+LETTER, PADDING = 0.52, 1.2  # ems
+LONG_WORD = 20  # letters; a longer one may be broken
+_NUMBER = re.compile(r"[-−+]?[$€£]?\d[\d,]*(?P<decimals>\.\d+)?(?P<percent>%?)")
+_ONE = r"[-−+]?[$€£]?\d[\d,]*(\.\d+)?%?"
+_NUMERIC = re.compile(rf"{_ONE}( to {_ONE}|/\d+|\s×\s10\S+|e[-+]\d+)?|[—–…]?|undefined")
+
+
+@dataclass(frozen=True)
+class _Column:
+    cells: list[str]  # as HTML
+    width: float  # the least that it needs, in ems
+
+
+def write(writer: "Writer", table: n.Table, caption: str = "") -> str:
+    rows = [cells_of(row) for row in table.children]
+    grid = _grid(table, rows)
+    columns = []
+    for index, cells in enumerate(zip(*grid, strict=True)):
+        align = table.aligns[index] if index < len(table.aligns) else ""
+        columns.append(_column(writer, list(cells), align))
+    parts = _parts_that_fit(columns)
+    widest = max((_width(part) for part in parts), default=LINE)
+    has_header = bool(rows) and any(cell.children for cell in rows[0])
+    html = "".join(_part(part, has_header, LINE / widest) for part in parts)
+    classes = ["table"]
+    if 0 < len(rows) <= KEPT_WHOLE:
+        classes.append("whole")
+    return writer.tag("div", caption + html, n.styled_as(*classes)) + "\n"
+
+
+def cells_of(row: n.Node) -> list[n.Cell]:
+    assert isinstance(row, n.Row)
+    return [cell for cell in row.children if isinstance(cell, n.Cell)]
+
+
+def text_of(cell: n.Cell | None) -> str:
+    return plain_text(cell, with_math=False) if cell else ""
+
+
+def _grid(table: n.Table, rows: list[list[n.Cell]]) -> list[list[n.Cell | None]]:
+    """Rows of one length. A cell is None where the one on its left spans it."""
+    grid: list[list[n.Cell | None]] = []
+    for row in rows:
+        grid.append([])
+        for cell in row:
+            grid[-1] += [cell] + [None] * (cell.span - 1)
+    width = max(map(len, grid), default=0)
+    return [row + [n.Cell(table.place)] * (width - len(row)) for row in grid]
+
+
+def _column(writer: "Writer", cells: list[n.Cell | None], align: str) -> _Column:
+    header, *body = map(text_of, cells)
+    is_numeric = any(body) and all(_NUMERIC.fullmatch(text) for text in body)
+    words = header.split() + (body if is_numeric else " ".join(body).split())
+    longest = max(map(len, words), default=0)
+    classes = [align or ("right" if is_numeric else "left")]
+    if is_numeric:
+        classes.append("nowrap")
+    if longest > LONG_WORD:
+        classes.append("anywhere")
+    pads = _pads(body) if is_numeric and "right" in classes else [0.0] * len(body)
+    written = [_cell(writer, "th", cells[0], classes, 0)]
+    for cell, pad in zip(cells[1:], pads, strict=True):
+        shown = _with_minus(cell) if cell and is_numeric else cell
+        written.append(_cell(writer, "td", shown, classes, pad))
+    letters = longest if is_numeric else min(longest, LONG_WORD)
+    formulas = [math.formula.width for math in find(n.Math, *filter(None, cells)) if math.formula]
+    return _Column(written, max([LETTER * letters, *formulas]) + PADDING)
+
+
+def _with_minus(cell: n.Cell) -> n.Cell:
+    """A hyphen typed before a number is a minus sign."""
+    first = next(iter(cell.children), None)
+    if not isinstance(first, n.Text) or not first.text.startswith("-"):
+        return cell
+    minus = replace(first, text="−" + first.text.removeprefix("-"))
+    return replace(cell, children=(minus, *cell.children[1:]))
+
+
+def _cell(writer: "Writer", tag: str, cell: n.Cell | None, classes: list[str], pad: float) -> str:
+    if cell is None:
+        return ""
+    style = f"padding-right:{PADDING / 2 + pad:g}em" if pad else ""
+    span = cell.span if cell.span > 1 else ""
+    return writer.tag(
+        tag, writer.write(cell.children), n.styled_as(*classes, style=style), colspan=span
+    )
+
+
+def _pads(numbers: list[str]) -> list[float]:
+    """The ems to put after each number, so that their decimal points line up."""
+    tails = [_tail(number) for number in numbers]
+    longest = max((tail for tail in tails if tail is not None), default=0)
+    return [0 if tail is None else longest - tail for tail in tails]
+
+
+def _tail(text: str) -> float | None:
+    """The ems from a number's decimal point to its end. Digits are all half an em wide."""
+    number = _NUMBER.fullmatch(text)
+    if not number:
+        return None
+    decimals = len(number["decimals"]) / 2 - 0.25 if number["decimals"] else 0
+    return decimals + 0.75 * len(number["percent"])
+
+
+def _width(columns: list[_Column]) -> float:
+    return sum(column.width for column in columns)
+
+
+def _parts_that_fit(columns: list[_Column]) -> list[list[_Column]]:
+    """Each part starts with the first column, which names the rows."""
+    if not columns:
+        return []
+    first, *others = columns
+    parts = [[first]]
+    for column in others:
+        is_full = _width([*parts[-1], column]) * SMALLEST > LINE
+        if is_full and len(parts[-1]) > 1:
+            parts.append([first])
+        parts[-1].append(column)
+    return parts
+
+
+def _part(columns: list[_Column], has_header: bool, scale: float) -> str:
+    rows = zip(*(column.cells for column in columns), strict=True)
+    head, *body = (f"<tr>{''.join(row)}</tr>" for row in rows)
+    style = f' style="font-size:{scale:.2f}em"' if scale < 1 else ""
+    header = f"<thead>{head}</thead>" if has_header else ""
+    return f"<table{style}>{header}<tbody>{''.join(body)}</tbody></table>"

@@ -1,0 +1,1 @@
+"""The fifth stage: small passes, one to a file, each from a Document to a Document."""

@@ -1,0 +1,60 @@
+"""Spell labels one way, refuse one that is used twice, and give every heading its own."""
+
+import re
+from collections import Counter
+from dataclasses import replace
+
+from reroll.document import nodes as n
+from reroll.document.labels import canonical
+from reroll.document.plain import plain_text
+from reroll.document.tree import find, rewrite, rewrite_all
+from reroll.errors import Fault, Place
+from reroll.source.job import Job
+
+
+def give_labels(document: n.Document, job: Job) -> n.Document:
+    """The author's labels come first. Those that we make give way to them."""
+    places: dict[str, Place] = {}
+    errors: list[Fault] = []
+    repeats: Counter[str] = Counter()
+
+    def authors_own(target: n.Target) -> n.Node:
+        label = canonical(target.attributes.id)
+        if not label:
+            return target
+        if label in places:
+            hint = f"it is also at line {places[label].line}; rename one"
+            errors.append(Fault(f"the label `{label}` is used twice", target.place, hint))
+        places[label] = target.place
+        return target if label == target.attributes.id else target.with_id(label)
+
+    def with_fresh_label(target: n.Target, stem: str) -> n.Node:
+        label = stem
+        while label in places:
+            repeats[stem] += 1
+            label = f"{stem}-{repeats[stem]}"
+        places[label] = target.place
+        return target.with_id(label)
+
+    def ours(target: n.Target) -> n.Node:
+        return with_fresh_label(target, target.attributes.id) if target.attributes.id else target
+
+    def named(heading: n.Heading) -> n.Node:
+        return heading if heading.attributes.id else with_fresh_label(heading, _slug(heading))
+
+    written = rewrite(replace(document, appendices=()), n.Target, authors_own)
+    appendices = rewrite_all(document.appendices, n.Target, ours)
+    document = replace(written, appendices=appendices)
+    return rewrite(document, n.Heading, named).with_errors(errors)
+
+
+def targets(document: n.Document) -> dict[str, n.Target]:
+    found = find(n.Target, document)
+    return {target.attributes.id: target for target in found if target.attributes.id}
+
+
+def _slug(heading: n.Heading) -> str:
+    """Pandoc's identifier for a heading that was given none."""
+    slug = re.sub(r"[^\w.-]", "", plain_text(heading).lower().replace(" ", "-"))
+    from_first_letter = re.sub(r"^[\W\d_]+", "", slug)
+    return from_first_letter.replace("prb-", "prb_", 1) or "section"

@@ -1,0 +1,74 @@
+"""Put in the words that open a div: "Answer.", "Theorem 2.", "Problem 1 (5 points).", "Note"."""
+
+from dataclasses import replace
+
+from reroll.document import nodes as n
+from reroll.document.plain import is_blank
+from reroll.document.tree import find, rewrite
+from reroll.resolve import problems
+from reroll.source.job import Job
+
+
+def add_leads(document: n.Document, job: Job) -> n.Document:
+    with_heading = {problems.answered_under(heading) for heading in find(n.Heading, document)}
+
+    def with_lead(div: n.Div) -> n.Node:
+        classes = div.attributes.classes
+        if callout := next((name for name in classes if name.startswith("callout-")), None):
+            return _callout(div, callout.removeprefix("callout-"))
+        if div.noun:
+            return _theorem(div)
+        if name := div.attributes.values.get("problem"):
+            return _question(div, job, name, has_heading=name in with_heading)
+        if "answer" in classes:
+            return _answer(div)
+        return div
+
+    return rewrite(document, n.Div, with_lead)
+
+
+def _callout(div: n.Div, kind: str) -> n.Node:
+    title = div.title or (n.Text(div.place, kind.capitalize()),)
+    lead = n.Paragraph(div.place, title, n.styled_as("callout-title"))
+    return replace(div, children=(lead, *div.children), title=()).with_class("callout")
+
+
+def _theorem(div: n.Div) -> n.Node:
+    place = div.place
+    name = n.Styled(place, (n.Text(place, f"{div.noun} {div.number}"),), style="strong")
+    if div.title:
+        return _run_in(div, name, n.Text(place, " ("), *div.title, n.Text(place, "). "))
+    return _run_in(div, name, n.Text(place, ". "))
+
+
+def _question(div: n.Div, job: Job, name: str, has_heading: bool) -> n.Node:
+    """It links to its answer. In a handout, which has none, it bears the problem's label."""
+    place, number = div.place, problems.number_of(job, name)
+    title: n.Node = n.Text(place, f"Problem {number}")
+    if job.request.edition == "handout":
+        div = replace(div, noun="Problem", number=number).with_id(f"prb-{name}")
+    elif has_heading:
+        title = n.Link(place, (title,), address=f"#prb-{name}")
+    points = problems.worth(job, name)
+    ending = f" ({points}). " if points else ". "
+    return _run_in(div, n.Styled(place, (title,), style="strong"), n.Text(place, ending))
+
+
+def _answer(div: n.Div) -> n.Node:
+    place = div.place
+    if is_blank(*div.children):
+        note = n.Paragraph(place, (n.Text(place, "Not answered yet."),), n.styled_as("unanswered"))
+        return replace(div, children=(note,))
+    lead = n.Styled(place, (n.Text(place, "Answer."),), n.styled_as("lead"), style="strong")
+    return _run_in(div, lead, n.Text(place, " "))
+
+
+def _run_in(div: n.Div, *lead: n.Node) -> n.Node:
+    """The lead starts the first paragraph, or else has a line of its own."""
+    children = div.children
+    if children and isinstance(first := children[0], n.Paragraph):
+        opening = replace(first, children=(*lead, *first.children), is_tight=False)
+        children = children[1:]
+    else:
+        opening = n.Paragraph(div.place, lead, is_tight=True)
+    return replace(div, children=(opening, *children), title=())

@@ -1,0 +1,116 @@
+"""Number sections, appendices, equations, figures, tables, listings and theorems."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from string import ascii_lowercase, ascii_uppercase
+
+from reroll.document import nodes as n
+from reroll.document.labels import NOUNS, THEOREMS, kind_of
+from reroll.document.plain import is_blank, plain_text
+from reroll.document.tree import rewrite
+from reroll.resolve import problems
+from reroll.source.job import Job
+
+
+def give_numbers(document: n.Document, job: Job) -> n.Document:
+    return rewrite(document, n.Parent, _Numberer(job).numbered)
+
+
+@dataclass(frozen=True)
+class _Section:
+    typed_level: int
+    count: str  # its part of a number such as A.2.1
+
+
+class _Numberer:
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.counts: Counter[str] = Counter()
+        self.outline: list[_Section] = []  # the sections that are open
+        self.section = ""  # the number of the last one
+
+    def numbered(self, node: n.Parent) -> n.Node:
+        match node:
+            case n.Heading():
+                heading = self._heading(node)
+                self.section = heading.number
+                return heading
+            case n.Float(number="") if _is_numbered(node):
+                return self._float(node)
+            case n.EquationRow():
+                return self._equation(node)
+            case n.Anchor(noun=""):
+                return replace(node, noun="Section", number=self.section)
+            case n.Div() if kind_of(node.attributes.id) in THEOREMS:
+                kind = kind_of(node.attributes.id)
+                return replace(node, noun=NOUNS[kind], number=self._next(kind))
+        return node
+
+    def _next(self, kind: str) -> str:
+        self.counts[kind] += 1
+        return str(self.counts[kind])
+
+    def _heading(self, heading: n.Heading) -> n.Heading:
+        classes = heading.attributes.classes
+        if name := problems.answered_under(heading):
+            level = self._enter(heading.level, is_counted=False)
+            number = problems.number_of(self.job, name)
+            points = problems.worth(self.job, name)
+            heading = replace(heading, noun="Problem", number=number, points=points)
+            return replace(heading, level=level, lead=f"Problem {number}").with_class("problem")
+        if "appendix" in classes:
+            letter = _letter(int(self._next("appendix")), ascii_uppercase)
+            self.outline = [_Section(1, letter)]
+            return replace(
+                heading, level=1, noun="Appendix", number=letter, lead=f"Appendix {letter}"
+            )
+        if "unnumbered" in classes:
+            level = self._enter(heading.level, is_counted=False)
+            return replace(heading, level=level, noun="Section", number=f"“{plain_text(heading)}”")
+        level = self._enter(heading.level, is_counted=True)
+        number = ".".join(section.count for section in self.outline).removeprefix("0.")
+        lead = number if self.job.config.number_sections else ""
+        return replace(heading, level=level, noun="Section", number=number, lead=lead)
+
+    def _enter(self, typed_level: int, is_counted: bool) -> int:
+        """Open a section, and give its depth, in which no level is skipped."""
+        last = ""
+        while self.outline and self.outline[-1].typed_level >= typed_level:
+            last = self.outline.pop().count
+        count = int(last) if last.isdigit() else 0
+        if is_counted:
+            count += 1
+        self.outline.append(_Section(typed_level, str(count)))
+        return len(self.outline)
+
+    def _float(self, whole: n.Float) -> n.Node:
+        noun, number = NOUNS[whole.kind], self._next(whole.kind)
+        parts: list[n.Float] = []
+
+        def lettered(part: n.Float) -> n.Node:
+            if part.kind != "fig" or not _is_numbered(part):
+                return part
+            parts.append(part)
+            letter = f"({_letter(len(parts), ascii_lowercase)})"
+            return replace(part, noun=noun, number=number + letter, lead=letter)
+
+        if whole.kind == "fig":
+            whole = rewrite(whole, n.Float, lettered)
+        return replace(whole, noun=noun, number=number, lead=f"{noun} {number}.")
+
+    def _equation(self, row: n.EquationRow) -> n.Node:
+        if row.tag is None and not row.is_counted:
+            return row
+        number = self._next("eq") if row.tag is None else row.tag
+        row = rewrite(row, n.Anchor, lambda label: replace(label, noun="Equation", number=number))
+        return replace(row, shown=f"({number})" if row.has_brackets else number)
+
+
+def _is_numbered(node: n.Float) -> bool:
+    return bool(node.attributes.id) or not is_blank(*node.caption)
+
+
+def _letter(count: int, alphabet: str) -> str:
+    """a, b, … z, aa, bb, …"""
+    rounds, index = divmod(count - 1, len(alphabet))
+    return alphabet[index] * (rounds + 1)

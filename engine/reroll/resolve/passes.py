@@ -1,0 +1,38 @@
+"""All that stands between a document as it was read and one that a writer can take."""
+
+from collections.abc import Callable
+
+from reroll.document.nodes import Document
+from reroll.errors import raise_all
+from reroll.resolve.answers import check_answers
+from reroll.resolve.citations import cite_works
+from reroll.resolve.labels import give_labels
+from reroll.resolve.leads import add_leads
+from reroll.resolve.notices import gather_notices
+from reroll.resolve.numbers import give_numbers
+from reroll.resolve.pictures import load_pictures
+from reroll.resolve.references import link_references
+from reroll.resolve.visibility import drop_hidden
+from reroll.source.job import Job
+
+Pass = Callable[[Document, Job], Document]
+
+PASSES: tuple[Pass, ...] = (
+    drop_hidden,
+    gather_notices,
+    load_pictures,
+    cite_works,
+    give_labels,
+    give_numbers,
+    check_answers,
+    add_leads,
+    link_references,
+)
+
+
+def resolve(document: Document, job: Job, set_formulas: Pass) -> Document:
+    """A pass notes its errors on the document, so that all of them are raised at once."""
+    for apply in (*PASSES, set_formulas):
+        document = apply(document, job)
+    raise_all(document.errors)
+    return document

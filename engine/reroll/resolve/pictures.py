@@ -1,0 +1,82 @@
+"""Find the file of each picture, and refuse one that is missing or damaged."""
+
+import base64
+import binascii
+import io
+import posixpath
+import re
+from dataclasses import replace
+from urllib.parse import unquote_to_bytes
+from xml.etree import ElementTree
+
+from reroll.document import nodes as n
+from reroll.document.image import SVG, Image
+from reroll.document.tree import rewrite
+from reroll.errors import Fault, Place, ReportError, shorten
+from reroll.source.job import Job
+from reroll.source.sources import locate, spellings
+
+
+def load_pictures(document: n.Document, job: Job) -> n.Document:
+    errors: list[Fault] = []
+
+    def loaded(picture: n.Picture) -> n.Node | n.Nodes:
+        is_undrawn = picture.name and not picture.image
+        if is_undrawn:
+            return ()
+        name = picture.name or _name(picture.address)
+        try:
+            image = picture.image or load(job, picture.address, picture.place)
+            return replace(picture, name=name, image=image, ratio=check(image, name, picture.place))
+        except ReportError as error:
+            errors.extend(error.faults)
+            return picture
+
+    return rewrite(document, n.Picture, loaded).with_errors(errors)
+
+
+def _name(address: str) -> str:
+    return "Image" if address.startswith("data:") else posixpath.basename(address)
+
+
+def load(job: Job, address: str, place: Place) -> Image:
+    """An image that the job carries, or that is written out in its address."""
+    if written := re.fullmatch(r"data:([^;,]*)[^,]*?(;base64)?,(.*)", address, re.DOTALL):
+        try:
+            data = base64.b64decode(written[3]) if written[2] else unquote_to_bytes(written[3])
+        except (binascii.Error, ValueError):
+            raise ReportError("this image's data is damaged", place) from None
+        return Image(data, written[1])
+    if re.match(r"\w\w+:|//", address):
+        hint = "a build uses no network: save the image beside the document and give its path"
+        raise ReportError(f"the image `{shorten(address)}` is on the web", place, hint)
+    for holder in (place.file or job.source, job.source):
+        for spelling in spellings(address):
+            if (name := locate(spelling, holder)) in job.files:
+                suffix = name.rpartition(".")[2].lower().replace("jpg", "jpeg")
+                return Image(job.files[name], SVG if suffix == "svg" else f"image/{suffix}")
+    hint = "name a PNG, JPEG, GIF, WebP or SVG file; if the name is computed, list it under `data:`"
+    raise ReportError(f"there is no image `{shorten(address)}`", place, hint)
+
+
+def check(found: Image, name: str, place: Place) -> float:
+    """Refuse a damaged image. Gives its width over its height."""
+    from PIL import Image as Pillow
+    from PIL import ImageOps
+
+    try:
+        if found.kind != SVG:
+            upright = ImageOps.exif_transpose(Pillow.open(io.BytesIO(found.data)))
+            return upright.width / upright.height
+        _, root = next(ElementTree.iterparse(io.BytesIO(found.data), ["start"]))
+        if not found.drawn:
+            ElementTree.fromstring(found.data)
+        sides = re.findall(
+            r"[\d.]+", root.get("viewBox") or f"{root.get('width')} {root.get('height')}"
+        )
+        return float(sides[-2]) / float(sides[-1]) if len(sides) > 1 else 1
+    except (OSError, SyntaxError, ValueError, ZeroDivisionError, Pillow.DecompressionBombError):
+        hint = "save it again as PNG, JPEG or SVG"
+        raise ReportError(
+            f"the image `{name}` is damaged, too large or of an unknown kind", place, hint
+        ) from None

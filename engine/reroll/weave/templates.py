@@ -1,0 +1,193 @@
+"""Render a job's templates with its values."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+import jinja2
+
+from reroll.compute.failures import frames_of, place_of, users_code
+from reroll.compute.simulation import cover_fields, own_copy
+from reroll.compute.values import Values
+from reroll.document import nodes as n
+from reroll.errors import Place, ReportError, shorten, suggest
+from reroll.source.document import BODY
+from reroll.source.job import Job
+from reroll.source.versions import library_versions
+from reroll.stats.streams import seed_globals
+from reroll.text.decoding import printable
+from reroll.text.passage import LIFTED_SLOT
+from reroll.weave import syntax
+from reroll.weave.appendices import appendices
+from reroll.weave.chunk_outputs import chunk_markdown
+from reroll.weave.claims import FalseClaim
+from reroll.weave.environment import CURRENT, Environment, Source, public
+from reroll.weave.fragments import Fragment
+from reroll.weave.placing import Figure, Placer, Ungrouped
+from reroll.weave.woven import Woven
+
+
+def weave(job: Job, values: Values) -> Woven:
+    weaver = _Weaver(job, values)
+    seed_globals(job.seed, "<template>")
+    is_handout = job.request.edition == "handout"
+    document = n.Document(
+        Place(job.source),
+        body=weaver.handout() if is_handout else weaver.part(BODY),
+        title=weaver.title("title"),
+        subtitle=weaver.title("subtitle"),
+        abstract=() if is_handout else weaver.part(":abstract"),
+        appendices=appendices(job, values, job.versions or library_versions()),
+    )
+    return Woven(document, weaver.placer.slots)
+
+
+@dataclass(frozen=True)
+class _Variable:
+    """One that a chunk set. Its value depends on where the template asks for it."""
+
+    name: str
+
+
+class _Weaver:
+    def __init__(self, job: Job, values: Values) -> None:
+        self.job = job
+        self.values = values
+        self.placer = Placer(values)
+        self.places: list[Place] = []  # of the lines of all the templates
+        self.chunks_passed = 0
+        self.variables: dict[tuple[str, int], Any] = {}
+        self.names = self._names()
+        sources = {}
+        for name, template in job.document.templates.items():
+            syntax.check_spacing(template, self.names)
+            text = syntax.jinja_source(template, len(self.places))
+            sources[name] = Source(text, template.chunks_above if job.document.chunks else ())
+            self.places += template.places
+        self.jinja = Environment(sources, self.placer)
+        self.jinja.globals.update(self.names)
+        self.jinja.filters[CURRENT] = self._current
+
+    def part(self, name: str) -> n.Nodes:
+        if name not in self.job.document.templates:
+            return ()
+        start = self.job.document.templates[name].places[0]
+        return self._unread(lambda: self._render(name), start)
+
+    def title(self, key: str) -> n.Nodes:
+        """Other tools' titles are Markdown. Ours are text."""
+        place = self.job.place(key)
+        if f":{key}" in self.job.document.templates:
+            return self._unread(lambda: self._render(f":{key}"), place, is_inline=True)
+        text = getattr(self.job.config, key)
+        return (n.Text(place, text),) if text else ()
+
+    def handout(self) -> n.Nodes:
+        config, place = self.job.config, Place(self.job.source)
+        if not config.statement and not config.problems:
+            raise ReportError("a handout needs `statement` or `problems` in the config", place)
+        heading = n.Heading(place, (n.Text(place, "Problem Statement"),), level=1)
+        return heading, *self._unread(lambda: self.problem_statement().markdown, place)
+
+    def problem_statement(self) -> Fragment:
+        """The config's statement, and each of its problems."""
+        blocks = [self._render(":statement")]
+        for problem in self.job.config.problems:
+            question = self._render(f":problem {problem.id}")
+            blocks.append(f'::: {{.question problem="{problem.id}"}}\n{question}\n:::')
+        return Fragment("\n\n".join(blocks) + "\n", self.placer)
+
+    def _names(self) -> dict[str, Any]:
+        job, values, simulation = self.job, self.values, self.values.simulation
+        known = simulation.params | values.results
+        names = simulation.helpers() | {"problem_statement": self.problem_statement}
+        for name in known.keys() - values.rebound - values.variables.keys():
+            names[name] = own_copy(known[name])
+        names |= {name: _Variable(name) for name in values.variables}
+        names |= {name: Figure(name) for name, role in simulation.roles.items() if role.is_figure}
+        return names | {
+            "seed": Ungrouped(job.seed),
+            "report": cover_fields(job),
+            "_chunk": self._chunk,
+        }
+
+    def _current(self, value: Any, chunks_above: int) -> Any:
+        """A chunk's variable as it stood here. Above the chunk that sets it, as it ended."""
+        if not isinstance(value, _Variable):
+            return value
+        # A macro may be defined above the chunks that have run when it is called.
+        position = max(chunks_above, self.chunks_passed)
+        earlier = self.values.snapshots.get(position, {})
+        key = value.name, position if value.name in earlier else -1
+        if key not in self.variables:
+            self.variables[key] = own_copy((self.values.variables | earlier)[value.name])
+        return self.variables[key]
+
+    def _render(self, name: str) -> str:
+        if name not in self.job.document.templates:
+            return ""
+        rendered = self.jinja.get_template(name).render()
+        assert isinstance(rendered, Fragment)
+        return rendered.markdown
+
+    def _chunk(self, number: int) -> Fragment:
+        chunk = self.job.document.chunks[number]
+
+        def with_inline_code(caption: str) -> str:
+            return LIFTED_SLOT.sub(lambda slot: self._chunk(int(slot[1])).markdown, caption)
+
+        self.chunks_passed = number + 1
+        options = chunk.options.with_captions(with_inline_code)
+        markdown = chunk_markdown(self.placer, chunk, self.values.chunk_results[number], options)
+        return Fragment(markdown, self.placer)
+
+    def _unread(self, render: Callable[[], str], start: Place, is_inline: bool = False) -> n.Nodes:
+        with users_code(self.job, lambda: Place(self.job.source)):
+            try:
+                passage = syntax.unmark(render(), self.places, start)
+            except (jinja2.TemplateError, FalseClaim) as error:
+                self._explain(error)
+        if is_inline:
+            return (n.Unread(start, passage.text, "inline", passage.places),)
+        return (n.Unread(start, passage.text, "markdown", passage.places),)
+
+    def _explain(self, error: Exception) -> NoReturn:
+        frames = frames_of(self.job, error)
+        place = frames[-1][0] if frames else None
+        if isinstance(error, FalseClaim):
+            raise _false_claim(error, place) from error
+        message = str(error)
+        if isinstance(error, jinja2.TemplateSyntaxError):
+            place = place_of(self.job, error.name, error.lineno)
+            message = error.message or ""
+            template = self.job.document.templates.get(error.name or "")
+            if template and message.startswith("Unexpected end of template"):
+                syntax.check_closed(template)
+        message, hint = self._reworded(printable(syntax.without_marks(message)))
+        raise ReportError(message, place, hint) from error
+
+    def _reworded(self, message: str) -> tuple[str, str]:
+        """One of Jinja's messages in plain words, and a hint."""
+        if unknown := re.match(r"No filter named '(\w+)'", message):
+            hint = suggest(unknown[1], public(self.jinja.filters))
+            return f"unknown filter `{unknown[1]}`", hint
+        unknown = re.match(r"'(\w+)' is undefined", message)
+        if not unknown:
+            return message, ""
+        name = unknown[1]
+        if name in self.values.rebound:
+            return f"several chunks set `{name}`", f"write `{{python}} {name}` for its value here"
+        return f"unknown name `{name}`", suggest(name, public(self.names))
+
+
+def _false_claim(claim: FalseClaim, place: Place | None) -> ReportError:
+    detail = "\n".join(f"{name} = {_evidence(value)}" for name, value in claim.evidence.items())
+    message = f"this claim is false: “{' '.join(claim.sentence.split())}”"
+    hint = "a claim must hold under any seed and params; for what may vary use if and else"
+    return ReportError(message, place, hint, detail)
+
+
+def _evidence(value: Any) -> str:
+    is_plain = isinstance(value, bool | float | str) or value is None
+    return shorten(repr(value) if is_plain else str(value), 200)
