@@ -85,11 +85,11 @@ def test_the_labels_that_we_make_give_way_to_the_authors(project):
 
 
 def test_the_contents_have_all_of_a_heading_but_its_footnote(project):
-    heading = "# One^[A note.] [two](#mine) [three]{.mark #mine}"
+    heading = "# One^[A note.] [two](#mine) [three]{.mark #mine} four"
     pdf = project.pdf(f"---\ntoc: true\ncover: true\n---\n{heading}")
-    assert "Contents One two three" in pdf.pages[1]
+    assert "Contents One two three four" in pdf.pages[1]
     assert "A note" not in pdf.pages[1]
-    assert pdf.bookmarks == ["One two three"]
+    assert pdf.bookmarks == ["One two three four"]
 
 
 def test_what_is_hidden_is_neither_counted_nor_checked(project):
