@@ -11,7 +11,7 @@ import numpy as np
 from reroll.compute.outputs import ChunkResult
 from reroll.compute.simulation import Simulation
 from reroll.compute.workspace import Workspace, workspace
-from reroll.errors import ReportError
+from reroll.errors import Place, ReportError
 from reroll.source.job import Job
 from reroll.stats.estimates import Estimate
 
@@ -30,6 +30,8 @@ class Values:
     )  # by the number of the chunk
     variables: dict[str, Any] = field(default_factory=dict)  # that just one chunk set
     rebound: set[str] = field(default_factory=set)  # names that several chunks set
+    own_seeds: list[Place] = field(default_factory=list)  # where the code seeds for itself
+    libraries: dict[str, str] = field(default_factory=dict)  # that the code imported, by name
     # The variables that Jinja's tags name, as they stood before each chunk that follows a tag.
     snapshots: dict[int, dict[str, Any]] = field(default_factory=dict)
 

@@ -1,0 +1,46 @@
+"""The code appendix: the files that ran, and the chunks that the text does not show."""
+
+from reroll.compute.values import Values
+from reroll.document import nodes as n
+from reroll.errors import Place
+from reroll.source.job import Job
+from reroll.text.decoding import decode
+
+
+def listings(job: Job, values: Values, place: Place) -> list[n.Node]:
+    found = [_listing(place, name, "python", decode(job.files[name], name)) for name in job.modules]
+    for language, code in _hidden_code(job, values).items():
+        caption = f"The {language.capitalize()} code that the text does not show, in order."
+        found.append(_listing(place, caption, language, code))
+    return found
+
+
+def _listing(place: Place, caption: str, language: str, code: str) -> n.Node:
+    block = n.CodeBlock(place, (), n.styled_as(language, "listing"), text=code.strip("\n"))
+    return n.Float(place, (block,), kind="lst", caption=(n.Text(place, caption),))
+
+
+def _hidden_code(job: Job, values: Values) -> dict[str, str]:
+    """The hidden chunks by language, less those that the document prints for itself."""
+    printed = {
+        number: "\n".join(o.content for o in ran.outputs if o.kind in ("text", "markdown"))
+        for number, ran in values.chunk_results.items()
+    }
+    everything = "\n".join(printed.values())
+    gathered: dict[str, list[str]] = {}
+    codes = [
+        ran.code.strip() for ran in values.chunk_results.values() if len(ran.code.strip()) > 40
+    ]
+    for number, chunk in enumerate(job.document.chunks):
+        ran, options = values.chunk_results[number], chunk.options
+        is_shown = options.echo and options.include and not ran.typeset
+        is_idle = not options.eval or (job.request.evaluate and not ran.evaluated)
+        code = ran.code.strip("\n")
+        if chunk.inline or chunk.is_setup or is_shown or is_idle or not code.strip():
+            continue
+        is_a_listing = options.asis and any(other in printed[number] for other in codes)
+        is_printed = "```" in everything and all(line in everything for line in code.split("\n"))
+        if not (is_a_listing or is_printed):
+            heading = f"# {options.label}\n" if options.label else ""
+            gathered.setdefault(chunk.language, []).append(heading + code)
+    return {language: "\n\n".join(parts) for language, parts in gathered.items()}
