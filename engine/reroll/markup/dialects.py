@@ -25,12 +25,13 @@ from reroll.markup import (
     references,
     slots,
     tables,
+    tasks,
 )
 from reroll.source.job import Job
 
 # Where two rules work at the same step, the one listed first goes first.
 _SHARED = (
-    commonmark, attributes, paragraphs, lists, slots, math, latex_blocks, raw_html, code,
+    commonmark, attributes, paragraphs, lists, tasks, slots, math, latex_blocks, raw_html, code,
     references, citations, headings, tables, captions, images, divs, footnotes, nesting,
 )  # fmt: skip
 DIALECTS = {
