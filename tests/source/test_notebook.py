@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from compute.sheets import sheet, shown
 from reroll.source.chunks import Options
-from reroll.source.document import BODY
 from reroll.source.job import Request
 from reroll.source.load import load_job
 from support import refusal
@@ -30,7 +30,8 @@ def test_cells_become_front_matter_prose_and_chunks(project):
         cell("code", "s = '''\n```\n'''", "remove_input", outputs=[{"text": "stale"}]),
     )
     assert (job.config.title, job.params) == ("Dice", {"n": 10})
-    prose = [p.text for p in job.document.templates[BODY].pieces if p.kind == "prose"]
+    cells = [job.document.templates[name] for name in job.document.cells]
+    prose = [p.text for t in cells for p in t.pieces if p.kind == "prose"]
     assert "".join(prose).strip() == "![](data:image/png;base64,AABB)"
     _, last = job.document.chunks
     assert (last.code.text, last.options) == ("s = '''\n```\n'''", Options(echo=False))
@@ -51,10 +52,51 @@ def test_an_error_names_the_cell_and_its_line(project):
     ("text", "message"),
     [
         ('{\n"cells": [\n<<<<<<< HEAD', "a.ipynb:3: the notebook is damaged"),
-        ('{"metadata": {}, "worksheets": []}', "notebook format 4"),
+        ('{"metadata": {}, "sheets": []}', "notebook format 4"),
         ('{"metadata": {}, "cells": [1]}', "not a Jupyter notebook"),
         pytest.param("9" * 5000, "not a Jupyter notebook", id="endless number"),
     ],
 )
 def test_a_damaged_notebook_says_so(project, text, message):
     assert message in refusal(load_job, project.write("a.ipynb", text), Request())
+
+
+def read(project, *cells):
+    text = json.dumps({"nbformat": 4, "metadata": {}, "cells": cells})
+    return sheet(project, text, name="a.ipynb")
+
+
+def test_nothing_in_one_cell_reaches_another(project):
+    spaced = cell("markdown", "$$\nx\n~~~\ny\n$$")
+    found = read(project, spaced, cell("code", "n = 7"), spaced, cell("code", "n * 6"))
+    assert shown(found).endswith("n * 6 42")
+
+
+def test_a_markdown_cell_runs_only_quartos_inline_code(project):
+    text = "`r = 3`, `{python} 2 + 2`\n\n```{python}\nprint(6 * 7)\n```"
+    assert shown(read(project, cell("markdown", text))) == "r = 3, 4 print(6 * 7)"
+
+
+def test_a_markdown_cell_is_front_matter_only_with_a_key_of_front_matter(project):
+    assert load(project, cell("markdown", "---\ntitle: Dice\n---")).config.title == "Dice"
+    assert "Name: Ann" in shown(read(project, cell("markdown", "---\nName: Ann\n\n---")))
+
+
+def test_a_div_may_hold_several_cells(project):
+    cells = cell("markdown", "::: {.own}\nIn."), cell("code", "1"), cell("markdown", ":::\nOut.")
+    assert read(project, *cells).html.endswith("</div><p>Out.</p>")
+
+
+def test_a_comment_that_draws_a_table_is_not_an_option(project):
+    assert shown(read(project, cell("code", "# | a | b |\n1 + 1"))) == "# | a | b | 1 + 1 2"
+
+
+def test_format_3_is_read(project):
+    cells = [
+        {"cell_type": "heading", "level": 2, "source": ["Sums"]},
+        {"cell_type": "code", "input": ["2 + 3"], "outputs": []},
+    ]
+    text = json.dumps({"nbformat": 3, "metadata": {}, "worksheets": [{"cells": cells}]})
+    found = sheet(project, text, name="a.ipynb")
+    assert "Sums</h" in found.html
+    assert shown(found).endswith("2 + 3 5")

@@ -6,7 +6,7 @@ from typing import Literal
 
 from reroll import limits
 from reroll.errors import Place, ReportError
-from reroll.source import chunks, front_matter
+from reroll.source import chunks, front_matter, notebook
 from reroll.source.chunks import Chunk, Options
 from reroll.source.sources import Sources
 from reroll.text import scanner
@@ -38,6 +38,7 @@ class Document:
     """Templates by name: the files, and the texts of the config such as `:abstract`."""
 
     templates: dict[str, Template] = field(default_factory=dict)
+    cells: list[str] = field(default_factory=list)  # a notebook's templates, in place of BODY
     chunks: list[Chunk] = field(default_factory=list)  # in the order in which they run
     tag_positions: set[int] = field(default_factory=set)  # how many chunks precede each Jinja tag
     tag_words: set[str] = field(default_factory=set)  # every name that the tags could be using
@@ -95,6 +96,8 @@ class DocumentReader:
         rules = (*scanner.CODE, _SHORTCODE, *(_JINJA if has_jinja else ()))
         if has_jinja:  # other tools run inline code even there
             rules = (*rules, scanner.INDENTED)
+        if passage.places[0].cell:
+            rules = tuple(map(notebook.forgiving, rules))
         pieces, position = [], 0
         chunks_above: list[int] = []
         for span in scanner.scan(passage, rules):
@@ -113,9 +116,22 @@ class DocumentReader:
         self.document.templates[name] = template
         self._open.pop()
 
+    def read_cells(self, cells: list[notebook.Cell]) -> None:
+        """Add each cell as a template of its own, so that nothing in one reaches another."""
+        for cell in cells:
+            name = f":cell {cell.number}"
+            self.document.cells.append(name)
+            if cell.kind == "code":
+                pieces = (self._block(cell.passage),)
+                self.document.templates[name] = Template(pieces, cell.passage.places, False, ())
+            else:
+                self.read(name, cell.passage, has_jinja=False)
+
     def _piece(self, passage: Passage, span: Span, holder: str, has_jinja: bool) -> Piece:
         text, place = passage.text[span.start : span.end], passage.place_at(span.start)
         match span.kind:
+            case "fence" | "code" if place.cell and not text.startswith("`{"):
+                return Piece("verbatim", text)  # a Markdown cell shows its code
             case "fence" if chunks.HEADER.match(text):
                 return self._block(passage.cut(span.start, span.end))
             case "code" if inline := _INLINE.fullmatch(text):

@@ -9,15 +9,16 @@ from typing import Any
 
 from reroll import limits
 from reroll.errors import Fault, Place, ReportError, faults_under, nearest, raise_all, suggest
-from reroll.source import chunks, dates, front_matter, settings, validation
+from reroll.source import chunks, dates, front_matter, notebook, settings, validation
 from reroll.source.config import Config
 from reroll.source.document import BODY, Document, DocumentReader
 from reroll.source.job import CONFIGS, DOCUMENTS, FOREIGN, Job, Request
-from reroll.source.notebook import read_notebook
 from reroll.source.scalars import resolve
 from reroll.source.sources import OutsideRoot, Sources
 from reroll.source.yaml_reader import Tree, read_yaml
 from reroll.text.passage import Passage
+
+Body = Passage | list[notebook.Cell]
 
 
 def load_job(
@@ -100,17 +101,18 @@ def _uses_today(config: Config, document: Document) -> bool:
     return False
 
 
-def _read_source(sources: Sources, source: str) -> tuple[Tree, Passage | None]:
+def _read_source(sources: Sources, source: str) -> tuple[Tree, Body | None]:
     """The config as a tree, and the body if the source is a document."""
     is_config = source.lower().endswith(CONFIGS)
     limit = limits.CONFIG_BYTES if is_config else limits.DOCUMENT_BYTES
     if not sources.find(source, "", limit):
         raise ReportError("there is no such file", Place(source))
-    whole = _read_file(sources, source)
-    header: Passage | None = whole
+    header: Passage | None
     body = None
-    if not is_config:
-        header, body = front_matter.split(whole)
+    if is_config:
+        header = Passage.of_file(source, sources.text(source))
+    else:
+        header, body = _read_file(sources, source)
     tree = read_yaml(header or Passage.of_file(source, ""))
     validation.fold_keys(tree)
     if not is_config:
@@ -118,11 +120,12 @@ def _read_source(sources: Sources, source: str) -> tuple[Tree, Passage | None]:
     return tree, body
 
 
-def _read_file(sources: Sources, name: str) -> Passage:
+def _read_file(sources: Sources, name: str) -> tuple[Passage | None, Body]:
+    """A document's front matter and its body."""
     text = sources.text(name)
-    if name.lower().endswith(".ipynb"):
-        return read_notebook(name, text)
-    return Passage.of_file(name, text)
+    if notebook.is_notebook(name):
+        return notebook.split(notebook.read_notebook(name, text))
+    return front_matter.split(Passage.of_file(name, text))
 
 
 def _missing_keys(tree: Tree) -> list[Fault]:
@@ -151,7 +154,7 @@ def _missing_files(sources: Sources, source: str, tree: Tree) -> list[Fault]:
 
 
 def _read_document(
-    sources: Sources, source: str, config: Config, tree: Tree, body: Passage | None
+    sources: Sources, source: str, config: Config, tree: Tree, body: Body | None
 ) -> Document:
     defaults = chunks.configure(chunks.Options(), config.execute, tree.place("execute"))
     reader = DocumentReader(sources, source, defaults)
@@ -159,8 +162,11 @@ def _read_document(
     body_file = source
     if body is None:
         body_file = sources.require(config.template, source, tree.place("template"))
-        _, body = front_matter.split(_read_file(sources, body_file))
-    reader.read(BODY, body, not body_file.lower().endswith(FOREIGN))
+        _, body = _read_file(sources, body_file)
+    if isinstance(body, list):
+        reader.read_cells(body)
+    else:
+        reader.read(BODY, body, not body_file.lower().endswith(FOREIGN))
     # After the body, so that an abstract can quote what the body's chunks found.
     keys = ["abstract", "statement"]
     if not has_jinja:

@@ -18,7 +18,7 @@ from reroll.source.versions import library_versions
 from reroll.stats.streams import seed_globals
 from reroll.text.decoding import printable
 from reroll.text.passage import LIFTED_SLOT
-from reroll.weave import syntax
+from reroll.weave import cells, syntax
 from reroll.weave.appendices import appendices
 from reroll.weave.chunk_outputs import chunk_markdown
 from reroll.weave.claims import FalseClaim
@@ -34,7 +34,7 @@ def weave(job: Job, values: Values) -> Woven:
     is_handout = job.request.edition == "handout"
     document = n.Document(
         Place(job.source),
-        body=weaver.handout() if is_handout else weaver.part(BODY),
+        body=weaver.handout() if is_handout else weaver.body(),
         title=weaver.title("title"),
         subtitle=weaver.title("subtitle"),
         abstract=() if is_handout else weaver.part(":abstract"),
@@ -68,6 +68,10 @@ class _Weaver:
         self.jinja = Environment(sources, self.placer)
         self.jinja.globals.update(self.names)
         self.jinja.filters[CURRENT] = self._current
+
+    def body(self) -> n.Nodes:
+        names = self.job.document.cells or [BODY]
+        return cells.with_divs_whole([node for name in names for node in self.part(name)])
 
     def part(self, name: str) -> n.Nodes:
         if name not in self.job.document.templates:

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reroll.errors import Place, ReportError, faults_under
-from reroll.source import chunks, front_matter, validation
-from reroll.source.notebook import read_notebook
+from reroll.source import chunks, front_matter, notebook, validation
 from reroll.source.scalars import as_yaml
 from reroll.source.sources import IMAGES
 from reroll.source.yaml_reader import read_yaml
@@ -43,12 +42,22 @@ class _Question:
     statement: str
 
 
+def _header_and_body(name: str, text: str) -> tuple[Passage | None, Passage]:
+    if not notebook.is_notebook(name):
+        return front_matter.split(Passage.of_file(name, text))
+    header, cells = notebook.split(notebook.read_notebook(name, text))
+    gap = Passage.at(Place(name), "")
+    parts = [gap]
+    for cell in cells:
+        parts += [cell.passage, gap]
+    return header, Passage.joined(parts)
+
+
 def project_from_sheet(path: Path, configs: Path) -> tuple[str, str, str]:
     """The text of a config, a template and a simulation."""
     with faults_under(Path.cwd()):
         text = decode(read_bytes(path), str(path))
-        read = read_notebook if path.suffix.lower() == ".ipynb" else Passage.of_file
-        header, body = front_matter.split(read(str(path), text))
+        header, body = _header_and_body(str(path), text)
         tree = read_yaml(header or Passage.of_file(str(path), ""))
         validation.fold_keys(tree)
         front_matter.adopt(tree)
