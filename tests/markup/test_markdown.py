@@ -56,8 +56,8 @@ def test_a_block_with_no_blank_line_above_is_prose_and_warns(project, line):
 
 
 def test_code_in_a_list_wraps_sooner(project):
-    read = page(project, f"- a\n\n  ```\n  {'x' * 80}\n  ```")
-    assert f"<div>{'x' * 74}</div><div><i>↪ </i>xxxxxx</div>" in read.html
+    read = page(project, f"- a\n\n  ```\n  {'x' * 110}\n  ```")
+    assert f"<div>{'x' * 74}</div><div><i>↪ </i>{'x' * 36}</div>" in read.html
 
 
 def test_a_caption_is_prose(project):

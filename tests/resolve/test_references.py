@@ -96,3 +96,8 @@ def test_what_is_hidden_is_neither_counted_nor_checked(project):
     hidden = "::: content-hidden\n$$a$$ {#eq-a} \\unheard{of} ![](no.png) $\\nope$\n:::"
     read = page(project, f"{hidden}\n\n$$b$$ {{#eq-b}}")
     assert (read.text, read.warnings) == ("⟦b⟧(1)", [])
+
+
+def test_a_heading_without_a_number_makes_no_number_repeat(project):
+    read = page(project, "---\nnumber-sections: true\n---\n# A\n## B\n# C {-}\n## D\n# E\n## F")
+    assert [heading.lead for heading in read.headings] == ["1", "1.1", "", "1.2", "2", "2.1"]

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 DENSE_MARKS = 2_000
 DENSE_VERTICES = 20_000
 CROWDED_MARKS = 100_000
+HAIR = 0.02  # inches; the box of a text is this much larger than its ink
 DPI = 200  # of what is rasterised
 
 
@@ -75,30 +76,73 @@ def drawn(canvas: "Figure", returned: Any) -> "Figure":
     return canvas
 
 
-def render(figure: "Figure") -> Image:
+def render(figure: "Figure", needs_every_glyph: bool = False) -> Image:
+    """In a chunk, as in Jupyter, a letter that the font lacks is an empty box and a warning."""
     for axes in figure.axes:
         _rasterise_if_dense(axes)
         _group_thousands(axes)
-    svg = io.BytesIO()
     fixed: Any = {"svg.fonttype": "path", "svg.hashsalt": "reroll", "svg.image_inline": True}
     with matplotlib.rc_context(fixed), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        figure.savefig(
-            svg,
-            format="svg",
-            dpi=DPI,
-            metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")),
-            bbox_inches=None if figure.get_layout_engine() else _extent(figure),
-        )
-    for warning in caught:
-        if glyph := re.match(r"Glyph (\d+) .* missing from", str(warning.message)):
+        svg = _whole_svg(figure) if figure.get_layout_engine() else _svg(figure, _extent(figure))
+    for message in dict.fromkeys(str(warning.message) for warning in caught):
+        if glyph := re.match(r"Glyph (\d+) .* missing from", message):
             character = chr(int(glyph[1]))
-            raise ReportError(
-                f"the figure's font has no “{character}” (U+{ord(character):04X})",
-                hint="install a font that has it, such as Noto Sans CJK, and give its name as the "
-                "label's `fontfamily`",
-            )
-    return Image(svg.getvalue(), drawn=True)
+            lack = f"the figure's font has no “{character}” (U+{ord(character):04X})"
+            hint = "install a font that has it, and give its name as the label's `fontfamily`"
+            if needs_every_glyph:
+                raise ReportError(lack, hint=hint)
+            warnings.warn(f"{lack}; {hint}", stacklevel=1)
+    return Image(svg, drawn=True)
+
+
+def _svg(figure: "Figure", extent: Any) -> bytes:
+    svg = io.BytesIO()
+    no_metadata = dict.fromkeys(("Date", "Creator", "Format", "Type"))
+    figure.savefig(svg, format="svg", dpi=DPI, metadata=no_metadata, bbox_inches=extent)
+    return svg.getvalue()
+
+
+def _whole_svg(figure: "Figure") -> bytes:
+    """At the size that was asked for, unless that would cut off a title, a label or a legend."""
+    extents: list[Any] = []
+
+    def measure(event: Any) -> None:  # while the renderer still remembers the sizes of the texts
+        texts = [text for text in _outermost_texts(figure) if text.get_visible()]
+        boxes = [text.get_window_extent(event.renderer) for text in texts]
+        to_inches = figure.dpi_scale_trans.inverted()
+        extents[:] = [box.transformed(to_inches) for box in boxes if box.width and box.height]
+
+    listener = figure.canvas.mpl_connect("draw_event", measure)
+    svg = _svg(figure, None)
+    figure.canvas.mpl_disconnect(listener)
+    canvas = figure.bbox_inches.frozen()
+    whole = canvas.union([canvas, *extents])
+    if max(whole.width - canvas.width, whole.height - canvas.height) < HAIR:
+        return svg
+    figure.set_layout_engine("none")  # so that all stays where it was measured
+    return _svg(figure, whole.padded(0.04))
+
+
+def _outermost_texts(figure: "Figure") -> "list[Any]":
+    """Those that layout cannot always make room for. Text clipped to its axes was asked to be."""
+    from matplotlib.text import Text
+
+    texts: list[Any] = [*figure.texts, *figure.legends]
+    for axes in figure.axes:
+        texts += [
+            child
+            for child in axes.get_children()
+            if isinstance(child, Text) and not _is_clipped(child)
+        ]
+        texts += filter(None, [axes.get_legend()])
+        if axes.axison:
+            texts += [axes.xaxis.label, axes.yaxis.label]
+    return texts
+
+
+def _is_clipped(text: Any) -> bool:
+    return bool(text.get_clip_on() and (text.get_clip_box() or text.get_clip_path()))
 
 
 def _extent(figure: "Figure") -> Any:

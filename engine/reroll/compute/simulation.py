@@ -79,7 +79,9 @@ class Simulation:
                 canvas = figures.blank(role.width, role.height)
                 axes = {"ax": canvas.add_subplot()} if "ax" in wanted else {}
                 returned = self._call(name, fig=canvas, **axes)
-                self._figures[name] = figures.render(figures.drawn(canvas, returned))
+                self._figures[name] = figures.render(
+                    figures.drawn(canvas, returned), needs_every_glyph=True
+                )
         return self._figures[name]
 
     def helpers(self) -> dict[str, Any]:

@@ -4,7 +4,6 @@ import io
 import logging
 import re
 import ssl
-import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
@@ -19,15 +18,19 @@ from reroll.document.plain import plain_text
 from reroll.document.tree import find
 from reroll.errors import Fault, Place, raise_all
 from reroll.processes.environment import environment_with
-from reroll.publish import drawings, stand_ins, standards
+from reroll.publish import drawings, glyphs, stand_ins, standards
 from reroll.publish.drawings import Drawing
+from reroll.publish.html import direction
 from reroll.publish.html.writer import Writer
+from reroll.publish.overflow import MARK, Overflow, find_overflows
 from reroll.publish.page import FONTS, font_faces, font_path, page, theme_css, users_css
 from reroll.publish.weasy import weasyprint
 from reroll.source.job import Job
 from reroll.text.decoding import decode
 
 EPOCH = datetime(2000, 1, 1)  # the date of every attachment and font subset
+_NO_GLYPH = re.compile(r"unsupported by fonts: .*U\+([0-9A-F]+)")
+_BOXES = '.parbox, .column-of-panel, figure, [style*="inline-block"]'
 _HINTS = {"align", "start", "bgcolor"}
 A4 = "@page { size: A4; margin: 28mm 36.42mm 27mm }"
 
@@ -73,12 +76,36 @@ theme = cache(_new_theme)
 def write_pdf(
     job: Job, document: n.Document, attachments: Mapping[str, bytes]
 ) -> tuple[bytes, list[Fault]]:
-    """The PDF, and warnings about the user's CSS."""
-    writer = Writer("pdf")
+    """The PDF, and warnings. In another tool's document, a character with no font is one."""
+    data, log = _write(job, document, attachments)
+    missing = _missing_characters(log)
+    faults = [glyphs.missing_glyph(job, document, character) for character in missing]
+    if missing and job.is_foreign:
+        data, log = _write(job, glyphs.with_stand_ins(document, missing), attachments)
+        missing = _missing_characters(log)  # such as those of a name on the cover
+    raise_all(glyphs.missing_glyph(job, document, character) for character in missing)
+    return data, faults + _judge(job, log) + list(direction.out_of_order(document))
+
+
+def _write(
+    job: Job, document: n.Document, attachments: Mapping[str, bytes]
+) -> tuple[bytes, list[logging.LogRecord]]:
+    places: dict[Place, int] = {}
+    writer = Writer("pdf", places=places, has_both_directions=direction.has_both(document))
     html = page(job, document, writer, A4 if job.config.paper == "a4" else "")
     fetcher = _Fetcher(list(writer.images))
     # A report's own fonts and counters must not stay behind for the next one.
     css, fonts, counters = _new_theme() if _declares_its_own(job, document) else theme()
+    options = {"pdf_variant": "pdf/a-3u", "pdf_tags": True}
+
+    def lay_out(*more_css: Any) -> Any:
+        return weasyprint.HTML(string=html, url_fetcher=fetcher).render(
+            stylesheets=[css, *more_css],
+            font_config=fonts,
+            counter_style=counters,
+            presentational_hints=_needs_hints(job, document),
+            **options,
+        )
 
     def finish(_: Any, pdf: pydyf.PDF) -> None:
         stand_ins.fill(pdf, fetcher.drawings)
@@ -86,17 +113,27 @@ def write_pdf(
 
     # fontTools stamps a font with the time unless it is given one.
     with _logged() as log, environment_with("SOURCE_DATE_EPOCH", "946684800"):
-        data = weasyprint.HTML(string=html, url_fetcher=fetcher).write_pdf(
-            stylesheets=[css],
-            font_config=fonts,
-            counter_style=counters,
-            presentational_hints=_needs_hints(job, document),
-            pdf_variant="pdf/a-3u",
-            pdf_tags=True,
-            attachments=[_attachment(name, attachments[name]) for name in sorted(attachments)],
-            finisher=finish,
-        )
-    return data, _judge(job, log)
+        laid_out = lay_out()
+        overflows = find_overflows(laid_out)
+        if too_tall := {overflow.unbroken for overflow in overflows} - {None}:
+            laid_out = lay_out(_as_blocks(too_tall))
+            overflows = find_overflows(laid_out)
+        raise_all(_explain(overflow, list(places), job) for overflow in overflows)
+        files = [_attachment(name, attachments[name]) for name in sorted(attachments)]
+        return laid_out.write_pdf(attachments=files, finisher=finish, **options), log
+
+
+def _as_blocks(marks: set[int | None]) -> Any:
+    """A box within a line cannot break across pages, and a block can."""
+    selectors = ", ".join(f':is({_BOXES})[{MARK}="{mark}"]' for mark in marks)
+    return weasyprint.CSS(string=f"{selectors} {{ display: block !important }}")
+
+
+def _explain(overflow: Overflow, places: list[Place], job: Job) -> Fault:
+    is_marked = overflow.mark is not None and overflow.mark < len(places)
+    place = places[overflow.mark or 0] if is_marked else Place(job.source)
+    message = f"this {overflow.problem}: “{overflow.words}”, on page {overflow.page}"
+    return Fault(message, place, "make it smaller, or split it; --to html shows it whole")
 
 
 def _declares_its_own(job: Job, document: n.Document) -> bool:
@@ -161,30 +198,18 @@ def _logged() -> Iterator[list[logging.LogRecord]]:
         logger.propagate = propagates
 
 
+def _missing_characters(log: list[logging.LogRecord]) -> list[str]:
+    codes = (_NO_GLYPH.search(record.getMessage()) for record in log)
+    return list(dict.fromkeys(chr(int(code[1], 16)) for code in codes if code))
+
+
 def _judge(job: Job, log: list[logging.LogRecord]) -> list[Fault]:
     errors, warnings = [], []
     for record in log:
         message = re.sub(r"data:[^\s'\"]{40,}", "data:…", record.getMessage())
-        if glyph := re.search(r"unsupported by fonts: .*U\+([0-9A-F]+)", message):
-            errors.append(_missing_glyph(job, chr(int(glyph[1], 16))))
-        elif record.levelno >= logging.ERROR:
+        if record.levelno >= logging.ERROR:
             errors.append(Fault(message, Place(job.source)))
         elif "HarfBuzz-Subset" not in message:  # which only makes it slower
             warnings.append(Fault(message, Place(job.source)))
     raise_all(errors)
-    return list(dict.fromkeys(warnings))
-
-
-def _missing_glyph(job: Job, character: str) -> Fault:
-    name = unicodedata.name(character, "an unassigned character")
-    if re.match("CJK|HANGUL|HIRAGANA|KATAKANA|FULLWIDTH|IDEOGRAPHIC", name):
-        font = "Noto Serif CJK (on Debian or Ubuntu, the package fonts-noto-cjk)"
-    elif unicodedata.category(character) == "So":
-        font = "Symbola (on Debian or Ubuntu, the package fonts-symbola)"
-    else:
-        font = "the Noto fonts (on Debian or Ubuntu, the package fonts-noto-core)"
-    lines = [*job.places.values(), *(p for t in job.document.templates.values() for p in t.places)]
-    place = next((line for line in lines if character in line.text), Place(job.source))
-    return Fault(
-        f"no font here has “{character}” (U+{ord(character):04X}, {name})", place, f"install {font}"
-    )
+    return warnings

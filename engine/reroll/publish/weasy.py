@@ -14,6 +14,7 @@ try:
     with environment_with("PATH", os.devnull), redirect_stdout(io.StringIO()):
         import weasyprint
         import weasyprint.css.counters
+        import weasyprint.formatting_structure.boxes
         import weasyprint.text.fonts
 except OSError as error:
     raise ReportError(

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import string
 from html import unescape
 
 from fontTools import subset
@@ -9,15 +10,16 @@ from fontTools.ttLib import TTFont
 
 from reroll.document.image import Image
 from reroll.document.nodes import Document
+from reroll.publish.html import direction
 from reroll.publish.html.writer import Writer
 from reroll.publish.page import FONTS, font_faces, font_path, page, theme_css
 from reroll.source.job import Job
 
-_IN_COUNTERS = "0123456789.()[]•abcdefghijklmnopqrstuvwxyzIVX"
+_IN_COUNTERS = string.digits + string.ascii_letters + ".()[]•◦▪"
 
 
 def web_page(job: Job, document: Document) -> bytes:
-    writer = Writer("html")
+    writer = Writer("html", has_both_directions=direction.has_both(document))
     characters = "".join(set(unescape(page(job, document, writer)) + _IN_COUNTERS))
     fonts = {file: _subset(file, characters) for file in FONTS.values()}
     return page(job, document, writer, font_faces(fonts) + theme_css("report", "screen")).encode()

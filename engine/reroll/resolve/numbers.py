@@ -1,7 +1,7 @@
 """Number sections, appendices, equations, figures, tables, listings and theorems."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from string import ascii_lowercase, ascii_uppercase
 
 from reroll.document import nodes as n
@@ -16,17 +16,12 @@ def give_numbers(document: n.Document, job: Job) -> n.Document:
     return rewrite(document, n.Parent, _Numberer(job).numbered)
 
 
-@dataclass(frozen=True)
-class _Section:
-    typed_level: int
-    count: str  # its part of a number such as A.2.1
-
-
 class _Numberer:
     def __init__(self, job: Job) -> None:
         self.job = job
         self.counts: Counter[str] = Counter()
-        self.outline: list[_Section] = []  # the sections that are open
+        self.open_levels: list[int] = []  # of the sections that are open, as they were typed
+        self.outline: list[str] = []  # the parts of the last number given, such as A, 2 and 1
         self.section = ""  # the number of the last one
 
     def numbered(self, node: n.Parent) -> n.Node:
@@ -53,35 +48,36 @@ class _Numberer:
     def _heading(self, heading: n.Heading) -> n.Heading:
         classes = heading.attributes.classes
         if name := problems.answered_under(heading):
-            level = self._enter(heading.level, is_counted=False)
+            level = self._enter(heading.level)
             number = problems.number_of(self.job, name)
             points = problems.worth(self.job, name)
             heading = replace(heading, noun="Problem", number=number, points=points)
             return replace(heading, level=level, lead=f"Problem {number}").with_class("problem")
         if "appendix" in classes:
             letter = _letter(int(self._next("appendix")), ascii_uppercase)
-            self.outline = [_Section(1, letter)]
+            self.open_levels, self.outline = [1], [letter]
             return replace(
                 heading, level=1, noun="Appendix", number=letter, lead=f"Appendix {letter}"
             )
         if "unnumbered" in classes:
-            level = self._enter(heading.level, is_counted=False)
+            level = self._enter(heading.level)
             return replace(heading, level=level, noun="Section", number=f"“{plain_text(heading)}”")
-        level = self._enter(heading.level, is_counted=True)
-        number = ".".join(section.count for section in self.outline).removeprefix("0.")
+        level = self._enter(heading.level)
+        number = self._next_section(level)
         lead = number if self.job.config.number_sections else ""
         return replace(heading, level=level, noun="Section", number=number, lead=lead)
 
-    def _enter(self, typed_level: int, is_counted: bool) -> int:
+    def _enter(self, typed_level: int) -> int:
         """Open a section, and give its depth, in which no level is skipped."""
-        last = ""
-        while self.outline and self.outline[-1].typed_level >= typed_level:
-            last = self.outline.pop().count
-        count = int(last) if last.isdigit() else 0
-        if is_counted:
-            count += 1
-        self.outline.append(_Section(typed_level, str(count)))
-        return len(self.outline)
+        self.open_levels = [level for level in self.open_levels if level < typed_level]
+        self.open_levels.append(typed_level)
+        return len(self.open_levels)
+
+    def _next_section(self, depth: int) -> str:
+        """As in LaTeX, a heading without a number starts no count afresh, so none repeats."""
+        *above, last = (self.outline + ["0"] * depth)[:depth]
+        self.outline = [*above, str(int(last) + 1) if last.isdigit() else "1"]
+        return ".".join(self.outline).removeprefix("0.")
 
     def _float(self, whole: n.Float) -> n.Node:
         noun, number = NOUNS[whole.kind], self._next(whole.kind)

@@ -11,14 +11,19 @@ from xml.etree import ElementTree
 
 from reroll.document import nodes as n
 from reroll.document.image import SVG, Image
+from reroll.document.plain import plain_text
 from reroll.document.tree import rewrite
 from reroll.errors import Fault, Place, ReportError, shorten
 from reroll.source.job import Job
 from reroll.source.sources import locate, spellings
 
+PRINT_DPI = 300
+MOST_PIXELS = 3_000  # along a side
+
 
 def load_pictures(document: n.Document, job: Job) -> n.Document:
-    errors: list[Fault] = []
+    """Another tool would go on without such a picture, so in its documents a frame stands in."""
+    faults: list[Fault] = []
 
     def loaded(picture: n.Picture) -> n.Node | n.Nodes:
         is_undrawn = picture.name and not picture.image
@@ -27,12 +32,24 @@ def load_pictures(document: n.Document, job: Job) -> n.Document:
         name = picture.name or _name(picture.address)
         try:
             image = picture.image or load(job, picture.address, picture.place)
+            if image.kind.endswith("/pdf"):
+                image, width = _first_page(image, name, picture.place)
+                sizes = {"width": width} if "height" not in picture.attributes.values else {}
+                values = {**sizes, **picture.attributes.values}
+                picture = replace(picture, attributes=replace(picture.attributes, values=values))
             return replace(picture, name=name, image=image, ratio=check(image, name, picture.place))
         except ReportError as error:
-            errors.extend(error.faults)
-            return picture
+            faults.extend(error.faults)
+            return _stand_in(picture, name)
 
-    return rewrite(document, n.Picture, loaded).with_errors(errors)
+    document = rewrite(document, n.Picture, loaded)
+    return document.with_warnings(faults) if job.is_foreign else document.with_errors(faults)
+
+
+def _stand_in(picture: n.Picture, name: str) -> n.Node:
+    description = picture.attributes.values.get("fig-alt") or plain_text(*picture.children) or name
+    words = n.Value(picture.place, f"Missing image: {shorten(description, 200)}")
+    return n.Span(picture.place, (words,), n.Attributes(picture.attributes.id, ("stand-in",)))
 
 
 def _name(address: str) -> str:
@@ -55,8 +72,22 @@ def load(job: Job, address: str, place: Place) -> Image:
             if (name := locate(spelling, holder)) in job.files:
                 suffix = name.rpartition(".")[2].lower().replace("jpg", "jpeg")
                 return Image(job.files[name], SVG if suffix == "svg" else f"image/{suffix}")
-    hint = "name a PNG, JPEG, GIF, WebP or SVG file; if the name is computed, list it under `data:`"
+    hint = "name a PNG, JPEG, GIF, WebP, SVG or PDF file; list a computed name under `data:`"
     raise ReportError(f"there is no image `{shorten(address)}`", place, hint)
+
+
+def _first_page(pdf: Image, name: str, place: Place) -> tuple[Image, str]:
+    """A figure that was saved as a PDF, as pixels fine enough to print, and its own width."""
+    import pypdfium2
+
+    try:
+        page = pypdfium2.PdfDocument(pdf.data)[0]
+        scale = min(PRINT_DPI / 72, MOST_PIXELS / max(page.get_size()))
+        png = io.BytesIO()
+        page.render(scale=scale).to_pil().save(png, "PNG")
+    except pypdfium2.PdfiumError:
+        raise ReportError(f"the image `{name}` is damaged", place, "save it again") from None
+    return Image(png.getvalue(), "image/png"), f"{page.get_width():.1f}pt"
 
 
 def check(found: Image, name: str, place: Place) -> float:

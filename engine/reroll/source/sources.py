@@ -110,6 +110,7 @@ class Sources:
 _IMAGE = re.compile(
     rf"""\]\(\s*<([^>\n]+?\.{IMAGES})>
       | \]\(([^\n]{{1,500}}?\.{IMAGES})(?=\)|\s+["'])
+      | !\[[^\n]{{,500}}?\]\(<?([^()\n]{{1,500}}?\.pdf)(?=>?\)|\s+["'])
       | ^\ {{0,3}}\[[^\]\n]+\]:\ *(\S+\.{IMAGES})
       | \bsrc\s*=\s*["']?([^"'>\n]{{1,500}}?\.{IMAGES})
       | \\includegraphics(?:\[[^\]\n]*\])?\{{([^}}\n]+)\}}
@@ -121,7 +122,7 @@ _IMAGE = re.compile(
 
 def spellings(reference: str) -> list[str]:
     """The files that an image's address may mean. LaTeX lets the suffix be left out."""
-    suffixes = [""] if PurePosixPath(reference).suffix else [".png", ".jpg", ".svg"]
+    suffixes = [""] if PurePosixPath(reference).suffix else [".png", ".jpg", ".svg", ".pdf"]
     return [name + suffix for name in (reference, unquote(reference)) for suffix in suffixes]
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from reroll.document import nodes as n
 from reroll.document.plain import plain_text
-from reroll.publish.html import tables
+from reroll.publish.html import listings, tables
 from reroll.text.lengths import css_length
 
 if TYPE_CHECKING:
@@ -23,12 +23,12 @@ def write(writer: "Writer", node: n.Float) -> str:
     if node.lead:
         caption = f"<span><b>{node.lead}</b> {writer.write(node.caption)}</span>"
     if node.kind == "fig":
-        content = _inside(writer, node).write(node.children)
+        content = _side_by_side(writer, node) if node.columns else writer.write(node.children)
         if caption:
             content += writer.tag("figcaption", caption, n.Attributes())
         if node.columns:
-            return writer.tag("figure", content, _panel(node)) + "\n"
-        return writer.tag("figure", content, node.attributes)
+            return writer.tag("figure", content, _panel(node), data_place=writer.mark(node)) + "\n"
+        return writer.tag("figure", content, node.attributes, data_place=writer.mark(node))
     if caption:
         caption = writer.tag("p", caption, n.Attributes(node.attributes.id, ("caption",)))
     if node.kind == "lst":
@@ -39,11 +39,31 @@ def write(writer: "Writer", node: n.Float) -> str:
 
 
 def write_columns(writer: "Writer", node: n.Columns) -> str:
-    return writer.tag("div", _inside(writer, node).write(node.children), _panel(node)) + "\n"
+    return writer.tag("div", _side_by_side(writer, node), _panel(node)) + "\n"
 
 
-def _inside(writer: "Writer", node: n.Float | n.Columns) -> "Writer":
-    return replace(writer, inset=writer.inset + 4) if node.columns else writer
+def _side_by_side(writer: "Writer", panel: n.Float | n.Columns) -> str:
+    """A block to a column. A heading or a listing shares the column of what follows it."""
+    room = (listings.COLUMNS - writer.inset) // panel.columns - 4
+    inner = replace(writer, inset=listings.COLUMNS - room)
+    columns: list[n.Nodes] = [()]
+    for block in panel.children:
+        columns[-1] += (block,)
+        if not isinstance(block, n.Heading) and not listings.is_code(block):
+            columns.append(())
+    html = ""
+    for column in filter(None, columns):
+        is_one_figure = (
+            len(column) == 1 and isinstance(column[0], n.Float) and column[0].kind == "fig"
+        )
+        if is_one_figure:
+            html += inner.write(column).strip()  # a space would take some of the line
+        else:
+            mark = writer.mark(column[0])
+            html += writer.tag(
+                "div", inner.write(column), n.styled_as("column-of-panel"), data_place=mark
+            )
+    return html
 
 
 def _panel(node: n.Float | n.Columns) -> n.Attributes:

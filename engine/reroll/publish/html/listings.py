@@ -1,6 +1,6 @@
 """Listings with line numbers, and printed output. A long line wraps with a visible mark."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from html import escape
 from typing import TYPE_CHECKING, Any
@@ -14,7 +14,8 @@ from reroll.document import nodes as n
 if TYPE_CHECKING:
     from reroll.publish.html.writer import Writer
 
-COLUMNS = 80
+COLUMNS, FEWEST_COLUMNS = 80, 20
+POINTS, SMALLEST = 7.5, 5.5  # the size of the type
 KEPT_WHOLE = 8  # rows
 _PLAIN = ("output", "text")
 # Few styles: each span costs layout time, and the page has one accent colour.
@@ -33,26 +34,48 @@ class _Run:
     text: str
 
 
+def is_code(node: n.Node) -> bool:
+    return isinstance(node, n.CodeBlock) and _language(node) not in _PLAIN
+
+
 def write(writer: "Writer", block: n.CodeBlock) -> str:
     text = block.text.rstrip("\n").expandtabs(4)
-    language = next(iter(block.attributes.classes), "output")
-    is_code = language not in _PLAIN
-    columns = max(COLUMNS - writer.inset, COLUMNS // 2)
+    room = max(COLUMNS - writer.inset, FEWEST_COLUMNS)
+    columns = _columns(block, text, room)
+    is_numbered = is_code(block)
     rows = []
-    for number, line in enumerate(_highlighted(text, language), start=1):
+    for number, line in enumerate(_highlighted(text, _language(block)), start=1):
         for index, runs in enumerate(_wrapped(line, columns)):
-            content = _gutter(number, index > 0, is_code) + "".join(map(_run, runs))
+            content = _gutter(number, index > 0, is_numbered) + "".join(map(_run, runs))
             # One block to a row, which lays out far faster than one long block.
             rows.append(writer.tag("div", content or " ", n.Attributes()))
-    classes = ["code" if is_code else "output"]
+    classes = ["code" if is_numbered else "output"]
     if len(rows) <= KEPT_WHOLE:
         classes.append("whole")
-    attributes = replace(block.attributes, classes=(*classes, *block.attributes.classes))
-    return writer.tag("div", "".join(rows), attributes) + "\n"
+    style = block.attributes.values.get("style", "")
+    if columns > room:
+        style = f"font-size:{POINTS * room / columns:.2f}pt;{style}"
+    attributes = n.Attributes(
+        block.attributes.id, (*classes, *block.attributes.classes), {"style": style}
+    )
+    return writer.tag("div", "".join(rows), attributes, data_place=writer.mark(block)) + "\n"
 
 
-def _gutter(number: int, is_continued: bool, is_code: bool) -> str:
-    if is_code:
+def _language(block: n.CodeBlock) -> str:
+    return next(iter(block.attributes.classes), "output")
+
+
+def _columns(block: n.CodeBlock, text: str, room: int) -> int:
+    """More than there is room for, if smaller type would keep every line whole."""
+    longest = max(map(len, text.split("\n")))
+    most = room * POINTS / SMALLEST
+    if is_code(block) or "command" in block.attributes.classes:  # which bear wrapping
+        most = min(most, COLUMNS)
+    return longest if room < longest <= most else room
+
+
+def _gutter(number: int, is_continued: bool, is_numbered: bool) -> str:
+    if is_numbered:
         return f"<i>{'↪' if is_continued else number:>4} </i>"
     return "<i>↪ </i>" if is_continued else ""
 

@@ -41,7 +41,10 @@ def write(writer: "Writer", table: n.Table, caption: str = "") -> str:
     classes = ["table"]
     if 0 < len(rows) <= KEPT_WHOLE:
         classes.append("whole")
-    return writer.tag("div", caption + html, n.styled_as(*classes)) + "\n"
+    return (
+        writer.tag("div", caption + html, n.styled_as(*classes), data_place=writer.mark(table))
+        + "\n"
+    )
 
 
 def cells_of(row: n.Node) -> list[n.Cell]:
@@ -99,7 +102,11 @@ def _cell(writer: "Writer", tag: str, cell: n.Cell | None, classes: list[str], p
     style = f"padding-right:{PADDING / 2 + pad:g}em" if pad else ""
     span = cell.span if cell.span > 1 else ""
     return writer.tag(
-        tag, writer.write(cell.children), n.styled_as(*classes, style=style), colspan=span
+        tag,
+        writer.write(cell.children),
+        n.styled_as(*classes, style=style),
+        colspan=span,
+        dir=writer.direction(cell),
     )
 
 

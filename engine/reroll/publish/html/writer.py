@@ -1,6 +1,7 @@
 """Write nodes as HTML."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from html import escape
 from typing import Literal
@@ -10,7 +11,16 @@ from reroll.document import nodes as n
 from reroll.document.image import Image
 from reroll.document.plain import plain_text
 from reroll.document.tree import walk
-from reroll.publish.html import floats, formulas, listings, tables, typed_tables
+from reroll.errors import Place
+from reroll.publish.html import (
+    direction,
+    floats,
+    footnotes,
+    formulas,
+    listings,
+    tables,
+    typed_tables,
+)
 
 _STYLE_TAGS: dict[n.Style, str] = {
     "emphasis": "em",
@@ -29,6 +39,7 @@ _BLOCKS = (
     n.Div, n.ItemList, n.Table, n.Float, n.Heading, n.Quotation, n.CodeBlock, n.PageBreak,
     n.HorizontalRule,
 )  # fmt: skip
+_LONGEST_RUN = 500  # characters with no place to break
 _EMPTY_TAGS = ("area", "br", "col", "hr", "param", "source", "track", "wbr")
 # Columns of a listing that each of these takes from its line.
 _LIST_INSET, _DIV_INSET, _QUOTATION_INSET = 6, 4, 3
@@ -40,6 +51,9 @@ class Writer:
 
     medium: Literal["pdf", "html"]
     images: dict[Image, int] = field(default_factory=dict)
+    places: dict[Place, int] | None = None  # if given, each block is marked with its own
+    footnotes: dict[int, int] = field(default_factory=dict)  # their numbers, by identity
+    has_both_directions: bool = False
     inset: int = 0
     is_in_footnote: bool = False
 
@@ -52,7 +66,8 @@ class Writer:
     def tag(self, name: str, content: str, attributes: n.Attributes, **more: str | int) -> str:
         """`more` are further attributes of the tag; an empty one is left out."""
         if self.is_in_footnote and name in _NOT_IN_FOOTNOTES:
-            return f'<span class="block">{content}</span>'
+            attributes = replace(attributes, classes=("block", f"as-{name}", *attributes.classes))
+            name = "span"
         pairs = {
             "id": attributes.id,
             "class": " ".join(attributes.classes),
@@ -62,6 +77,12 @@ class Writer:
         written = "".join(f' {key}="{escape(value)}"' for key, value in pairs.items() if value)
         return f"<{name}{written}>{content}</{name}>"
 
+    def mark(self, node: n.Node) -> str:
+        """For `data-place`, by which a fault of layout is traced to its line."""
+        if self.places is None:
+            return ""
+        return str(self.places.setdefault(node.place, len(self.places)))
+
     def address(self, image: Image) -> str:
         if self.medium == "html":
             return image.url
@@ -69,19 +90,28 @@ class Writer:
 
     def _parent(self, name: str, node: n.Parent, inset: int = 0, **more: str | int) -> str:
         inner = replace(self, inset=self.inset + inset) if inset else self
+        if not isinstance(node, n.Styled | n.Link):
+            more["data_place"] = self.mark(node)
+        if isinstance(node, n.Paragraph | n.Item | n.Term | n.Definition):
+            more["dir"] = self.direction(node)
         return self.tag(name, inner.write(node.children), node.attributes, **more)
+
+    def direction(self, block: n.Parent) -> str:
+        return "rtl" if self.has_both_directions and direction.is_right_to_left(block) else ""
 
     def _node(self, node: n.Node) -> str:
         match node:
             case n.Text():
-                return text(node.text)
+                return _breakable(node.text, _escaped)
             case n.Value():
                 # Unicode allows a line to break between a minus and a currency's sign.
-                return re.sub(r"−[$€£¥][\d,.]+", r"<nobr>\g<0></nobr>", escape(node.text))
+                return re.sub(
+                    r"−[$€£¥][\d,.]+", r"<nobr>\g<0></nobr>", _breakable(node.text, escape)
+                )
             case n.Math():
                 return formulas.write(self, node)
             case n.Code():
-                return f"<code>{escape(node.text)}</code>"
+                return f"<code>{_breakable(node.text, escape)}</code>"
             case n.Styled():
                 return self._parent(_STYLE_TAGS[node.style], node)
             case n.Span() | n.Anchor():
@@ -91,7 +121,7 @@ class Writer:
             case n.LineBreak():
                 return "<br>"
             case n.Footnote():
-                return self._footnote(node)
+                return footnotes.write(self, node)
             case n.Picture():
                 return floats.write_picture(self, node)
             case n.Element():
@@ -148,22 +178,16 @@ class Writer:
             separator = ": " if " " in heading.lead else " "
             bookmark = f"{heading.lead}{separator}{bookmark}".strip(": ")
         if heading.points:
-            content = f'<span class="points">{heading.points}</span>{content}'
-        return self.tag(f"h{heading.level}", content, heading.attributes, data_bookmark=bookmark)
+            content = f'<span class="points">{escape(heading.points)}</span>{content}'
+        more = {"data_bookmark": bookmark, "data_place": self.mark(heading)}
+        more["dir"] = self.direction(heading)
+        return self.tag(f"h{heading.level}", content, heading.attributes, **more)
 
     def _item(self, item: n.Item) -> str:
         if not item.marker:
             return self._parent("li", item)
         content = f"<b>{self.write(item.marker)}</b> {self.write(item.children)}"
         return self.tag("li", content, item.with_class("own-marker").attributes)
-
-    def _footnote(self, footnote: n.Footnote) -> str:
-        children = footnote.children
-        if children and isinstance(first := children[0], n.Paragraph):
-            children = (*first.children, *children[1:])
-        content = replace(self, is_in_footnote=True).write(children)
-        call = '<sup class="footnote-call"></sup>' if self.medium == "html" else ""
-        return f'{call}<span class="footnote">{content}</span>'
 
     def _element(self, element: n.Element) -> str:
         if element.tag == "table" and (fitted := typed_tables.fitted(self, element)):
@@ -174,6 +198,8 @@ class Writer:
         attributes = element.attributes
         pairs = {"id": attributes.id, "class": " ".join(attributes.classes)}
         pairs = {key: value for key, value in pairs.items() if value} | dict(attributes.values)
+        if mark := self.mark(element):
+            pairs["data-place"] = mark
         written = "".join(f' {key}="{escape(value)}"' for key, value in pairs.items())
         if element.tag in _EMPTY_TAGS:
             return f"<{element.tag}{written}>"
@@ -182,7 +208,19 @@ class Writer:
         return f"<{element.tag}{written}>{self.write(element.children)}</{element.tag}>"
 
 
-def text(words: str) -> str:
+def _breakable(words: str, escaped: Callable[[str], str]) -> str:
+    """WeasyPrint measures all that is left of a word for each line that it breaks off it."""
+    if len(words) <= _LONGEST_RUN:
+        return escaped(words)
+    html, start = "", 0
+    for word in re.finditer(r"[^ \n]+", words):
+        for cut in range(word.start() + _LONGEST_RUN, word.end(), _LONGEST_RUN):
+            html += escaped(words[start:cut]) + "<wbr>"
+            start = cut
+    return html + escaped(words[start:])
+
+
+def _escaped(words: str) -> str:
     return escape(words, quote=False).replace('"', "&quot;")
 
 
