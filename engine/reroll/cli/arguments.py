@@ -66,6 +66,10 @@ def _setting(text: str) -> tuple[str, str]:
     return match[1], match[2].strip()
 
 
+def _profiles(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",")]
+
+
 def _seconds(text: str) -> float:
     seconds = meaning(text)
     if type(seconds) not in (int, float) or not 0 < seconds < 1e7:
@@ -123,6 +127,8 @@ OPTIONS = (
     _option("build watch", "--to", choices=("pdf", "html"), help="what to write"),
     _option("build watch batch", "--edition", choices=("report", "handout"), default="report",
             help="a handout has the questions and no answers"),
+    _option("build run watch sweep batch", "--profile", metavar="NAME", type=_profiles,
+            action="extend", default=[], help="turn on one of a Quarto document's profiles"),
     _option("build watch", "--draft", **_FLAG, help="mark unanswered problems, and go on"),
     _option("build watch", "--no-eval", **_FLAG, help="show chunks without running them"),
     _option("run sweep verify", "--json", **_FLAG, help="print JSON"),

@@ -16,6 +16,7 @@ def request(arguments: Namespace) -> Request:
         edition=given.get("edition", "report"),
         draft=given.get("draft", False),
         evaluate=not given.get("no_eval"),
+        profiles=tuple(dict.fromkeys(given.get("profile", []))),
     )
 
 

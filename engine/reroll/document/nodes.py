@@ -312,15 +312,21 @@ class Notice(Node):
 class Document(Node):
     title: Nodes = ()
     subtitle: Nodes = ()
+    authors: Nodes = ()  # a span for each, if any of them is more than text
+    date: Nodes = ()  # if it is more than text
     abstract: Nodes = ()
     body: Nodes = ()
     appendices: Nodes = ()
     answered: frozenset[str] = frozenset()  # the ids of problems
+    withheld: tuple[Place, ...] = ()  # where the sources hold what the author hid
     errors: tuple[Fault, ...] = ()
     warnings: tuple[Fault, ...] = ()
 
     def with_errors(self, faults: list[Fault]) -> Self:
         return replace(self, errors=(*self.errors, *faults))
+
+    def with_faults(self, faults: list[Fault], is_lenient: bool) -> Self:
+        return self.with_warnings(faults) if is_lenient else self.with_errors(faults)
 
     def with_warnings(self, faults: list[Fault]) -> Self:
         return replace(self, warnings=(*self.warnings, *faults))

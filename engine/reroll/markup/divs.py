@@ -1,6 +1,7 @@
 """Fenced divs: answers, callouts, theorems, panels of figures, and the user's own classes."""
 
 import re
+from dataclasses import replace
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
@@ -13,6 +14,7 @@ from reroll.document.labels import THEOREMS, kind_of
 from reroll.errors import Place, ReportError
 from reroll.markup import attributes, captions, rules
 from reroll.markup.reader import Reader
+from reroll.source import conditions
 
 _FENCE = re.compile(rf":{{3,}}[ \t]*(?P<name>{attributes.BRACES}|[\w-]+)?[ \t:]*")
 
@@ -72,6 +74,7 @@ def _pair(state: StateCore) -> None:
 
 def _read(reader: Reader, token: Token) -> n.Node:
     place, given = rules.place(token), attributes.of(reader, token)
+    given = replace(given, values={**given.values, **conditions.typed_in(token.meta["braces"])})
     children = reader.children(token)
     kind = kind_of(given.id)
     if kind == "fig" or "layout-ncol" in given.values:

@@ -3,7 +3,7 @@
 import posixpath
 import re
 import traceback
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import lru_cache
 from importlib.util import find_spec
@@ -106,6 +106,9 @@ def page(job: Job, document: n.Document, writer: Writer, styles: str = "") -> st
 def _names(job: Job, document: n.Document, writer: Writer) -> dict[str, Any]:
     """What a layout sees. docs/theme.md lists them."""
     config = job.config
+    if document.authors:
+        config = replace(config, author=tuple(map(plain_text, document.authors)))
+    authors = [Markup(writer.write((author,))) for author in document.authors]
     parts = {name: Markup(writer.write(getattr(document, name))) for name in _PARTS}
     points = [problem.points for problem in config.problems if problem.points is not None]
     is_marked = config.marks and all(p.id in config.marks for p in config.problems if p.points)
@@ -114,7 +117,8 @@ def _names(job: Job, document: n.Document, writer: Writer) -> dict[str, Any]:
         **parts,
         "plain_title": plain_text(*document.title) or job.name,
         "plain_subtitle": plain_text(*document.subtitle),
-        "date": job.date,
+        "authors": authors or config.author,
+        "date": Markup(writer.write(document.date)) if document.date else job.date,
         "logo": _logo(job),
         "contents": _contents(job, document, writer),
         "scores": _scores(job, document, writer) if points else [],

@@ -31,6 +31,7 @@ def record(job: Job, params: Mapping[str, Any], results: Mapping[str, Any]) -> R
         versions=dict(job.versions or library_versions()),
         attached=job.config.attach and is_report,
         hashes=job.hashes,
+        profiles=request.profiles,
     )
 
 

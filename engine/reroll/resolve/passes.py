@@ -6,6 +6,7 @@ from reroll.document.nodes import Document
 from reroll.errors import raise_all
 from reroll.resolve.answers import check_answers
 from reroll.resolve.citations import cite_works
+from reroll.resolve.code_blocks import dress_code_blocks
 from reroll.resolve.labels import give_labels
 from reroll.resolve.leads import add_leads
 from reroll.resolve.notices import gather_notices
@@ -20,6 +21,7 @@ Pass = Callable[[Document, Job], Document]
 PASSES: tuple[Pass, ...] = (
     drop_hidden,
     gather_notices,
+    dress_code_blocks,
     load_pictures,
     cite_works,
     give_labels,

@@ -1,26 +1,44 @@
 """Drop what the author hid, before anything counts it or refers to it."""
 
+from dataclasses import replace
+
 from reroll.document import nodes as n
 from reroll.document.tree import rewrite
+from reroll.errors import Place
+from reroll.source import conditions
 from reroll.source.job import Job
-
-_OUR_FORMATS = ("pdf", "latex", "typst")  # a web page stands for the PDF too
 
 
 def drop_hidden(document: n.Document, job: Job) -> n.Document:
-    return rewrite(document, n.Parent, lambda node: () if _is_hidden(node.attributes) else node)
+    withheld: list[Place] = []
 
+    def is_hidden(node: n.Node) -> bool:
+        if isinstance(node, n.Float) and node.children and all(map(is_hidden, node.children)):
+            return True  # its caption would be left alone
+        if not isinstance(node, n.Parent):
+            return False
+        classes, values = node.attributes.classes, node.attributes.values
+        if not conditions.is_hidden(job, classes, values):
+            return False
+        if not conditions.is_about_format(classes, values):
+            withheld.append(node.place)
+        return True
 
-def _is_hidden(attributes: n.Attributes) -> bool:
-    """Quarto's conditional content."""
-    if "content-hidden" in attributes.classes:
-        return _conditions_hold(attributes)
-    if "content-visible" in attributes.classes:
-        return not _conditions_hold(attributes)
-    return False
+    def shown(siblings: n.Nodes) -> n.Nodes:
+        kept: list[n.Node] = []
+        hidden_level = 0  # a hidden heading takes its section with it
+        for node in siblings:
+            if isinstance(node, n.Heading) and not 0 < hidden_level < node.level:
+                hidden_level = node.level if is_hidden(node) else 0
+            if not hidden_level and not is_hidden(node):
+                kept.append(node)
+        return tuple(kept)
 
+    def without_hidden(parent: n.Parent) -> n.Node | n.Nodes:
+        if is_hidden(parent):  # in a caption or a title, which are not among the children
+            return ()
+        kept = shown(parent.children)
+        return parent if len(kept) == len(parent.children) else replace(parent, children=kept)
 
-def _conditions_hold(attributes: n.Attributes) -> bool:
-    when = attributes.values.get("when-format")
-    unless = attributes.values.get("unless-format")
-    return (when is None or when in _OUR_FORMATS) and unless not in _OUR_FORMATS
+    document = rewrite(replace(document, body=shown(document.body)), n.Parent, without_hidden)
+    return replace(document, withheld=(*document.withheld, *withheld))

@@ -3,6 +3,7 @@
 import os
 import re
 from datetime import UTC, date, datetime
+from pathlib import Path
 
 from reroll.errors import ReportError
 
@@ -12,6 +13,15 @@ MONTHS = (
     "July", "August", "September", "October", "November", "December",
 )  # fmt: skip
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+
+_STYLES = {
+    "full": "dddd, MMMM D, YYYY",
+    "long": "MMMM D, YYYY",
+    "medium": "MMM D, YYYY",
+    "short": "M/D/YY",
+    "iso": "YYYY-MM-DD",
+}
+_TIME_OF_DAY = re.compile("[Hh]:mm")
 
 R_TODAY = re.compile(
     r"""Sys\.Date\(\)|format\(\s*Sys\.(?:Date|time)\(\)\s*,\s*(?:format\s*=\s*)?(["'])(.*?)\1\s*\)"""
@@ -48,9 +58,36 @@ def spell(day: date, pattern: str = "%B %e, %Y") -> str:
     return re.sub("%(.)", lambda code: names.get(code[1]) or day.strftime(code[0]), pattern)
 
 
-def printed_date(text: str, today: date | None) -> str:
+def printed_date(text: str, today: date | None, style: str = "") -> str:
+    """`style` is Quarto's `date-format`."""
     if day := calendar_day(text):
-        return spell(day)
+        return _styled(day, style)
+    if style and (typed := re.fullmatch(r"(\d\d?)[/-](\d\d?)[/-](\d{4})", text)):
+        day = calendar_day(f"{typed[3]}-{typed[1]}-{typed[2]}")  # Quarto reads the month first
+        return _styled(day, style) if day else text
     if today:
-        return _TODAY.sub(lambda m: spell(today, m[2]) if m[2] else spell(today), text)
+        return _TODAY.sub(lambda m: spell(today, m[2]) if m[2] else _styled(today, style), text)
     return text
+
+
+def _styled(day: date, style: str) -> str:
+    month, weekday = MONTHS[day.month - 1], WEEKDAYS[day.weekday()]
+    ending = "th" if 11 <= day.day <= 13 else {1: "st", 2: "nd", 3: "rd"}.get(day.day % 10, "th")
+    parts = {
+        "YYYY": str(day.year), "YY": f"{day.year % 100:02}",
+        "MMMM": month, "MMM": month[:3], "MM": f"{day.month:02}", "M": str(day.month),
+        "DD": f"{day.day:02}", "Do": f"{day.day}{ending}", "D": str(day.day),
+        "dddd": weekday, "ddd": weekday[:3], "dd": weekday[:2],
+    }  # fmt: skip
+    pattern = _STYLES.get(style or "long", style)
+    if _TIME_OF_DAY.search(re.sub(r"\[[^\]]*\]", "", pattern)):  # a report has a day and no hour
+        pattern = _STYLES["long"]
+    tokens = rf"\[([^\]]*)\]|{'|'.join(parts)}"
+    return re.sub(tokens, lambda token: parts.get(token[0]) or token[1], pattern)
+
+
+def modified_day(path: Path) -> date:
+    """For `last-modified`. SOURCE_DATE_EPOCH stands for this day too."""
+    if os.environ.get("SOURCE_DATE_EPOCH") or not path.is_file():
+        return current_day()
+    return date.fromtimestamp(path.stat().st_mtime)

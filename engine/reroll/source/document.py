@@ -1,13 +1,17 @@
 """Cut Markdown into prose, Jinja tags, chunks and includes."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 
 from reroll import limits
-from reroll.errors import Place, ReportError
+from reroll.errors import Fault, Place, ReportError
 from reroll.source import chunks, front_matter, notebook
 from reroll.source.chunks import Chunk, Options
+from reroll.source.job import FOREIGN
+from reroll.source.project import Project
+from reroll.source.shortcodes import Shortcodes
 from reroll.source.sources import Sources
 from reroll.text import scanner
 from reroll.text.passage import END, LIFTED, Passage
@@ -42,6 +46,8 @@ class Document:
     chunks: list[Chunk] = field(default_factory=list)  # in the order in which they run
     tag_positions: set[int] = field(default_factory=set)  # how many chunks precede each Jinja tag
     tag_words: set[str] = field(default_factory=set)  # every name that the tags could be using
+    withheld: list[Place] = field(default_factory=list)  # comments that hold a block of code
+    warnings: list[Fault] = field(default_factory=list)
 
 
 _QUOTED = r""""[^"\\]*(?:\\.[^"\\]*)*"|'[^'\\]*(?:\\.[^'\\]*)*'"""
@@ -74,14 +80,25 @@ _MARKUP_SPACES = re.compile(
     r"(?m)^(?=.*\xa0)(?:[ \xa0]*+(?:(?:#+|[-+*>]|\d+[.)])[ \xa0]+|(?:```|~~~|:::).*)"
     r"|(?<=[^\n]\n)[ \xa0]++$)"
 )
-_SHORTCODE = Rule("shortcode", r"\{\{<", matching(r"\{\{<[^\n<]*?>\}\}"))
+_SHORTCODE = Rule("shortcode", r"\{\{\{?<", matching(r"\{\{<[^\n<]*?>\}\}|\{\{\{<[^\n<]*?>\}\}\}"))
+_DIAGRAM = re.compile(r"([ \t>]*`{3,}[ \t]*)\{(mermaid|dot)\b.*\}")
 _INLINE = re.compile(r"`(?:\{(python|r)\}|(r))[ \n]([^`]+)`")
 _JINJA_FILE = re.compile(r"""(\{%-?\s*(?:include|import|from|extends)\s+)(["'])(.+?)\2""")
 
 
 class DocumentReader:
-    def __init__(self, sources: Sources, source: str, defaults: Options) -> None:
+    def __init__(
+        self,
+        sources: Sources,
+        source: str,
+        defaults: Options,
+        metadata: Mapping[str, Any],
+        project: Project,
+    ) -> None:
         self.sources, self.source, self.defaults = sources, source, defaults
+        self.project = project
+        self.is_enabled = front_matter.is_execution_enabled(metadata)
+        self.shortcodes = Shortcodes(metadata, project.variables, self._code_file, self._complain)
         self.document = Document()
         self._open: list[str] = []
         self._sizes: dict[str, int] = {}  # of each template, with all that it includes
@@ -91,13 +108,14 @@ class DocumentReader:
         plain = _MARKUP_SPACES.sub(lambda match: match[0].replace("\xa0", " "), passage.text)
         passage = Passage(plain, passage.places)
         self._open.append(name)
-        self._sizes[name] = len(passage.text)
         holder = passage.places[0].file or self.source
         rules = (*scanner.CODE, _SHORTCODE, *(_JINJA if has_jinja else ()))
         if has_jinja:  # other tools run inline code even there
             rules = (*rules, scanner.INDENTED)
         if passage.places[0].cell:
             rules = tuple(map(notebook.forgiving, rules))
+        passage = self.shortcodes.expand(passage, rules)
+        self._sizes[name] = len(passage.text)
         pieces, position = [], 0
         chunks_above: list[int] = []
         for span in scanner.scan(passage, rules):
@@ -132,10 +150,17 @@ class DocumentReader:
         match span.kind:
             case "fence" | "code" if place.cell and not text.startswith("`{"):
                 return Piece("verbatim", text)  # a Markdown cell shows its code
+            case "comment" if "```" in text:
+                self.document.withheld.append(place)
+            case "fence" if diagram := _DIAGRAM.match(text):
+                language = "mermaid" if diagram[2] == "mermaid" else "graphviz"
+                return Piece("verbatim", diagram[1] + language + text[diagram.end() :])
             case "fence" if chunks.HEADER.match(text):
                 return self._block(passage.cut(span.start, span.end))
             case "code" if inline := _INLINE.fullmatch(text):
                 return Piece("chunk", text, self._inline(inline, place))
+            case "shortcode" if text.startswith("{{{"):
+                return Piece("verbatim", text[1:-1])
             case "shortcode":
                 return self._shortcode(text, holder, place, has_jinja)
             case "statement":
@@ -153,6 +178,8 @@ class DocumentReader:
 
     def _block(self, block: Passage) -> Piece:
         chunk, number = chunks.read_chunk(block, self.defaults), len(self.document.chunks)
+        if not self.is_enabled:
+            chunk = replace(chunk, options=replace(chunk.options, eval=False))
         self.document.chunks.append(chunk)
 
         def slotted(caption: str) -> str:
@@ -178,13 +205,29 @@ class DocumentReader:
         if name == "include":
             target = self._include(argument.strip(" \"'"), holder, place, has_jinja)
             return Piece("include", text, target)
-        hint = "reroll knows `include` and `pagebreak`"
-        raise ReportError(f"unknown shortcode `{name}`", place, hint)
+        hint = "reroll knows `include`, `pagebreak`, `meta` and `var`"
+        self._complain(f"unknown shortcode `{name}`", place, hint)
+        return Piece("verbatim", f"`` {text} ``")
 
-    def _include(self, reference: str, holder: str, place: Place, has_jinja: bool) -> str:
+    def _complain(self, message: str, place: Place, hint: str) -> None:
+        """Quarto gets past this, so its documents do here."""
+        if not self.source.lower().endswith(FOREIGN):
+            raise ReportError(message, place, hint)
+        self.document.warnings.append(Fault(message, place, hint))
+
+    def _find(self, reference: str, holder: str, place: Place) -> str:
+        if reference.startswith("/") and self.project.folder is not None:
+            return self.sources.require(self.project.folder + reference, "", place)
         # Quarto looks beside the main document, and most people beside the including file.
         name = self.sources.find(reference, holder) or self.sources.find(reference, self.source)
-        name = name or self.sources.require(reference, holder, place)
+        return name or self.sources.require(reference, holder, place)
+
+    def _code_file(self, reference: str, place: Place) -> Passage:
+        name = self._find(reference, place.file or self.source, place)
+        return Passage.of_file(name, self.sources.text(name))
+
+    def _include(self, reference: str, holder: str, place: Place, has_jinja: bool) -> str:
+        name = self._find(reference, holder, place)
         if name in self._open:
             raise ReportError(f"`{reference}` includes itself", place)
         limits.check(len(self._open), limits.INCLUDE_DEPTH, "includes inside one another", place)

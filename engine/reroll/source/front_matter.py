@@ -1,12 +1,14 @@
 """Read the front matter of Quarto, R Markdown and Pandoc as a config."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from reroll.errors import Fault, ReportError, nearest
 from reroll.source.chunks import is_r_code
+from reroll.source.metadata import format_name, nested
 from reroll.source.scalars import Typed
-from reroll.source.validation import KEYS, fold
+from reroll.source.validation import KEYS
 from reroll.source.yaml_reader import Tree
 from reroll.text.passage import Passage
 
@@ -14,16 +16,7 @@ _FRONT_MATTER = re.compile(
     r"\s*---[ \t\xa0]*\n(?![ \t]*\n)(.*?\n)?(?:---|\.\.\.)[ \t\xa0]*(\n|\Z)", re.DOTALL
 )
 
-_SYNONYMS = {
-    "authors": "author",
-    "papersize": "paper",
-    "font_size": "fontsize",
-    "table_of_contents": "toc",
-    "numbersections": "number_sections",
-}
-# What the options of an output format may set.
-_FORMAT_KEYS = ("toc", "number_sections", "paper", "fontsize", "header_includes")
-_CHUNK_DEFAULTS = ("fig_width", "fig_height", "echo", "warning", "eval")
+_CHUNK_DEFAULTS = ("fig_width", "fig_height", "echo", "warning", "eval", "error", "include")
 # Other tools' keys that look like a slip for one of ours, and are not.
 _NOT_SLIPS = (
     "bibliographystyle", "link_bibliography", "comment", "dates", "institute", "institutes",
@@ -42,35 +35,61 @@ def split(passage: Passage) -> tuple[Passage | None, Passage]:
     return header, passage.cut(match.end(), len(passage.text))
 
 
-def adopt(tree: Tree) -> None:
-    """Keep the keys that mean something here, under reroll's names, and pass over the rest."""
+def adopt(tree: Tree, is_foreign: bool) -> dict[str, Any]:
+    """The keys of a document's metadata that mean something here."""
     given: dict[str, Any] = tree.value
     entries: dict[str, Any] = {"cover": False, "toc": False, "number_sections": False}
+    if (output := format_name(given)).startswith("bookdown::"):
+        entries |= {"number_sections": True, "toc": "pdf" in output}
     execute: dict[str, Any] = {}
-    options = _format_options(given.get("output")) | _format_options(given.get("format"))
-    formats = "format" if "format" in given else "output"
-    for key, value in [*given.items(), *options.items()]:
-        name = _SYNONYMS.get(key, key)
+    for name, value in given.items():
         if name in _CHUNK_DEFAULTS:
             execute[name] = value
-        elif key not in given and name not in _FORMAT_KEYS:
-            continue
         elif name in KEYS:
-            entries[name] = value
-            tree.places[name,] = tree.place(key if key in given else formats)
-        elif key not in _NOT_SLIPS and (meant := nearest(key, KEYS, cutoff=0.8)):
+            is_unusable = is_foreign and _is_beyond_us(name, value)
+            if not _is_theirs(name, value) and not is_unusable:
+                entries[name] = value
+        elif name not in _NOT_SLIPS and (meant := nearest(name, KEYS, cutoff=0.8)):
             hint = f"did you mean `{meant}`?"
-            tree.faults.append(Fault(f"unknown key `{key}`", tree.place(key), hint))
-    for_knitr = _nested(given, "knitr", "opts_chunk")
+            tree.faults.append(Fault(f"unknown key `{name}`", tree.place(name), hint))
+    for_knitr = nested(given, "knitr", "opts_chunk")
     execute |= {key: value for key, value in for_knitr.items() if not is_r_code(value)}
-    execute |= _nested(given, "execute")
+    execute |= nested(given, "execute")
+    if not is_execution_enabled(given):
+        execute["eval"] = False
     entries["execute"] = execute
-    entries = {name: value for name, value in entries.items() if not _is_theirs(name, value)}
     if "author" in entries:
         entries["author"] = _names(entries["author"])
     if isinstance(params := entries.get("params"), dict):
         entries["params"] = {name: _param(value) for name, value in params.items()}
-    tree.value = entries
+    return entries
+
+
+def has_markup(text: str) -> bool:
+    return bool(re.search(r"[*^~`$\\<\[\n]|\b_|&\w+;|--", text))
+
+
+def with_line_breaks(passage: Passage) -> Passage:
+    """In a title or a name, lines that start with `| ` are kept apart."""
+    text = passage.text.rstrip()
+    if text.startswith("| "):
+        text = re.sub(r"\n\|(?: |$)", "<br>\n", text.removeprefix("| "), flags=re.MULTILINE)
+    return Passage(text, passage.places[: text.count("\n") + 1])
+
+
+def is_execution_enabled(metadata: Mapping[str, Any]) -> bool:
+    enabled = nested(metadata, "execute").get("enabled", metadata.get("execute"))
+    return str(enabled).lower() != "false"
+
+
+def _is_beyond_us(name: str, value: Any) -> bool:
+    """Whether another tool takes this value and our config would refuse it."""
+    patterns = {
+        "paper": r"(us-)?(letter|a4) *(paper)?",
+        "fontsize": r"((8|9|1[0-3])(\.\d+)?|14) *(pt)?",
+        "lang": r"[a-z]{2,3}(-\w+)*",
+    }
+    return name in patterns and not re.fullmatch(patterns[name], str(value).lower())
 
 
 def _is_theirs(name: str, value: Any) -> bool:
@@ -88,26 +107,14 @@ def _is_theirs(name: str, value: Any) -> bool:
     return name == "template"  # Pandoc's, since a document is its own template
 
 
-def _nested(entries: Any, *keys: str) -> dict[str, Any]:
-    for key in keys:
-        entries = entries.get(key) if isinstance(entries, dict) else None
-    return entries if isinstance(entries, dict) else {}
-
-
-def _format_options(formats: Any) -> dict[str, Any]:
-    """The options of the format that makes a PDF, or else of the first."""
-    if not isinstance(formats, dict) or not formats:
-        return {}
-    chosen = next((name for name in formats if re.search("pdf|typst", name)), next(iter(formats)))
-    return {fold(key): value for key, value in _nested(formats, chosen).items()}
-
-
 def _names(authors: Any) -> list[Any]:
     names = []
     for author in authors if isinstance(authors, list) else [authors]:
         name = author.get("name", author) if isinstance(author, dict) else author
         if isinstance(name, dict) and (parts := name.keys() & {"given", "family", "literal"}):
             name = " ".join(str(name[p]) for p in ("given", "family", "literal") if p in parts)
+        if isinstance(name, dict) and all(isinstance(part, str) for part in name.values()):
+            name = ", ".join(f"{key}: {part}" for key, part in name.items())  # as in `- ID: 1234`
         names.append(name)
     return names
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-from reroll.errors import Place
+from reroll.errors import Fault, Place
 from reroll.source import dates
 from reroll.source.config import Config
 from reroll.source.sources import locate
@@ -22,6 +22,7 @@ Edition = Literal["report", "handout"]
 FOREIGN = (".qmd", ".rmd", ".ipynb")  # other tools' documents, in which Jinja is off
 DOCUMENTS = (".md", ".markdown", *FOREIGN)
 CONFIGS = (".yaml", ".yml")
+PROFILE = r"\w[\w.-]{0,59}"  # it becomes part of a file's name
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Request:
     edition: Edition = "report"
     draft: bool = False
     evaluate: bool = True
+    profiles: tuple[str, ...] = ()  # Quarto's
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,10 @@ class Job:
     request: Request
     detached: bool = False  # run in a scratch copy of the files, rather than in `root`
     versions: Mapping[str, str] | None = None  # to print in place of those installed
+    # A document's front matter over its project's, with the keys that the config does not have.
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+    profiles: tuple[str, ...] = ()  # those of the request, or the project's own choice
+    warnings: tuple[Fault, ...] = ()  # from loading
 
     @property
     def name(self) -> str:
@@ -71,7 +77,8 @@ class Job:
 
     @property
     def date(self) -> str:
-        return dates.printed_date(self.config.date, self.config.today)
+        style = str(self.metadata.get("date_format", ""))
+        return dates.printed_date(self.config.date, self.config.today, style)
 
     def locate(self, reference: str) -> str:
         return locate(reference, self.source)
@@ -96,6 +103,8 @@ class Job:
         for flag, settings in (("-P", request.params), ("--set", request.overrides)):
             for name in sorted(settings):
                 words += [flag, f"{name}={settings[name]}"]
+        for profile in request.profiles:
+            words += ["--profile", profile]
         if request.edition != "report":
             words += ["--edition", request.edition]
         if request.draft:
@@ -112,6 +121,7 @@ class Job:
             tags.append(f"seed-{self.seed}")
         if request.params:
             tags.append(_params_tag(request.params))
+        tags += request.profiles
         if request.edition == "handout":
             tags.append("handout")
         if request.draft:

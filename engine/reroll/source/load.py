@@ -4,16 +4,30 @@ import posixpath
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 from typing import Any
 
 from reroll import limits
-from reroll.errors import Fault, Place, ReportError, faults_under, nearest, raise_all, suggest
-from reroll.source import chunks, dates, front_matter, notebook, settings, validation
+from reroll.errors import (
+    Fault,
+    Place,
+    ReportError,
+    UsageError,
+    faults_under,
+    nearest,
+    raise_all,
+    shorten,
+    suggest,
+)
+from reroll.source import chunks, dates, front_matter, metadata, notebook, settings, validation
 from reroll.source.config import Config
 from reroll.source.document import BODY, Document, DocumentReader
-from reroll.source.job import CONFIGS, DOCUMENTS, FOREIGN, Job, Request
-from reroll.source.scalars import resolve
+from reroll.source.headers import read_headers
+from reroll.source.ignored_keys import ignored_keys
+from reroll.source.job import CONFIGS, DOCUMENTS, FOREIGN, PROFILE, Job, Request
+from reroll.source.project import Project, read_project
+from reroll.source.scalars import Typed, resolve
 from reroll.source.sources import OutsideRoot, Sources
 from reroll.source.yaml_reader import Tree, read_yaml
 from reroll.text.passage import Passage
@@ -31,6 +45,9 @@ def load_job(
     if wanted is None:
         wanted = set()
     root = path.parent
+    for folder in path.parents:  # given files are named from the root that they were gathered under
+        if given and path.relative_to(folder).as_posix() in given:
+            root = folder
     while True:  # the root rises until it holds every file that the source names
         sources = Sources(root, given or {}, wanted)
         try:
@@ -51,17 +68,33 @@ def revise(job: Job, request: Request) -> Job:
 
 def _load(sources: Sources, source: str, request: Request) -> Job:
     tree, body = _read_source(sources, source)
+    project = Project(profiles=request.profiles)
+    given: dict[str, Any] = {}
+    warnings: list[Fault] = []
+    _check_profiles(request)
+    if body is not None:
+        project = read_project(sources, source, tree, request.profiles)
+        tree = metadata.merged([*project.layers, tree])
+        given = _as_requested(tree.value, request)
+        warnings += _adopt(sources, source, tree)
     settings.apply_overrides(tree, request.overrides)
     faults = _missing_keys(tree) if body is None else []
     faults += _missing_files(sources, source, tree)
     config = validation.validate(tree, faults)
-    document = _read_document(sources, source, config, tree, body)
+    defaults = chunks.configure(chunks.Options(), config.execute, tree.place("execute"))
+    reader = DocumentReader(sources, source, defaults, given, project)
+    document = _read_document(reader, config, tree, body)
+    warnings += document.warnings
+    warnings += _unknown_profiles(sources, source, request)
     params, own_seed = _params_and_seed(source, config, tree, document, request)
     raise_all(tree.faults)
     config = replace(config, seed=own_seed)
     seed = own_seed if request.seed is None else request.seed
 
     overrides = {validation.fold(key): text for key, text in request.overrides.items()}
+    if config.date == "last-modified" and not config.today:
+        config = replace(config, date=str(dates.modified_day(sources.root / source)))
+        overrides["date"] = config.date
     if not config.today and _uses_today(config, document):
         config = replace(config, today=dates.current_day())
         overrides["today"] = str(config.today)
@@ -75,7 +108,8 @@ def _load(sources: Sources, source: str, request: Request) -> Job:
             assert name  # _missing_files has looked for it
             sources.gather_images(sources.text(name), name)
     if "id" in overrides:  # one student's copy, which must not give away the seed of the class
-        sources.files[source] = _with_seed(sources.text(source), seed).encode()
+        for name in (source, *(layer.place().file for layer in project.layers)):
+            sources.files[name] = _with_seed(sources.text(name), seed).encode()
     return Job(
         root=sources.root,
         source=source,
@@ -88,7 +122,52 @@ def _load(sources: Sources, source: str, request: Request) -> Job:
         params=params,
         seed=seed,
         request=replace(request, seed=None, overrides=overrides),
+        metadata=given,
+        profiles=project.profiles,
+        warnings=tuple(warnings),
     )
+
+
+def _adopt(sources: Sources, source: str, tree: Tree) -> list[Fault]:
+    """Turn a document's metadata into a config, and name what is lost."""
+    entries = front_matter.adopt(tree, source.lower().endswith(FOREIGN))
+    entries["header_includes"] = read_headers(sources, source, tree)
+    warnings = ignored_keys(tree, entries)
+    tree.value = entries
+    return warnings
+
+
+def _as_requested(given: dict[str, Any], request: Request) -> dict[str, Any]:
+    """The metadata with `-P` and `--set` laid over it."""
+    changed: dict[str, Any] = {}
+    for key, text in request.overrides.items():
+        changed[validation.fold(key)] = Typed(text)
+    if request.params:
+        params = request.params.items()
+        changed["params"] = {
+            name: settings.read_value("-P", name, text).value for name, text in params
+        }
+    return dict(metadata.laid_over(given, changed))
+
+
+def _check_profiles(request: Request) -> None:
+    for name in request.profiles:
+        if not re.fullmatch(PROFILE, name):
+            hint = "use letters, digits and hyphens"
+            raise UsageError(f"`{shorten(name)}` cannot name a profile", hint=hint)
+
+
+def _unknown_profiles(sources: Sources, source: str, request: Request) -> list[Fault]:
+    """A slip in `--profile student` would print what that profile hides."""
+    faults = []
+    for profile in request.profiles:
+        word = re.escape(profile)
+        condition = re.compile(rf"""-profile ?= ?["']?{word}(?![\w.-])""".encode())
+        has_file = any(f"_quarto-{profile}.y" in name for name in sources.files)
+        if not has_file and not any(map(condition.search, sources.files.values())):
+            hint = f'no block has `when-profile="{profile}"`, and there is no _quarto-{profile}.yml'
+            faults.append(Fault(f"the profile `{profile}` changes nothing", Place(source), hint))
+    return faults
 
 
 def _uses_today(config: Config, document: Document) -> bool:
@@ -115,8 +194,6 @@ def _read_source(sources: Sources, source: str) -> tuple[Tree, Body | None]:
         header, body = _read_file(sources, source)
     tree = read_yaml(header or Passage.of_file(source, ""))
     validation.fold_keys(tree)
-    if not is_config:
-        front_matter.adopt(tree)
     return tree, body
 
 
@@ -154,10 +231,9 @@ def _missing_files(sources: Sources, source: str, tree: Tree) -> list[Fault]:
 
 
 def _read_document(
-    sources: Sources, source: str, config: Config, tree: Tree, body: Body | None
+    reader: DocumentReader, config: Config, tree: Tree, body: Body | None
 ) -> Document:
-    defaults = chunks.configure(chunks.Options(), config.execute, tree.place("execute"))
-    reader = DocumentReader(sources, source, defaults)
+    sources, source = reader.sources, reader.source
     has_jinja = not source.lower().endswith(FOREIGN)
     body_file = source
     if body is None:
@@ -175,11 +251,30 @@ def _read_document(
         text = getattr(config, key)
         is_typed_in_call = key in settings.COVER and not tree.place(key).file
         if text and not is_typed_in_call:
-            reader.read(f":{key}", tree.passage(text, key), has_jinja)
+            passage = tree.passage(text, key)
+            if key in settings.COVER:
+                passage = front_matter.with_line_breaks(passage)
+            reader.read(f":{key}", passage, has_jinja)
+    if not has_jinja:
+        _read_byline(reader, config, tree)
     for index, problem in enumerate(config.problems):
         passage = tree.passage(problem.statement, "problems", index, "statement")
         reader.read(f":problem {problem.id}", passage, has_jinja)
     return reader.document
+
+
+def _read_byline(reader: DocumentReader, config: Config, tree: Tree) -> None:
+    """Other tools' authors and dates are Markdown. Most are plain, and need no template."""
+    texts = {}
+    if any(map(front_matter.has_markup, config.author)):
+        texts = {f"author {index}": name for index, name in enumerate(config.author)}
+    if front_matter.has_markup(dates.printed_date(config.date, date.max)):
+        texts["date"] = config.date
+    for name, text in texts.items():
+        place = tree.place(name.split()[0])
+        if place.file:  # what `--set` gives is text
+            passage = front_matter.with_line_breaks(Passage.at(place, text))
+            reader.read(f":{name}", passage, has_jinja=False)
 
 
 def _params_and_seed(

@@ -31,10 +31,17 @@ class Record:
     versions: dict[str, str]
     attached: bool
     hashes: dict[str, str]
+    profiles: tuple[str, ...] = ()
 
     @property
     def request(self) -> Request:
         given = self.overrides
         return Request(
-            self.seed, given.params, given.config, self.edition, self.draft, self.evaluate
+            self.seed,
+            given.params,
+            given.config,
+            self.edition,
+            self.draft,
+            self.evaluate,
+            profiles=self.profiles,
         )

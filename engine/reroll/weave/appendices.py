@@ -1,6 +1,6 @@
 """The two appendices: the code that ran, and how to build the report again."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from reroll.compute.values import Values
 from reroll.document import nodes as n
@@ -10,12 +10,14 @@ from reroll.weave.listings import listings
 from reroll.weave.reproduction import reproduction
 
 
-def appendices(job: Job, values: Values, versions: Mapping[str, str]) -> n.Nodes:
+def appendices(
+    job: Job, values: Values, versions: Mapping[str, str], hidden: Collection[int]
+) -> n.Nodes:
     if not job.config.appendices or job.request.edition == "handout":
         return ()
     place = Place(job.source)
     blocks: list[n.Node] = []
-    if code := listings(job, values, place):
+    if code := listings(job, values, place, hidden):
         blocks += [_heading(place, "Code", "sec-code").with_class("new-page"), *code]
     ran_a_chunk = any(
         result.evaluated and result.code and not job.document.chunks[number].inline

@@ -24,6 +24,8 @@ from reroll.weave.chunk_outputs import chunk_markdown
 from reroll.weave.claims import FalseClaim
 from reroll.weave.environment import CURRENT, Environment, Source, public
 from reroll.weave.fragments import Fragment
+from reroll.weave.hidden import hidden_chunks
+from reroll.weave.listings import switched_off
 from reroll.weave.placing import Figure, Placer, Ungrouped
 from reroll.weave.woven import Woven
 
@@ -32,13 +34,19 @@ def weave(job: Job, values: Values) -> Woven:
     weaver = _Weaver(job, values)
     seed_globals(job.seed, "<template>")
     is_handout = job.request.edition == "handout"
+    body = weaver.handout() if is_handout else weaver.body()
+    hidden = hidden_chunks(job, body)
     document = n.Document(
         Place(job.source),
-        body=weaver.handout() if is_handout else weaver.body(),
+        body=body,
         title=weaver.title("title"),
         subtitle=weaver.title("subtitle"),
+        authors=weaver.authors(),
+        date=weaver.title("date") if ":date" in job.document.templates else (),
+        withheld=(*job.document.withheld, *switched_off(job, values)),
+        warnings=job.warnings,
         abstract=() if is_handout else weaver.part(":abstract"),
-        appendices=appendices(job, values, job.versions or library_versions()),
+        appendices=appendices(job, values, job.versions or library_versions(), hidden),
     )
     return Woven(document, weaver.placer.slots)
 
@@ -86,6 +94,12 @@ class _Weaver:
             return self._unread(lambda: self._render(f":{key}"), place, is_inline=True)
         text = getattr(self.job.config, key)
         return (n.Text(place, text),) if text else ()
+
+    def authors(self) -> n.Nodes:
+        if ":author 0" not in self.job.document.templates:
+            return ()
+        place, count = self.job.place("author"), len(self.job.config.author)
+        return tuple(n.Span(place, self.title(f"author {index}")) for index in range(count))
 
     def handout(self) -> n.Nodes:
         config, place = self.job.config, Place(self.job.source)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reroll.errors import Place, ReportError, faults_under
-from reroll.source import chunks, front_matter, notebook, validation
+from reroll.source import chunks, front_matter, metadata, notebook, validation
 from reroll.source.scalars import as_yaml
 from reroll.source.sources import IMAGES
 from reroll.source.yaml_reader import read_yaml
@@ -60,7 +60,8 @@ def project_from_sheet(path: Path, configs: Path) -> tuple[str, str, str]:
         header, body = _header_and_body(str(path), text)
         tree = read_yaml(header or Passage.of_file(str(path), ""))
         validation.fold_keys(tree)
-        front_matter.adopt(tree)
+        tree = metadata.merged([tree])
+        tree.value = front_matter.adopt(tree, is_foreign=True)
         prose = _rebased(_without_machinery(body), os.path.relpath(path.parent, configs))
     statement, questions = _split(Passage.at(Place(str(path)), prose))
     tidy = _from_plain_text if path.suffix.lower() == ".txt" else _from_markdown

@@ -53,7 +53,7 @@ def rebuild_against(submission: Submission, source: Path, timeout: float) -> Ver
         message = f"it was built with --set {shorten(unsafe[0])}, which could replace your sources"
         raise ReportError(message, Place(str(submission.path)), "read its sources with --extract")
 
-    own_job = load_job(source, Request())
+    own_job = load_job(source, Request(profiles=record.profiles))
     usual = params_json(own_job)
     variants = to_json(resolve(own_job.config.variants))
     changed = {}

@@ -1,0 +1,65 @@
+"""What an author hid: Quarto's conditional content, `.hidden`, and HTML's own ways."""
+
+import re
+from collections.abc import Collection, Mapping
+
+from reroll.source.job import Job
+from reroll.source.metadata import format_name, look_up
+from reroll.source.scalars import resolve
+
+_CONDITION = re.compile(
+    r"""((?:when|unless)-(?:format|profile|meta)) ?= ?(?:"([^"]*)"|'([^']*)'|([^\s{}"',]+))"""
+)
+_UNSEEN = re.compile(r"(?i)(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)\b")
+
+
+def typed_in(braces: str) -> dict[str, str]:
+    """The conditions among some attributes. One that is repeated has a line for each value."""
+    found: dict[str, list[str]] = {}
+    for name, double, single, bare in _CONDITION.findall(braces):
+        found.setdefault(name, []).append(double or single or bare)
+    return {name: "\n".join(values) for name, values in found.items()}
+
+
+def is_hidden(job: Job, classes: Collection[str], values: Mapping[str, str]) -> bool:
+    if _is_always_hidden(classes, values):
+        return True
+    if "content-visible" in classes:
+        return not _all_hold(job, values)
+    if "content-hidden" in classes:
+        return _all_hold(job, values)
+    return False
+
+
+def is_about_format(classes: Collection[str], values: Mapping[str, str]) -> bool:
+    """Whether it only chooses between a web page and paper, and so keeps nothing from a reader."""
+    subjects = {name.partition("-")[2] for name in values if name.startswith(("when-", "unless-"))}
+    return subjects == {"format"} and not _is_always_hidden(classes, values)
+
+
+def _is_always_hidden(classes: Collection[str], values: Mapping[str, str]) -> bool:
+    if "hidden" in classes or "d-none" in classes or "hidden" in values:
+        return True
+    return bool(_UNSEEN.search(values.get("style", "")))
+
+
+def _all_hold(job: Job, values: Mapping[str, str]) -> bool:
+    for subject in ("format", "profile", "meta"):
+        when = values.get(f"when-{subject}")
+        if when is not None and not _any_holds(job, subject, when):
+            return False
+        unless = values.get(f"unless-{subject}")
+        if unless is not None and _any_holds(job, subject, unless):
+            return False
+    return True
+
+
+def _any_holds(job: Job, subject: str, typed: str) -> bool:
+    names = typed.split("\n")
+    if subject == "profile":
+        return any(name in job.profiles for name in names)
+    if subject == "meta":
+        return any(resolve(look_up(job.metadata, name)) is True for name in names)
+    if format_name(job.metadata).endswith("typst"):
+        return "typst" in names
+    return "pdf" in names or "latex" in names  # our web page stands for the PDF too

@@ -1,0 +1,119 @@
+import json
+
+import pytest
+
+from markup.pages import SQUARE, page
+from reroll.source.record import NAME
+from support import Pdf, build, refusal, reroll
+
+HEAD = "---\nkey: true\ndraft_notes: false\ncourse_info: {late: true}\nparams: {show: no}\n---\n"
+QUIET_CHUNK = "```{{python}}\n#| include: false\n{} = 1\n```"
+ATTACHED = "this is on no page, but anyone can read it in the sources attached to the PDF"
+
+
+@pytest.mark.parametrize(
+    ("conditions", "holds"),
+    [
+        ("", True),
+        ('when-format="pdf"', True),
+        ("when-format=html", False),
+        ("when-format=typst", False),
+        ("unless-format=latex", False),
+        ("when-profile=tutor", True),
+        ("when-profile=student", False),
+        ("unless-profile=tutor unless-profile=student", False),
+        ("when-profile=tutor when-profile=student", True),
+        ("when-profile=tutor when-format=html", False),
+        ("when-meta=key", True),
+        ("when-meta=draft_notes", False),
+        ("when-meta=absent", False),
+        ("unless-meta=absent", True),
+        ('when-meta="course_info.late"', True),
+        ("when-meta=params.show", False),
+    ],
+)
+def test_a_block_and_the_code_in_it_are_shown_or_hidden_together(project, conditions, holds):
+    text = HEAD
+    for kind in ("visible", "hidden"):
+        chunk = QUIET_CHUNK.format(f"{kind}_code")
+        text += f"\n::: {{.content-{kind} {conditions}}}\n{kind}\n\n{chunk}\n:::\n"
+    read = page(project, text, "a.qmd", profiles=("tutor",))
+    assert read.text == ("visible" if holds else "hidden")
+    assert ("visible_code" in read.appendices) is holds
+    assert ("hidden_code" in read.appendices) is not holds
+
+
+@pytest.mark.parametrize(
+    ("opening", "closing"),
+    [
+        ("::: hidden", ":::"),
+        (":::: {.hidden}\n::: callout-note\nInner.\n:::", "::::"),
+        ("<div hidden>", "</div>"),
+        ('<div style="color: red; display: none">\n\n<div>Inner.</div>', "</div>"),
+        ("<!--", "-->"),
+        ("## Key {.hidden}\n\n### Part", "## Next"),
+        ("```{python}\n#| echo: false\n#| output: asis\nprint('::: ' + 'hidden')\n```", ":::"),
+    ],
+)
+def test_nothing_hidden_comes_back_in_the_appendix(project, opening, closing):
+    parts = [opening, "Secret words.", QUIET_CHUNK.format("secret"), closing]
+    read = page(project, "\n\n".join([*parts, QUIET_CHUNK.format("public"), "End."]), "a.qmd")
+    assert read.text.endswith("End.")
+    assert "secret" not in (read.html + read.appendices).lower()
+    assert "public" in read.appendices
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "[secret]{.content-visible when-profile=key}",
+        "<span hidden>secret</span>",
+        "```{.python .content-hidden}\nsecret\n```",
+        '```{#lst-a .python .hidden lst-cap="secret"}\nsecret\n```',
+        "![secret](a.svg){.content-visible when-format=html}",
+    ],
+)
+def test_spans_code_and_figures_can_be_hidden(project, typed):
+    project.write("a.svg", SQUARE)
+    assert page(project, f"{typed}\n\nEnd.", "a.qmd").text == "End."
+
+
+def test_a_param_that_the_call_sets_decides_a_condition(project):
+    text = HEAD + "[Key.]{.content-visible when-meta=params.show}"
+    assert page(project, text, "a.qmd", params={"show": "true"}).text == "Key."
+
+
+@pytest.mark.parametrize(
+    ("typed", "is_withheld"),
+    [
+        ("::: hidden\n42\n:::", True),
+        ("<!--\n```{python}\n42\n```\n-->", True),
+        ("```{python}\n#| echo: false\n#| eval: false\n42\n```", True),
+        ("::: {.content-visible when-format=html}\nClick.\n:::\n\n<!-- a note -->", False),
+    ],
+)
+def test_hidden_content_in_attached_sources_is_warned_of(project, typed, is_withheld):
+    source = project.write("a.qmd", f"Text.\n\n{typed}")
+    messages = [fault.message for fault in build(source).warnings]
+    assert messages == ([ATTACHED] if is_withheld else [])
+    assert not build(source, overrides={"attach": "false"}).warnings
+
+
+def test_a_profile_is_in_the_name_the_command_and_the_record(project):
+    project.write("_quarto.yml", "author: Staff")
+    project.write("_quarto-key.yml", "subtitle: With answers")
+    project.write("hw/a.qmd", "Ask. [Tell.]{.content-visible when-profile=key}")
+    assert reroll("build", "hw/a.qmd", "--profile", "key").stdout == "hw/a-key.pdf\n"
+    pdf = Pdf(project.folder / "hw/a-key.pdf")
+    assert "With answers Staff Ask. Tell." in pdf.text
+    assert json.loads(pdf.attachments[NAME])["command"].endswith("--profile key")
+    assert reroll("verify", "hw/a-key.pdf", "--against", "hw/a.qmd").returncode == 0
+    (project.folder / "_quarto-key.yml").unlink()
+    assert reroll("verify", "hw/a-key.pdf", "--run", "--yes").returncode == 0
+
+
+def test_a_misspelt_profile_is_named(project):
+    text = "[Tell.]{.content-hidden when-profile=student}"
+    read = page(project, text, "a.qmd", profiles=("studnet",))
+    assert read.warnings == [(None, "the profile `studnet` changes nothing")]
+    assert "cannot name a profile" in refusal(page, project, text, "a.qmd", profiles=("a/b",))
