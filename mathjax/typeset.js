@@ -1,9 +1,12 @@
-// The whole of reroll's JavaScript: TeX in, SVG out. hatch_build.py bundles it with MathJax.
+// TeX in, SVG out. hatch_build.py bundles it with MathJax.
 import { mathjax } from "@mathjax/src/js/mathjax.js";
 import { liteAdaptor } from "@mathjax/src/js/adaptors/liteAdaptor.js";
 import { RegisterHTMLHandler } from "@mathjax/src/js/handlers/html.js";
 import { TeX } from "@mathjax/src/js/input/tex.js";
 import { SVG } from "@mathjax/src/js/output/svg.js";
+import { SvgMtable } from "@mathjax/src/js/output/svg/Wrappers/mtable.js";
+import { SvgMtr } from "@mathjax/src/js/output/svg/Wrappers/mtr.js";
+import { MathJaxMhchemFontExtension } from "@mathjax/mathjax-mhchem-font-extension/js/svg.js";
 import { MathJaxStix2Font } from "@mathjax/mathjax-stix2-font/js/svg.js";
 import "@mathjax/src/js/input/tex/base/BaseConfiguration.js";
 import "@mathjax/src/js/input/tex/ams/AmsConfiguration.js";
@@ -20,6 +23,13 @@ import "@mathjax/src/js/input/tex/textcomp/TextcompConfiguration.js";
 import "@mathjax/src/js/input/tex/textmacros/TextMacrosConfiguration.js";
 import "@mathjax/src/js/input/tex/upgreek/UpgreekConfiguration.js";
 import "@mathjax/src/js/input/tex/centernot/CenternotConfiguration.js";
+import "@mathjax/src/js/input/tex/amscd/AmsCdConfiguration.js";
+import "@mathjax/src/js/input/tex/bbox/BboxConfiguration.js";
+import "@mathjax/src/js/input/tex/enclose/EncloseConfiguration.js";
+import "@mathjax/src/js/input/tex/extpfeil/ExtpfeilConfiguration.js";
+import "@mathjax/src/js/input/tex/mhchem/MhchemConfiguration.js";
+import "@mathjax/src/js/input/tex/unicode/UnicodeConfiguration.js";
+import "@mathjax/src/js/input/tex/verb/VerbConfiguration.js";
 import "@mathjax/mathjax-stix2-font/js/svg/dynamic/accents.js";
 import "@mathjax/mathjax-stix2-font/js/svg/dynamic/arrows.js";
 import "@mathjax/mathjax-stix2-font/js/svg/dynamic/calligraphic.js";
@@ -37,26 +47,34 @@ import "@mathjax/mathjax-stix2-font/js/svg/dynamic/shapes.js";
 import "@mathjax/mathjax-stix2-font/js/svg/dynamic/stretchy.js";
 import "@mathjax/mathjax-stix2-font/js/svg/dynamic/symbols.js";
 import "@mathjax/mathjax-stix2-font/js/svg/dynamic/variants.js";
+import { macros } from "./commands.js";
 
 const packages = [
   "base", "ams", "newcommand", "boldsymbol", "braket", "cancel", "cases", "centernot", "color",
-  "configmacros", "gensymb", "mathtools", "textcomp", "textmacros", "upgreek",
+  "configmacros", "gensymb", "mathtools", "textcomp", "textmacros", "upgreek", "scripts",
+  "amscd", "bbox", "enclose", "extpfeil", "mhchem", "unicode", "verb",
 ];
-
-// Commands of LaTeX packages that documents load and MathJax lacks.
-const macros = {
-  bm: ["\\boldsymbol{#1}", 1],
-  mathbbm: ["\\mathbb{#1}", 1],
-  mathds: ["\\mathbb{#1}", 1],
-  ensuremath: ["{#1}", 1],
-  nicefrac: ["{#1}/{#2}", 2],
-  qedhere: "",
-  xspace: "",
-};
 
 // The glyph ranges are in the bundle already, so loading one has nothing to fetch.
 mathjax.asyncLoad = () => {};
 mathjax.asyncIsSynchronous = true;
+
+MathJaxStix2Font.addExtension(MathJaxMhchemFontExtension);
+
+// Say how far each row of an alignment reaches above its baseline: a page may end there.
+const drawRow = SvgMtr.prototype.toSVG;
+SvgMtr.prototype.toSVG = function (parents) {
+  drawRow.call(this, parents);
+  this.adaptor.setAttribute(this.dom[0], "data-above", this.H + this.tSpace);
+};
+
+// MathJax narrows every column of a wide alignment alike, and so would break even `y = 2`.
+const NARROWEST_COLUMN = 10; // ems
+const breakColumn = SvgMtable.prototype.breakColumn;
+SvgMtable.prototype.breakColumn = function (column, width, type) {
+  const least = type === "auto" ? NARROWEST_COLUMN : 0;
+  breakColumn.call(this, column, Math.max(width, least), type);
+};
 
 const adaptor = liteAdaptor();
 RegisterHTMLHandler(adaptor);
@@ -67,26 +85,41 @@ const output = new SVG({
   linebreaks: { inline: false },
 });
 
-let document = null;
+const documents = new Map(); // for the definitions in force, by their further packages
 let definitionsInForce = null;
 
 // A TeX parser remembers macros, so other definitions get a new one.
-function documentWith(definitions) {
-  if (definitions !== definitionsInForce) {
-    definitionsInForce = null;
-    const input = new TeX({ packages, macros, formatError: (_, error) => { throw error; } });
-    document = mathjax.document("", { InputJax: input, OutputJax: output });
+function documentWith(definitions, further) {
+  if (definitions !== definitionsInForce) documents.clear();
+  definitionsInForce = definitions;
+  const key = further.join();
+  if (!documents.has(key)) {
+    const formatError = (_, error) => { throw error; };
+    const input = new TeX({ packages: [...packages, ...further], macros, formatError });
+    const document = mathjax.document("", { InputJax: input, OutputJax: output });
     for (const definition of JSON.parse(definitions)) document.convert(definition);
-    definitionsInForce = definitions;
+    documents.set(key, document);
   }
-  return document;
+  return documents.get(key);
+}
+
+function convert(definitions, tex, options) {
+  if (definitions.includes("require{physics}")) {
+    return documentWith(definitions, ["physics"]).convert(tex, options);
+  }
+  try {
+    return documentWith(definitions, []).convert(tex, options);
+  } catch (error) {
+    if (error.id !== "UndefinedControlSequence") throw error;
+    const further = ["physics-commands", "physics-brackets"];
+    return documentWith(definitions, further).convert(tex, options);
+  }
 }
 
 // `width` is that of the line, in ems.
 globalThis.typeset = (definitions, tex, display, width) => {
   try {
-    const options = { display, em: 16, ex: 8, containerWidth: 16 * width };
-    const node = documentWith(definitions).convert(tex, options);
+    const node = convert(definitions, tex, { display, em: 16, ex: 8, containerWidth: 16 * width });
     // These hold the TeX source, unescaped, which is not always valid XML.
     const svg = adaptor.innerHTML(node).replace(/ data-latex(-item)?="[^"]*"/g, "");
     return JSON.stringify({ svg });

@@ -66,7 +66,7 @@ def test_a_macro_holds_in_its_own_document_only(project, definition):
 
 
 def test_a_broken_line_does_not_crop_the_next_alignment():
-    alignment = r"\begin{aligned}x&=" + "b_1+" * 23 + r"1\\&=2\end{aligned}"
+    alignment = r"\begin{array}{rl}x&=" + "b_1+" * 23 + r"1\\&=2\end{array}"
     before = typeset(alignment, True, ())
     assert typeset("b_2+" * 40 + "1", True, ()).width < 31
     assert typeset(f"{alignment} ", True, ()).width == before.width > 50

@@ -26,3 +26,16 @@ class Formula:
     height: float
     depth: float
     rows: tuple[float, ...]
+    strips: tuple["Formula", ...] = ()  # its rows one by one, if a page may end among them
+    scale: float = 1  # of its type, to that of the text
+
+    def scaled(self, factor: float) -> "Formula":
+        return Formula(
+            self.image,
+            self.width * factor,
+            self.height * factor,
+            self.depth * factor,
+            tuple(row * factor for row in self.rows),
+            tuple(strip.scaled(factor) for strip in self.strips),
+            self.scale * factor,
+        )

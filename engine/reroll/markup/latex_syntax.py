@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 from reroll import limits
 from reroll.errors import Place, ReportError
+from reroll.markup import units
 from reroll.markup.reader import Reader
 from reroll.text.passage import Passage
 from reroll.text.scanner import Rule, group_end
+from reroll.text.tex import options_of
 
 # The arguments of commands, as pylatexenc spells them.
 ARGUMENTS = {
@@ -37,13 +39,24 @@ ARGUMENTS = {
 }
 
 _DEFINER = (
-    r"\\(?:(?:re)?new(?:command|environment)|providecommand|DeclareMathOperator|[gex]?def)"
+    r"\\(?:(?:re)?new(?:command|environment)|providecommand|DeclareMathOperator|[gex]?def"
+    r"|DeclareSIUnit|DeclareRobustCommand)"
     r"(?![A-Za-z])"
 )
 _DEFINITION = re.compile(
     _DEFINER + r"\*?\s*(?:\{\s*\\?(?P<braced>\w+)\s*\}|\\(?P<bare>[A-Za-z]+))"
     r"\s*(?:\[(?P<count>\d)\]\s*(?:\[(?P<default>[^\]]*)\])?|(?P<numbered>(?:#\d)*))\s*(?=\{)"
 )
+# Declarations that are not of the form above.
+_DECLARATION = re.compile(
+    r"\\newtheorem(?P<star>\*?)\s*\{(?P<theorem>[^{}]+)\}\s*(?:\[(?P<counter>\w+)\])?"
+    r"\s*\{(?P<noun>[^{}]*)\}(?:\[\w+\])?"
+    r"|\\sisetup\s*\{(?P<units>(?:[^{}]|\{[^{}]*\})*)\}"
+    r"|(?P<macro>\\DeclarePairedDelimiter\s*\{?\\[A-Za-z]+\}?(?:\s*\{(?:\\.|[^{}\\])*\}){2}"
+    r"|\\let\s*\\[A-Za-z]+\s*=?\s*\\[A-Za-z]+)"
+)
+_PHYSICS = re.compile(r"(?m)^[^%\n]*?\\(?:usepackage|require)(?:\[[^\]]*\])?\{[^{}]*\bphysics\b")
+_UNIT_COMMAND = re.compile(rf"\\(?:{'|'.join(units.COMMANDS)})\b")
 _VERB = re.compile(r"\\verb([^\sA-Za-z*]).*?\1")
 _COMMAND = re.compile(r"\\([A-Za-z]+)")
 
@@ -61,6 +74,8 @@ def _close_command(passage: Passage, start: int) -> int:
     text = passage.text
     if end := _definition_end(text, start):
         return end
+    if declaration := _DECLARATION.match(text, start):
+        return declaration.end()
     if environment := re.compile(r"\\begin\s*(\{[^{}\n]*\})").match(text, start):
         return _environment_end(passage, start, environment[1])
     if verbatim := _VERB.match(text, start):
@@ -106,20 +121,57 @@ RULES = (
 
 def take_definitions(reader: Reader, tex: str) -> str:
     """Put the definitions in some TeX in force from here on, and give the rest."""
+    if "physics" in tex and _PHYSICS.search(tex):
+        reader.preamble.macros += (r"\require{physics}",)
     kept, position = [], 0
-    for definer in re.finditer(_DEFINER, tex):
-        if definer.start() >= position and (end := _definition_end(tex, definer.start())):
-            kept.append(tex[position : definer.start()])
-            definition = reader.plain(tex[definer.start() : end])
-            reader.preamble.macros += (_for_mathjax(definition),)
+    for definer in re.finditer(rf"{_DEFINER}|\\(?:newtheorem|sisetup|DeclarePaired|let\b)", tex):
+        start = definer.start()
+        if start < position or _is_in_comment(tex, start):
+            continue
+        if declaration := _DECLARATION.match(tex, start):
+            _declare(reader, declaration)
+            end: int | None = declaration.end()
+        elif end := _definition_end(tex, start):
+            reader.preamble.macros += (_for_mathjax(reader.plain(tex[start:end])),)
+        if end:
+            kept.append(tex[position:start])
             position = end
     return "".join(kept) + tex[position:]
+
+
+def _is_in_comment(tex: str, position: int) -> bool:
+    return tex[tex.rfind("\n", 0, position) + 1 : position].lstrip().startswith("%")
+
+
+def _declare(reader: Reader, declaration: re.Match[str]) -> None:
+    preamble = reader.preamble
+    if name := declaration["theorem"]:
+        counter = "" if declaration["star"] else declaration["counter"] or name
+        preamble.theorems[name] = reader.plain(declaration["noun"]), counter
+    elif declaration["macro"]:
+        preamble.macros += (reader.plain(declaration["macro"]),)
+    else:
+        preamble.unit_options |= options_of(reader.plain(declaration["units"]))
+
+
+def write_units(reader: Reader, tex: str, is_math: bool) -> str:
+    """TeX with siunitx's commands written out."""
+    if not _UNIT_COMMAND.search(tex):
+        return tex
+    heads = filter(None, map(_DEFINITION.match, reader.preamble.macros))
+    own = {head["braced"] or head["bare"] for head in heads}
+    return units.write_out(tex, is_math, reader.preamble.unit_options, own)
+
+
+def definitions_for_math(reader: Reader) -> tuple[str, ...]:
+    return tuple(write_units(reader, macro, is_math=True) for macro in reader.preamble.macros)
 
 
 def _for_mathjax(definition: str) -> str:
     """A definition in one of the forms that MathJax knows."""
     definition = re.sub(r"^\\[gex]def", r"\\def", definition)
-    return re.sub(r"^\\(?:provide|(?:re)?new)command\*?", r"\\newcommand", definition)
+    kinds = r"^\\(?:(?:provide|(?:re)?new)command|DeclareSIUnit|DeclareRobustCommand)\*?"
+    return re.sub(kinds, r"\\newcommand", definition)
 
 
 @dataclass(frozen=True)

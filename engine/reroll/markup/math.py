@@ -8,11 +8,11 @@ from markdown_it.token import Token
 from reroll import limits
 from reroll.document import nodes as n
 from reroll.errors import Place
-from reroll.markup import latex_syntax, rules
+from reroll.markup import latex_syntax, math_repairs, rules
 from reroll.markup.reader import Reader
-from reroll.text.passage import VALUE_SLOT
-from reroll.text.scanner import MATH_ENVIRONMENTS, group_end
-from reroll.text.tex import tex_text, words
+from reroll.text.passage import VALUE_SLOT, Passage
+from reroll.text.scanner import MATH_ENVIRONMENTS
+from reroll.text.tex import split_outside_groups, take_arguments, tex_text, text_groups, words
 
 DELIMITED = re.compile(
     r"(?:\$\$?|\\[(\[])(?P<tex>.*?)(?:\$\$?|\\[)\]])(?:\s*\{ ?#(?P<label>\S+?)(?: [^{}]*)?\})?",
@@ -28,7 +28,7 @@ _TAG = re.compile(r"\\tag(?P<star>\*?)\s*\{(?P<text>(?:[^{}]|\{[^{}]*\})*)\}")
 _NO_NUMBER = re.compile(r"\\(?:nonumber|notag)\b")
 # After one, a value would read as more of its digits.
 _COEFFICIENT = re.compile(r"(?<![_^])(?<!frac)(?<!frac )\d$")
-_TEXT_GROUP = re.compile(r"\\(?:text(?!color|style)\w*|mbox|hbox)\s*(?=\{)")
+_INTERTEXT = re.compile(r"\\(?:short)?intertext\b")
 _PERCENTAGE = re.compile(rf"(?:\d|{VALUE_SLOT.pattern}) ?%")
 # The same alignments without MathJax's own numbers, which need the width of a page.
 _UNNUMBERED = {"multline": "multlined", "flalign": "align*"}
@@ -58,6 +58,19 @@ def _display(reader: Reader, token: Token) -> n.Nodes:
         name, tex = environment["name"], environment["tex"]
         label = label or environment["label"]
         is_numbered = not environment["star"] and name != "displaymath"
+    displays: list[n.Node] = []
+    # \intertext puts a line of prose between two rows.
+    while (prose := _INTERTEXT.search(tex)) and (given := take_arguments(tex, prose.end(), 1)):
+        displays += _alignment(reader, name, tex[: prose.start()], None, is_numbered, place)
+        (text,), end = given
+        displays += reader.text(reader.lift("latex", Passage.at(place, f"{{{text}}}")), place)
+        tex = tex[end:]
+    return *displays, *_alignment(reader, name, tex, label, is_numbered, place)
+
+
+def _alignment(
+    reader: Reader, name: str, tex: str, label: str | None, is_numbered: bool, place: Place
+) -> n.Nodes:
     # Quarto's label numbers the whole alignment.
     has_one_number = label or name in ("equation", "displaymath", "multline")
     typed_rows = [tex] if has_one_number else _split_rows(tex)
@@ -70,18 +83,8 @@ def _display(reader: Reader, token: Token) -> n.Nodes:
 
 
 def _split_rows(tex: str) -> list[str]:
-    rows, start, depth = [], 0, 0
-    for token in re.finditer(r"\\begin\b|\\end\b|\\.|[{}]", tex, re.DOTALL):
-        if token[0] in ("\\begin", "{"):
-            depth += 1
-        elif token[0] in ("\\end", "}"):
-            depth -= 1
-        elif token[0] == "\\\\" and depth == 0:
-            rows.append(tex[start : token.start()])
-            start = token.end()
-    if tex[start:].strip() or not rows:
-        rows.append(tex[start:])
-    return rows
+    rows = split_outside_groups(tex, "\\\\")
+    return rows if rows[-1].strip() or len(rows) == 1 else rows[:-1]
 
 
 def _row(reader: Reader, tex: str, label: str | None, is_numbered: bool, place: Place) -> n.Node:
@@ -107,32 +110,36 @@ def _math(reader: Reader, tex: str, place: Place, rows: n.Nodes) -> n.Nodes:
     tex = latex_syntax.take_definitions(reader, reader.as_typed(tex))
     if not tex.strip():
         return ()
-    if _PERCENTAGE.search(tex):
+    warnings: n.Nodes = ()
+    if reader.job.is_foreign:
+        tex = math_repairs.with_literal_text(tex)
+    if _PERCENTAGE.search(tex) and not reader.job.is_foreign:
         message = "a bare % would hide the rest of this line of math"
         return (reader.error(message, place, r"write \%"),)
+    if _PERCENTAGE.search(tex):
+        message = "a bare % hides the rest of this line of math"
+        warnings = (reader.warning(message, place, r"write \%"),)
     without_comments = re.sub(r"(\\.)|%.*", r"\1", tex)
+    plain_tex = latex_syntax.write_units(reader, without_comments, is_math=True)
     formula = n.Math(
         place,
-        _with_values(reader, without_comments),
+        _with_values(reader, math_repairs.for_mathjax(plain_tex)),
         description=" ".join(reader.plain(tex).split()),
         is_display=bool(rows),
-        definitions=reader.preamble.macros,
+        definitions=latex_syntax.definitions_for_math(reader),
         rows=rows,
     )
-    return (formula,)
+    return formula, *warnings
 
 
 def _with_values(reader: Reader, tex: str) -> str:
     """Each value is one group, and a number keeps its sense beside a sign or under a power."""
-    text_groups = [
-        range(command.end(), group_end(tex, command.end()) or 0)
-        for command in _TEXT_GROUP.finditer(tex)
-    ]
+    groups = text_groups(tex)
 
     def fill(slot: re.Match[str]) -> str:
         value = reader.woven.slots[int(slot[1])]
         text = tex_text(reader.plain(slot[0]))
-        if any(slot.start() in group for group in text_groups):
+        if any(slot.start() in group for group in groups):
             return text
         if not isinstance(value, n.Value) or value.tex is None:
             return rf"{{\text{{{text}}}}}"

@@ -22,6 +22,9 @@ class Preamble:
 
     macros: tuple[str, ...] = ()
     colours: dict[str, str] = field(default_factory=dict)
+    unit_options: dict[str, str] = field(default_factory=dict)
+    theorems: dict[str, tuple[str, str]] = field(default_factory=dict)  # a noun and a counter
+    counters: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass

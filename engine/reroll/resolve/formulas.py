@@ -1,4 +1,4 @@
-"""Typeset each formula, and refuse bad math at its line."""
+"""Typeset each formula, and name bad or unreadable math at its line."""
 
 import re
 from collections.abc import Iterator
@@ -6,33 +6,93 @@ from contextlib import suppress
 from dataclasses import replace
 
 from reroll.document import nodes as n
+from reroll.document.image import Formula
+from reroll.document.labels import canonical
 from reroll.document.tree import find, rewrite
 from reroll.errors import Fault, ReportError
 from reroll.markup.math import DELIMITED
+from reroll.resolve.alignments import room_for_numbers
 from reroll.resolve.mathjax import engine, typeset
 from reroll.source.job import Job
 from reroll.text.passage import Passage
 from reroll.text.scanner import MATH, scan
+from reroll.text.tex import tex_text
 
 _BARE_NUMBER = re.compile(r"(\{)?-?(\\\$)?\d(\d|[./]|\{,\}){,20}(\\%)?(?(1)\})", re.ASCII)
+
+_REFERENCE = re.compile(r"\\(eq)?ref\s*\{([^{}]*)\}")
+TEXT_WIDTH, TEXT_HEIGHT = 388.8, 600  # points that a formula may take
+SMALLEST = 7  # points
 
 _sound_shapes: set[tuple[str, bool, tuple[str, ...]]] = set()
 
 
 def typeset_formulas(document: n.Document, job: Job) -> n.Document:
     errors: list[Fault] = []
+    warnings: list[Fault] = []
 
     def with_formula(math: n.Math) -> n.Node:
         if not math.is_display and _BARE_NUMBER.fullmatch(math.tex):  # so it can be searched for
             text = re.sub(r"[{}\\]", "", math.tex).replace("-", "−")
             return n.Styled(math.place, (n.Text(math.place, text),), style="unbroken")
         try:
-            return replace(math, formula=typeset(math.tex, math.is_display, math.definitions))
+            tex = _with_references(math.tex, document)
+            formula = typeset(tex, math.is_display, math.definitions)
         except ReportError as error:
-            errors.extend(replace(fault, place=math.place) for fault in error.faults)
-            return math
+            faults = [replace(fault, place=math.place) for fault in error.faults]
+            if not job.is_foreign:
+                errors.extend(faults)
+                return math
+            warnings.extend(
+                replace(f, message=f"{f.message}; it is shown as typed") for f in faults
+            )
+            return _stand_in(math)
+        formula = _no_taller_than_a_page(formula, job.config.fontsize)
+        size = _size_on_page(math, formula, job.config.fontsize)
+        if size < SMALLEST:
+            message = f"this formula fits the page only at {size:.1f} pt"
+            warnings.append(Fault(message, math.place, "split it into smaller formulas"))
+        return replace(math, formula=formula)
 
-    return rewrite(document, n.Math, with_formula).with_errors(errors)
+    return rewrite(document, n.Math, with_formula).with_errors(errors).with_warnings(warnings)
+
+
+def _with_references(tex: str, document: n.Document) -> str:
+    """MathJax knows none of the labels, and would print question marks."""
+
+    def number(reference: re.Match[str]) -> str:
+        for target in find(n.Target, document):
+            if target.number and canonical(target.attributes.id) == canonical(reference[2]):
+                text = tex_text(target.number)
+                return rf"\textrm{{({text})}}" if reference[1] else rf"\textrm{{{text}}}"
+        raise ReportError(f"bad math: nothing has the label `{reference[2]}`")
+
+    return _REFERENCE.sub(number, tex)
+
+
+def _stand_in(math: n.Math) -> n.Node:
+    """The TeX in red, as Jupyter and a web page show it. Its numbers can still be referred to."""
+    place = math.place
+    content: list[n.Node] = [n.Code(place, math.description)]
+    for row in find(n.EquationRow, math):
+        content += [n.Text(place, f" {row.shown}"), *row.children]
+    classes = ("block", "center") if math.is_display else ()
+    return n.Span(place, tuple(content), n.styled_as(*classes, style="color:#9c2f2f"))
+
+
+def _no_taller_than_a_page(formula: Formula, font_size: float) -> Formula:
+    tallest = max(part.height for part in formula.strips or (formula,))
+    if tallest * font_size <= TEXT_HEIGHT:
+        return formula
+    return formula.scaled(TEXT_HEIGHT / (tallest * font_size))
+
+
+def _size_on_page(math: n.Math, formula: Formula, font_size: float) -> float:
+    """In points. A formula that is wider than the line shrinks to it."""
+    room = TEXT_WIDTH - font_size * room_for_numbers(list(find(n.EquationRow, math)))
+    if formula.width * font_size <= room:
+        return formula.scale * font_size
+    return formula.scale * max(room, 0) / max(formula.width, 1)
 
 
 def check_formulas(document: n.Document, job: Job) -> n.Document:
@@ -42,7 +102,8 @@ def check_formulas(document: n.Document, job: Job) -> n.Document:
         shape = math.tex if "color" in math.tex else re.sub(r"\d+", "0", math.tex)
         key = shape, math.is_display, math.definitions
         if key not in _sound_shapes:
-            errors = typeset_formulas(n.Document(math.place, body=(math,)), job).errors
+            alone = replace(math, tex=_REFERENCE.sub("0", math.tex))
+            errors = typeset_formulas(n.Document(math.place, body=(alone,)), job).errors
             document = document.with_errors(list(errors))
             if not errors:
                 _sound_shapes.add(key)

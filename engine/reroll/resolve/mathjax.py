@@ -3,23 +3,27 @@
 import json
 import re
 import threading
+from dataclasses import replace
 from functools import cache, lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
-from xml.etree import ElementTree
 
 import quickjs
 
 from reroll.document.image import Formula, Image
 from reroll.errors import ReportError
+from reroll.resolve import alignments
+from reroll.resolve.alignments import EM
 
-EM = 1000  # units of MathJax's SVG
 LINE = 31  # ems that a numbered equation may take on the page
 ENDLESS = 100_000  # ems; given no width at all, MathJax would crop to the one that it last had
 SQUEEZE = 1.25  # a formula is shrunk this much before it is broken into lines
+TALL = 16  # ems; a taller alignment may go on to the next page
 SECONDS = 20
 
 _STRUCTURE = re.compile(r' (?:data-[\w-]+|role|focusable)="[^"]*"')
+_ALIGNMENT = re.compile(r"\s*\\begin\{(?:align|gather|split|eqnarray|multlined)")
 _RULE = re.compile(r'class="mjx-(?:solid|dashed|dotted)"')
 
 
@@ -41,8 +45,11 @@ def _engine(thread: int) -> Any:
 def typeset(tex: str, display: bool, definitions: tuple[str, ...]) -> Formula:
     svg = _svg(tex, display, definitions, ENDLESS)
     formula = _measure(svg)
-    # MathJax crops a matrix or an alignment that it fails to break, so those only shrink.
-    if formula.width <= LINE * SQUEEZE or '"mtr"' in svg:
+    if formula.width <= LINE * SQUEEZE:
+        return formula
+    # MathJax crops a matrix that it fails to break, so what holds one only shrinks.
+    alignment_count = 1 if _ALIGNMENT.match(tex) else 0
+    if svg.count('"mtable"') > alignment_count:
         return formula
     # It breaks only displays into lines.
     return _measure(_svg(tex if display else rf"\textstyle {tex}", True, definitions, LINE))
@@ -67,19 +74,24 @@ def _measure(svg: str) -> Formula:
         hint = "number it with {#eq-name} after the closing $$"
         raise ReportError("bad math: an environment with its own tags cannot stand here", hint=hint)
     _, top, width, height = (float(number) / EM for number in box[1].split())
-    rows = tuple(-top - baseline / EM for baseline in _baselines(svg)) if '"mtr"' in svg else ()
+    rows = alignments.rows_of(svg) if '"mtr"' in svg else []
+    baselines = tuple(row.baseline - top for row in rows)
+    formula = Formula(_image(svg, box[1]), width, height, height + top, baselines)
+    if height <= TALL or len(rows) < 2:
+        return formula
+    left, _, across, _ = box[1].split()
+    edges = [top, *(row.top for row in rows[1:]), top + height]
+    strips = []
+    drawings = alignments.one_row_each(svg)
+    for row, drawing, (start, end) in zip(rows, drawings, pairwise(edges), strict=False):
+        image = _image(drawing, f"{left} {EM * start:.1f} {across} {EM * (end - start):.1f}")
+        strips.append(Formula(image, width, end - start, 0, (row.baseline - start,)))
+    return replace(formula, strips=tuple(strips))
+
+
+def _image(svg: str, box: str) -> Image:
+    body = _STRUCTURE.sub("", svg[svg.index(">") + 1 :])
     # MathJax leaves these to its style sheet.
-    body = _RULE.sub('style="stroke-width: 60; fill: none"', _STRUCTURE.sub("", svg[box.end() :]))
-    opening = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{box[1]}">'
-    return Formula(Image((opening + body).encode(), drawn=True), width, height, height + top, rows)
-
-
-def _baselines(svg: str) -> list[float]:
-    """The height of each row above the formula's baseline, if the formula is one alignment."""
-    node = ElementTree.fromstring(svg)
-    while len(node) == 1 and node.get("data-mml-node") != "mtable":
-        node = node[0]
-    if node.get("data-mml-node") != "mtable":
-        return []
-    shifts = (row.get("transform", "(0,0)") for row in node if row.get("data-mml-node") == "mtr")
-    return [float(shift.rstrip(")").split(",")[1]) for shift in shifts]
+    body = _RULE.sub('style="stroke-width: 60; fill: none"', body)
+    opening = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{box}">'
+    return Image((opening + body).encode(), drawn=True)
