@@ -8,26 +8,51 @@ from pylatexenc import latexwalker
 from reroll import limits
 from reroll.document import nodes as n
 from reroll.errors import Place
-from reroll.markup import latex_commands, latex_environments, latex_syntax, latex_tree, math, rules
+from reroll.markup import (
+    latex_commands,
+    latex_environments,
+    latex_listings,
+    latex_syntax,
+    latex_tree,
+    math,
+    rules,
+)
 from reroll.markup import latex_vocabulary as vocabulary
 from reroll.markup.latex_tree import LatexNode, arguments_of, is_command, source_of
 from reroll.markup.lifting import lift
 from reroll.markup.reader import Reader
 from reroll.text import scanner
 from reroll.text.passage import VALUE_SLOT, Passage
+from reroll.text.scanner import Rule
 
 _NO_COMMENT = re.compile(rf"(?:\d|{VALUE_SLOT.pattern})%|\\(?:url|href)\{{[^{{}}]*\}}")
+# Arguments that pylatexenc has no spelling for: \cmidrule(lr), \multirow{2}* and tabu's `to`.
+_RULE_TRIM = re.compile(r"(\\cmidrule(?:\[[^\]]*\])?|\\begin\{tabu\})(?:\([^()]*\)| to [^{}]*)")
+_BARE_WIDTH = re.compile(r"(\\multirow\{[^{}]*\})\*")
+# Inside an environment the dollars are TeX's, which may have spaces within and a digit after.
+_TEX_DOLLARS = Rule(
+    "inline_math",
+    r"(?<!\$)\$(?=[^$\d](?:\\[^\\]|[^$&\\\n])*\$(?!\$))",
+    scanner.matching(r"\$(?:\\.|[^$\\])+\$"),
+)
+_SIGN = Rule("inline_math", r"\$(?=[-+<>]\$\d)", scanner.matching(r"\$.\$"))  # as in $-$0.5
 
 
 def read_latex(reader: Reader, typed: Passage) -> n.Nodes:
     place = typed.places[0]
-    source = latex_syntax.take_definitions(reader, typed.text)
-    passage = lift(reader, Passage(source, typed.places), scanner.MATH)
+    passage = lift(reader, typed, (latex_listings.RULE,))
+    source = latex_syntax.take_definitions(reader, passage.text)
+    is_tex = reader.job.is_foreign and "\\begin" in source
+    math_rules = (_TEX_DOLLARS, *scanner.MATH) if is_tex else (_SIGN, *scanner.MATH)
+    passage = lift(reader, Passage(source, passage.places), math_rules)
     expanded = latex_syntax.expand(reader, passage.text, place)
-    passage = lift(reader, Passage(expanded, passage.places), scanner.MATH)
-    text = _NO_COMMENT.sub(lambda found: re.sub(r"(?<!\\)%", r"\\%", found[0]), passage.text)
+    passage = lift(reader, Passage(expanded, passage.places), math_rules)
+    text = latex_syntax.write_units(reader, _RULE_TRIM.sub(r"\1", passage.text), is_math=False)
+    text = lift(reader, Passage(text, passage.places), scanner.MATH).text
+    text = _BARE_WIDTH.sub(r"\1{*}", text)
+    text = _NO_COMMENT.sub(lambda found: re.sub(r"(?<!\\)%", r"\\%", found[0]), text)
     try:
-        parsed = latex_tree.parse(text)
+        parsed = latex_tree.parse(text, tuple(reader.preamble.theorems))
     except RecursionError:
         raise rules.too_deep(place) from None
     except latex_tree.UNREADABLE as error:
@@ -45,7 +70,11 @@ def _unreadable(reader: Reader, typed: Passage, error: Exception) -> n.Nodes:
         message = f"{typed.text} lacks its argument; its words are kept"
         return n.Text(place, typed.text), reader.warning(message, place, hint)
     reason = reader.plain(getattr(error, "msg", "") or "it ends too soon").splitlines()[0]
-    return (reader.error(f"this LaTeX cannot be read: {reason}", place, hint),)
+    message = f"this LaTeX cannot be read: {reason}"
+    if reader.job.is_foreign:
+        warning = reader.warning(f"{message}; it is shown as typed", place, hint)
+        return n.Code(place, reader.plain(typed.text)), warning
+    return (reader.error(message, place, hint),)
 
 
 class LatexReader:
@@ -55,6 +84,8 @@ class LatexReader:
         self.reader = reader
         self.passage = passage
         self.depth = 0
+        self.list_depth = 0
+        self.caption: list[n.Node] | None = None  # of the float that is being read
 
     def place(self, node: LatexNode) -> Place:
         return self.passage.place_at(node.pos)

@@ -7,14 +7,14 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
 from reroll.document import nodes as n
-from reroll.markup import rules
+from reroll.markup import latex_listings, rules
 from reroll.markup.latex_vocabulary import SWITCHES
 from reroll.markup.reader import Reader
 from reroll.markup.tags import Opening
 from reroll.text.passage import LIFTED_SLOT
 
 _STANDS_ALONE = re.compile(
-    r"\\(begin|\w*page(break)?|[vm]\w*(space|skip|fill)|(small|big)skip|(sub)*section|centerline"
+    r"%|\\(begin(group)?|endgroup|newtheorem|\w*page(break)?|[vm]\w*(space|skip|fill)|(small|big)skip|(sub)*section|centerline"
     r"|\w*command|def|DeclareMathOperator|usepackage|maketitle|tableofcontents|hrule|set\w+)\b"
 )
 
@@ -23,6 +23,7 @@ def plugin(md: MarkdownIt) -> None:
     md.block.ruler.before("fence", "latex_block", _block, rules.INTERRUPTS)
     rules.reads(md, "latex_block", lambda reader, token: reader.read(token.meta["lifted"]))
     rules.reads(md, "latex", _read)
+    rules.reads(md, latex_listings.RULE.kind, latex_listings.read)
 
 
 def _block(state: StateBlock, start: int, end: int, silent: bool) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from reroll.document import nodes as n
-from reroll.document.tree import find
+from reroll.document.tree import find, rewrite_all
 from reroll.errors import Place
 from reroll.markup import images
 from reroll.markup import latex_vocabulary as vocabulary
@@ -36,6 +36,9 @@ def read(latex: "LatexReader", command: LatexNode) -> n.Nodes:
     if name == "paragraph":
         return n.Styled(place, latex.read(last), style="strong"), n.Text(place, " ")
     # A command that is itself an argument, as in \textbf\href, comes without its own.
+    if given and name in ("caption", "subcaption", "captionof") and latex.caption is not None:
+        latex.caption += latex.read(last)
+        return ()
     if given and name == "definecolor":
         latex.reader.preamble.colours[latex.source(given[0])] = latex.colour(*given[1:])
         return ()
@@ -67,12 +70,16 @@ def _appearance(
         case "colorbox":
             style = f"background:{latex.colour(None, given[0])}"
             return n.Span(place, latex.read(last), n.styled_as(style=style))
+        case "fcolorbox":
+            frame_colour, ground = (latex.colour(None, colour) for colour in given[:2])
+            style = f"border-color:{frame_colour};background:{ground}"
+            return n.Span(place, latex.read(last), n.styled_as("fbox", style=style))
         case "fbox" | "framebox":
             frame = n.Span(place, latex.read(last), n.styled_as("fbox"))
             is_tall = any("parbox" in span.attributes.classes for span in find(n.Span, frame))
             return frame.with_class("tall") if is_tall else frame
         case "parbox":
-            return box(place, latex.source(given[1]), latex.read(last))
+            return box(place, latex.source(given[-2]), latex.read(last))
         case "vspace" | "hspace":
             side = "height" if name == "vspace" else "width"
             length = css_length(latex.source(last)) or "0"
@@ -97,6 +104,8 @@ def _structure(
             return n.Reference(place, latex.source(last), prefix="", has_brackets=name == "eqref")
         case "autoref" | "cref" | "Cref":
             return n.Reference(place, latex.source(last))
+        case "label" if not latex.source(last):  # stargazer's, when it is given none
+            return n.Text(place, "")
         case "label":
             return n.Anchor(place, (), n.Attributes(latex.source(last)))
         case "cite" | "citep" | "citet":
@@ -108,6 +117,16 @@ def _structure(
             heading = n.Heading(place, latex.read(last), level=name.count("sub") + 1)
             has_star = given[0] is not None
             return heading.with_class("unnumbered") if has_star else heading
+        case "subfloat" | "subfigure":
+            content = latex.read(last)
+            labels = [anchor.attributes.id for anchor in find(n.Anchor, *content)]
+            content = rewrite_all(content, n.Anchor, lambda _: ())
+            attributes = n.Attributes(labels[0] if labels else "")
+            caption = latex.read(given[1] or given[0])
+            return n.Float(place, content, attributes, kind="fig", caption=caption)
+        case "captionof":
+            is_table = latex.source(given[0]) == "table"
+            return n.Float(place, kind="tbl" if is_table else "fig", caption=latex.read(last))
         case "includegraphics":
             sizes = dict(re.findall(r"(\w+)\s*=\s*([^,]+)", latex.source(given[1])))
             picture = images.picture(latex.reader, source_of(last), place)

@@ -9,7 +9,7 @@ from reroll.markup import units
 from reroll.markup.reader import Reader
 from reroll.text.passage import Passage
 from reroll.text.scanner import Rule, group_end
-from reroll.text.tex import options_of
+from reroll.text.tex import options_of, take_arguments
 
 # The arguments of commands, as pylatexenc spells them.
 ARGUMENTS = {
@@ -18,17 +18,32 @@ ARGUMENTS = {
             "textbf textit textsl textsc texttt textsf textrm textup textmd textnormal text emph "
             "uline underline textsuperscript textsubscript mbox hbox fbox centerline url ref eqref "
             "autoref cref Cref label ensuremath pagenumbering pagestyle thispagestyle phantom "
-            "cline hl boxed overline mathbb mathbf mathcal mathit mathrm"
+            "cline hl boxed overline mathbb mathbf mathcal mathit mathrm ce pu sout tnote "
+            "theoremstyle graphicspath geometry hypersetup lstset linespread setstretch needspace "
+            "pandocbounded noalign hhline"
         ).split(),
         "{",
     ),
     **dict.fromkeys(("section subsection subsubsection paragraph includegraphics").split(), "*[{"),
-    **dict.fromkeys(["footnote", "caption", "color", "cite", "citep", "citet", "usepackage"], "[{"),
+    **dict.fromkeys(["footnote", "color", "cite", "citep", "citet", "usepackage"], "[{"),
     **dict.fromkeys(["href", "colorbox", "setlength", "setcounter", "addtolength"], "{{"),
     **dict.fromkeys(["frac", "dfrac", "tfrac", "binom"], "{{"),
     **dict.fromkeys(["item", "newpage", "pagebreak", "linebreak"], "["),
     "textcolor": "[{{",
-    "parbox": "[{{",
+    **dict.fromkeys(["toprule", "midrule", "bottomrule", "addlinespace"], "["),
+    **dict.fromkeys(["caption", "subcaption", "captionsetup"], "*[{"),
+    **dict.fromkeys(["cmidrule", "rowcolor", "cellcolor", "arrayrulecolor", "setlist"], "[{"),
+    **dict.fromkeys(["makecell", "thead", "shortstack", "hyperref"], "[{"),
+    **dict.fromkeys(["fontsize", "addtocounter", "adjustbox"], "{{"),
+    **dict.fromkeys(["subfloat", "subfigure"], "[[{"),
+    **dict.fromkeys(["specialrule", "rowcolors", "fcolorbox"], "{{{"),
+    "captionof": "{[{",
+    "multirow": "[{[{[{",
+    "resizebox": "*{{{",
+    "scalebox": "{[{",
+    "rotatebox": "[{{",
+    "raisebox": "{[[{",
+    "parbox": "[[[{{",
     "framebox": "[[{",
     "makebox": "[[{",
     "rule": "[{{",
@@ -57,6 +72,9 @@ _DECLARATION = re.compile(
 )
 _PHYSICS = re.compile(r"(?m)^[^%\n]*?\\(?:usepackage|require)(?:\[[^\]]*\])?\{[^{}]*\bphysics\b")
 _UNIT_COMMAND = re.compile(rf"\\(?:{'|'.join(units.COMMANDS)})\b")
+_COMMENTS = re.compile(r"(?:%[^\n]*+\n\s*+){1,20}(?=\\begin(?:group|\{(?:tab|long|fig|cent)))")
+_USE = re.compile(r"\\((?:begin|end)\{\w+\}|[A-Za-z]+|.)")
+_STRUCTURE = re.compile(r"\A\s*\\(?:item\b|multicolumn)")  # which a group would hide
 _VERB = re.compile(r"\\verb([^\sA-Za-z*]).*?\1")
 _COMMAND = re.compile(r"\\([A-Za-z]+)")
 
@@ -113,7 +131,14 @@ def _close_group(passage: Passage, start: int) -> int:
     return end
 
 
+def _close_comments(passage: Passage, start: int) -> int | None:
+    """xtable and stargazer put lines of comment above their tables."""
+    comments = _COMMENTS.match(passage.text, start)
+    return _close_command(passage, comments.end()) if comments else None
+
+
 RULES = (
+    Rule("latex", r"^%", _close_comments),
     Rule("latex", r"\\[A-Za-z]", _close_command),
     Rule("latex", r"(?<!\\)\{[ \t]*\\[A-Za-z]", _close_group),
 )
@@ -183,15 +208,25 @@ class _Macro:
 
 def expand(reader: Reader, tex: str, place: Place) -> str:
     """Text LaTeX with the document's own macros written out."""
-    macros = {}
+    macros, environments = {}, {}
     for definition in reader.preamble.macros:
         head = _DEFINITION.match(definition)
         if head and re.match(r"\\(\w+command|def)", definition):
             count = int(head["count"] or len(head["numbered"] or "") // 2)
             body = definition[head.end() + 1 : -1]
             macros[head["braced"] or head["bare"]] = _Macro(body, count, head["default"])
+        elif (
+            head
+            and "environment" in head[0]
+            and (parts := take_arguments(definition, head.end(), 2))
+        ):
+            (opening, closing), _ = parts
+            count = int(head["count"] or 0)
+            environments[f"begin{{{head['braced']}}}"] = _Macro(opening, count, head["default"])
+            environments[f"end{{{head['braced']}}}"] = _Macro(closing, 0, None)
+    macros |= environments
     position = expansions = 0
-    while macros and (command := re.compile(r"\\([A-Za-z]+|.)").search(tex, position)):
+    while macros and (command := _USE.search(tex, position)):
         position = command.end()
         if macro := macros.get(command[1]):
             expansions += 1
@@ -200,7 +235,15 @@ def expand(reader: Reader, tex: str, place: Place) -> str:
                     f"the macro {command[0]} never ends", place, "does it use itself?"
                 )
             body, end = _apply(macro, tex, position)
-            tex, position = f"{tex[: command.start()]}{{{body}}}{tex[end:]}", command.start()
+            if command[1].startswith("begin{"):
+                body = f"{{{body} "
+            elif command[1].startswith("end{"):
+                body = f"{body}}}"
+            elif not _STRUCTURE.search(body):
+                body = f"{{{body}}}"
+            else:
+                body += "{}"
+            tex, position = tex[: command.start()] + body + tex[end:], command.start()
     return tex
 
 

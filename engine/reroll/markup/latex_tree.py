@@ -1,7 +1,7 @@
 """Parse text LaTeX with pylatexenc, and read the nodes that it gives."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 from pylatexenc import latexwalker, macrospec
@@ -16,22 +16,21 @@ LatexNode = Any
 UNREADABLE = (latexwalker.LatexWalkerError, IndexError, TypeError)
 
 
-@cache
-def _context() -> Any:
+@lru_cache(maxsize=8)
+def _context(theorems: tuple[str, ...]) -> Any:
+    environments = vocabulary.ENVIRONMENT_ARGUMENTS | dict.fromkeys(theorems, "[")
     context = latexwalker.get_default_latex_context_db()
     context.add_context_category(
         "reroll",
         macros=[macrospec.MacroSpec(*entry) for entry in latex_syntax.ARGUMENTS.items()],
-        environments=[
-            macrospec.EnvironmentSpec(*e) for e in vocabulary.ENVIRONMENT_ARGUMENTS.items()
-        ],
+        environments=[macrospec.EnvironmentSpec(*e) for e in environments.items()],
         prepend=True,
     )
     return context
 
 
-def parse(tex: str) -> list[LatexNode]:
-    walker = latexwalker.LatexWalker(tex, latex_context=_context(), tolerant_parsing=False)
+def parse(tex: str, theorems: tuple[str, ...]) -> list[LatexNode]:
+    walker = latexwalker.LatexWalker(tex, latex_context=_context(theorems), tolerant_parsing=False)
     return list(walker.get_latex_nodes()[0])
 
 
@@ -56,6 +55,11 @@ def is_command(node: LatexNode, *names: str) -> bool:
 
 def arguments_of(node: LatexNode) -> list[LatexNode]:
     return list(node.nodeargd.argnlist) if node.nodeargd else []
+
+
+def option_of(node: LatexNode) -> LatexNode:
+    """What is in the square brackets after a command, if anything."""
+    return next(iter(arguments_of(node)), None)
 
 
 def source_of(argument: LatexNode) -> str:

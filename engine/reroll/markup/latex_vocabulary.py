@@ -1,6 +1,7 @@
 """What the commands of text LaTeX that need no thought stand for."""
 
 import re
+from dataclasses import replace
 
 from reroll.document import nodes as n
 from reroll.document.nodes import UNPLACED, styled_as
@@ -34,10 +35,16 @@ WRAPPERS: dict[str, n.Parent] = {
     "textsf": n.Span(UNPLACED, (), styled_as(style="font-family:sans-serif")),
     "textsc": n.Span(UNPLACED, (), styled_as("smallcaps")),
     "phantom": n.Span(UNPLACED, (), styled_as(style="visibility:hidden")),
+    "sout": n.Styled(UNPLACED, style="struck"),
+    "tnote": n.Styled(UNPLACED, style="superscript"),
     "footnote": n.Footnote(UNPLACED),
     "centerline": n.Div(UNPLACED, (), styled_as("center")),
 }
-PLAIN_WRAPPERS = ("text", "textrm", "textup", "textmd", "textnormal", "mbox", "hbox", "makebox")
+# Only the last argument of these is shown.
+PLAIN_WRAPPERS = (
+    "text textrm textup textmd textnormal mbox hbox makebox multicolumn multirow resizebox "
+    "scalebox rotatebox raisebox adjustbox makecell thead shortstack pandocbounded hyperref"
+).split()
 
 _SKIPS = {"smallskip": 3, "medskip": 6, "bigskip": 12, "vfill": 12}
 _SPACES = {",": 0.17, ":": 0.22, ";": 0.28, "quad": 1, "qquad": 2, "hfill": 2, "enspace": 0.5}
@@ -46,8 +53,17 @@ LAYOUT_ONLY = (
     "noindent indent centering raggedright raggedleft maketitle tableofcontents usepackage "
     "pagenumbering pagestyle thispagestyle setlength addtolength setcounter hline cline "
     "toprule midrule bottomrule nopagebreak protect relax xspace singlespacing "
-    "onehalfspacing doublespacing FloatBarrier tightlist ! / -"
+    "onehalfspacing doublespacing FloatBarrier tightlist ! / - "
+    "addlinespace cmidrule specialrule "
+    "hhline noalign arraybackslash begingroup endgroup fontsize selectfont rowcolor cellcolor "
+    "rowcolors arrayrulecolor captionsetup theoremstyle graphicspath geometry hypersetup lstset "
+    "setlist linespread setstretch allowdisplaybreaks sloppy strut addtocounter qedhere "
+    "justifying phantomsection needspace nolinebreak"
 ).split()
+_SIGNS = {
+    "qed": "∎", "checkmark": "✓", "degree": "°", "textless": "<", "textgreater": ">",
+    "textbar": "|", "textunderscore": "_", "dotfill": " … ",
+}  # fmt: skip
 PARAGRAPH_BREAK = n.Span(UNPLACED, (), styled_as("par"))
 CONSTANTS: dict[str, n.Node] = {
     **{
@@ -65,12 +81,13 @@ CONSTANTS: dict[str, n.Node] = {
     **dict.fromkeys(("\\", "newline", "linebreak"), n.LineBreak(UNPLACED)),
     **dict.fromkeys(("hrule", "hrulefill"), n.HorizontalRule(UNPLACED)),
     **{name: n.Text(UNPLACED, name) for name in ("LaTeX", "TeX", *" $%#_{}&")},
+    **{name: n.Text(UNPLACED, sign) for name, sign in _SIGNS.items()},
     "par": PARAGRAPH_BREAK,
 }
 
 # Commands and environments that can only be math, even without their dollars.
 MATH_ONLY = re.compile(
-    r"ensuremath|[dt]?frac|binom|sqrt|math(bb|bf|cal|it|rm)|boxed|overline"
+    r"ensuremath|[dt]?frac|binom|sqrt|math(bb|bf|cal|it|rm)|boxed|overline|ce|pu"
     r"|aligned|array|cases|split|[pbvV]?matrix"
 )
 
@@ -81,14 +98,34 @@ BLOCKS: dict[str, n.Parent] = {
     "flushleft": n.Div(UNPLACED, (), styled_as(style="text-align:left")),
     "flushright": n.Div(UNPLACED, (), styled_as(style="text-align:right")),
     **dict.fromkeys(("quote", "quotation"), n.Quotation(UNPLACED)),
-    **dict.fromkeys(("framed", "mdframed"), n.Div(UNPLACED, (), styled_as("fbox", "tall"))),
+    **dict.fromkeys(
+        ("framed", "mdframed", "tcolorbox", "shaded"),
+        n.Div(UNPLACED, (), styled_as("fbox", "tall")),
+    ),
 }
+# These only decide how their content is laid out.
+PLAIN_BLOCKS = (
+    "landscape multicols adjustbox adjustwidth spacing singlespace doublespace onehalfspace "
+    "samepage tablenotes ThreePartTable subequations document"
+).split()
+# Known even without their \newtheorem, which is often in a class or a style file.
+UNNUMBERED_THEOREMS = ("proof", "solution", "remark", "note", "claim")
+THEOREMS = (
+    *UNNUMBERED_THEOREMS,
+    *"theorem lemma corollary proposition definition example exercise problem".split(),
+)
 ENVIRONMENT_ARGUMENTS = {
-    **dict.fromkeys(("itemize", "enumerate", "description", "table", "figure"), "["),
-    "tabular": "[{",
-    "longtable": "[{",
-    "tabularx": "{{",
-    "minipage": "[{",
+    **dict.fromkeys(THEOREMS, "["),
+    **dict.fromkeys((f"{name}*" for name in THEOREMS), "["),
+    **dict.fromkeys(("itemize", "enumerate", "description", "compactenum", "inparaenum"), "["),
+    **dict.fromkeys(("table", "figure", "table*", "figure*", "sidewaystable", "tablenotes"), "["),
+    **dict.fromkeys(("mdframed", "threeparttable"), "["),
+    **dict.fromkeys(("tabular", "longtable", "subfigure", "subtable"), "[{"),
+    **dict.fromkeys(("tabularx", "tabulary", "tabular*"), "{[{"),
+    **dict.fromkeys(("wrapfigure", "wraptable"), "[{{"),
+    **dict.fromkeys(("multicols", "adjustbox", "spacing", "tabu"), "{"),
+    "adjustwidth": "{{",
+    "minipage": "[[[{",
 }
 
 
@@ -102,12 +139,12 @@ def colour(model: str, name: str) -> str:
     return re.sub("[^a-z]", "", name.partition("!")[0].lower()) or "black"
 
 
-def list_style(option: str) -> str:
-    """The class for `[(a)]` or enumitem's `[label=(\\alph*)]`."""
-    samples = {"alph": "a", "Alph": "A", "roman": "i", "Roman": "I", "arabic": "1"}
-    sample = re.sub(r"label\s*=\s*|\\(\w+)\*", lambda m: samples.get(m[1] or "", ""), option)
-    marker = re.fullmatch(r"\{?(\(?)([aAiI1])([.)]?)\}?", sample.strip())
-    return marker_class(marker[2], marker[1], marker[3]) if marker else ""
+def labelled(content: n.Nodes, noun: str, number: str) -> n.Nodes:
+    """A `\\label` directly inside a theorem or an item refers to that."""
+    return tuple(
+        replace(node, noun=noun, number=number) if isinstance(node, n.Anchor) else node
+        for node in content
+    )
 
 
 def marker_class(first: str, opening: str, closing: str) -> str:

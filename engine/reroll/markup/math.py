@@ -23,6 +23,7 @@ _ENVIRONMENT = re.compile(
     r"\\end\{(?P=name)(?P=star)\}\s*(?:\{ ?#(?P<label>\S+?)\})?",
     re.DOTALL,
 )
+_INNER_ALIGNMENT = re.compile(r"\s*\\begin\{(aligned|split)\}(?P<tex>.*)\\end\{\1\}\s*", re.DOTALL)
 _LABEL = re.compile(r"\\label\s*\{([^{}]*)\}|\(\\#(eq:[^()]*)\)")
 _TAG = re.compile(r"\\tag(?P<star>\*?)\s*\{(?P<text>(?:[^{}]|\{[^{}]*\})*)\}")
 _NO_NUMBER = re.compile(r"\\(?:nonumber|notag)\b")
@@ -46,7 +47,13 @@ def _inline(reader: Reader, token: Token) -> n.Nodes:
 
 
 def read_inline(reader: Reader, tex: str, place: Place) -> n.Nodes:
+    tex = _TAG.sub(_tag_in_line, tex)
     return _math(reader, tex, place, rows=())
+
+
+def _tag_in_line(tag: re.Match[str]) -> str:
+    text = tag["text"] if tag["star"] else f"({tag['text']})"
+    return rf"\qquad\text{{{text}}}"
 
 
 def _display(reader: Reader, token: Token) -> n.Nodes:
@@ -58,6 +65,9 @@ def _display(reader: Reader, token: Token) -> n.Nodes:
         name, tex = environment["name"], environment["tex"]
         label = label or environment["label"]
         is_numbered = not environment["star"] and name != "displaymath"
+    inner = _INNER_ALIGNMENT.fullmatch(tex)
+    if inner and name == "equation" and (len(_TAG.findall(tex)) > 1 or _INTERTEXT.search(tex)):
+        name, tex, is_numbered = "align", inner["tex"], False  # only that has room for them
     displays: list[n.Node] = []
     # \intertext puts a line of prose between two rows.
     while (prose := _INTERTEXT.search(tex)) and (given := take_arguments(tex, prose.end(), 1)):
@@ -79,7 +89,11 @@ def _alignment(
     if name not in ("equation", "displaymath"):
         name = _UNNUMBERED.get(name, f"{name}*")
         tex = rf"\begin{{{name}}}{tex}\end{{{name}}}"
-    return _math(reader, tex, place, rows)
+    formula = _math(reader, tex, place, rows)
+    if any(len(_TAG.findall(row)) > 1 for row in typed_rows):
+        hint = "put the rows in an `align` environment"
+        return *formula, reader.warning("only the first \\tag here is shown", place, hint)
+    return formula
 
 
 def _split_rows(tex: str) -> list[str]:
@@ -110,6 +124,8 @@ def _math(reader: Reader, tex: str, place: Place, rows: n.Nodes) -> n.Nodes:
     tex = latex_syntax.take_definitions(reader, reader.as_typed(tex))
     if not tex.strip():
         return ()
+    description = " ".join(reader.plain(tex).split())
+    tex = latex_syntax.write_units(reader, tex, is_math=True)
     warnings: n.Nodes = ()
     if reader.job.is_foreign:
         tex = math_repairs.with_literal_text(tex)
@@ -120,11 +136,10 @@ def _math(reader: Reader, tex: str, place: Place, rows: n.Nodes) -> n.Nodes:
         message = "a bare % hides the rest of this line of math"
         warnings = (reader.warning(message, place, r"write \%"),)
     without_comments = re.sub(r"(\\.)|%.*", r"\1", tex)
-    plain_tex = latex_syntax.write_units(reader, without_comments, is_math=True)
     formula = n.Math(
         place,
-        _with_values(reader, math_repairs.for_mathjax(plain_tex)),
-        description=" ".join(reader.plain(tex).split()),
+        _with_values(reader, math_repairs.for_mathjax(without_comments)),
+        description=description,
         is_display=bool(rows),
         definitions=latex_syntax.definitions_for_math(reader),
         rows=rows,

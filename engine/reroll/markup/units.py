@@ -62,6 +62,10 @@ class _Writer:
     is_math: bool
     options: Mapping[str, str]
 
+    @property
+    def space(self) -> str:
+        return r"\," if self.is_math else "\xa0"
+
     def command(self, name: str, arguments: list[str]) -> str:
         kinds = COMMANDS[name]
         unit = self.unit(arguments.pop()) if kinds.endswith("u") else ""
@@ -98,7 +102,7 @@ class _Writer:
         number = self.number(typed, has_unit=bool(unit))
         if not unit or unit in map(self.words, _ANGLES):
             return number + unit
-        return number + (r"\," if self.is_math else "\xa0") + unit
+        return number + self.space + unit
 
     def number(self, typed: str, has_unit: bool = False) -> str:
         tight = re.sub(r"\s|\\,", "", typed).replace("+-", r"\pm").replace("±", r"\pm")
@@ -151,7 +155,7 @@ class _Writer:
         factors = _factors(typed)
         if factors is None:
             return self.literal(typed)
-        gap = r"\," if self.is_math else _THIN_SPACE
+        gap = self.space
         below = [factor for factor in factors if factor.is_divisor]
         above = [factor for factor in factors if not factor.is_divisor]
         if not below or self.options.get("per-mode", "power") in ("power", "reciprocal"):
@@ -171,7 +175,7 @@ class _Writer:
         def spelt(part: re.Match[str]) -> str:
             if not part[1]:
                 is_point = re.fullmatch(r"\d\.\d", typed[part.start() - 1 : part.end() + 1])
-                return part[0] if is_point else r"\," if self.is_math else _THIN_SPACE
+                return part[0] if is_point else self.space
             if part[1] in POWERS_AFTER:
                 return f"^{{{POWERS_AFTER[part[1]]}}}"
             symbol = "/" if part[1] == "per" else PREFIXES.get(part[1]) or UNITS.get(part[1])

@@ -6,6 +6,7 @@ Each line carries a mark through Jinja, so that a later error can name the line 
 
 import re
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 from reroll.errors import Place, ReportError
@@ -26,6 +27,15 @@ _UNSPACED = re.compile(
     r"|\{%-?(?:end)?(?:if|elif|else|for|set|claim|include|macro)\b"
 )
 
+_STRING = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*[']""", re.DOTALL)
+_MATH_IN_STRING = re.compile(r"\$(?!\s)(?:\\.|[^$\\])+(?<!\s)\$(?!\d)")
+# A command that Jinja would take for an escape. Most letters after \n do mean a new line.
+_ESCAPE = re.compile(
+    r"\\(?:\\|(?P<command>[abfrtv][a-z]+|rVert|xi|x(?:left|right)|u[np][a-z]+"
+    r"|n(?:u|e|eq|eg|i|ot|otin|abla|mid)(?![A-Za-z])))"
+)
+_TEXT_ESCAPE = re.compile(r"\\(?:\\|(?P<command>(?:text[a-z]*|frac|begin|ref|underline)\{))")
+
 
 def jinja_source(template: Template, first_mark: int) -> str:
     """Source with the template's own line numbers. Marks count up from `first_mark`."""
@@ -43,6 +53,8 @@ def jinja_source(template: Template, first_mark: int) -> str:
 
 def _translate(piece: Piece, line: int, indent: str) -> str:
     mark, breaks = f"{LINE}{line}{END}", "\n" * piece.text.count("\n")
+    if piece.kind in ("expression", "statement"):
+        piece = replace(piece, text=_STRING.sub(_with_tex_kept, piece.text))
     match piece.kind:
         case "expression" if indent and "-" not in piece.text[2] + piece.text[-3]:
             return f"{mark}{SHOW}({piece.text[2:-2]}) | {INDENT}({indent!r}){SHOWN}"
@@ -59,6 +71,16 @@ def _translate(piece: Piece, line: int, indent: str) -> str:
             return f"{mark}{DO} include {piece.target!r} {DONE}"
     lines = enumerate(piece.text.split("\n"), start=line)
     return "\n".join(re.sub(r"\S", f"{LINE}{n}{END}\\g<0>", text, count=1) for n, text in lines)
+
+
+def _with_tex_kept(string: re.Match[str]) -> str:
+    """Between dollars, `\\rho` is TeX, and not a carriage return before "ho"."""
+
+    def doubled(escape: re.Match[str]) -> str:
+        return "\\" + escape[0] if escape["command"] else escape[0]
+
+    text = _MATH_IN_STRING.sub(lambda math: _ESCAPE.sub(doubled, math[0]), string[0])
+    return _TEXT_ESCAPE.sub(doubled, text)
 
 
 def unmark(rendered: str, places: Sequence[Place], start: Place) -> Passage:

@@ -1,0 +1,113 @@
+"""The LaTeX that R's packages write and that students type."""
+
+import re
+
+import pytest
+
+from markup.pages import fault, page
+
+
+def read(project, typed):
+    made = page(project, typed, "doc.qmd")
+    assert not made.warnings
+    return made
+
+
+def cells(made):
+    return [[re.sub("<[^>]*>", "", cell) for cell in row] for row in made.rows]
+
+
+def test_a_longtable_shows_its_head_and_foot_once(project):
+    made = read(
+        project,
+        r"""% made by a package
+\begin{longtable}[t]{@{}>{\centering}p{2cm}*{2}{r}@{}}
+\caption{\label{tab:a}Fruit}\\ \toprule kind & n & m\\ \midrule \endfirsthead
+\caption[]{Fruit (continued)}\\ kind & n & m\\ \endhead
+more\\ \endfoot total & 3 & 7\\ \bottomrule \endlastfoot
+ & 1 & 3\\ \addlinespace[2pt] \cmidrule(l{3pt}r){2-3}
+\multirow{-2}{*}{fig} & \cellcolor{gray!6}{2} & 4\\* % a remark
+\end{longtable}
+
+See \ref{tab:a}.""",
+    )
+    assert made.text.startswith("Table 1. Fruit") and made.text.endswith("See 1.")
+    assert cells(made) == [
+        ["kind", "n", "m"],
+        ["fig", "1", "3"],
+        ["", "2", "4"],
+        ["total", "3", "7"],
+    ]
+    assert re.findall(r'<th class="(\w+)', made.html) == ["center", "right", "right"]
+
+
+def test_a_regression_table_keeps_its_signs_and_stars(project):
+    table = r"""\begin{table}[!htbp]\caption{Fit}\label{}\resizebox{\linewidth}{!}{
+\begin{tabular}{@{\extracolsep{5pt}}lD{.}{.}{-3}} \\[-1.8ex]\hline
+ & y \\ x & $-$1.5$^{**}$ \\ \multicolumn{2}{r}{p$<$0.05} \\ \end{tabular}}\end{table}"""
+    made = read(project, f"{table}\n\n{table}")
+    assert cells(made) == 2 * [["", "y"], ["x", "⟦-⟧1.5⟦^{**}⟧"], ["p⟦<⟧0.05"]]
+
+
+@pytest.mark.parametrize(
+    ("typed", "text"),
+    [
+        (
+            r"\newtheorem{a}{Law}\newtheorem{b}[a]{Rule}\begin{a}[Ohm]x\end{a} "
+            r"\begin{b}\label{r}y\end{b} \ref{r}",
+            "Law 1 (Ohm). x Rule 2. y 2",
+        ),
+        (r"\begin{solution}x\end{solution}", "Solution. x"),
+        (r"\newenvironment{s}[1]{Part #1:}{!}\begin{s}{b}x\end{s}", "Part b: x!"),
+        (
+            r"\begin{enumerate}[Step I:]\setcounter{enumi}{3}\item x \item[*] y "
+            r"\item\label{z} z\end{enumerate} \ref{z}",
+            "Step IV: x * y Step V: z V",
+        ),
+        (r"a\begin{comment}b\end{comment}", "a"),
+        (
+            r"\begin{figure}\begin{subfigure}{.4\textwidth}x\caption{L}\label{l}\end{subfigure}"
+            r"\caption{All}\end{figure} \ref{l}",
+            "x(a) L Figure 1. All 1(a)",
+        ),
+    ],
+)
+def test_environments_are_named_and_numbered(project, typed, text):
+    assert read(project, typed).text == text
+
+
+def test_a_list_takes_its_label_from_among_other_options(project):
+    typed = (
+        r"\begin{enumerate}[leftmargin=*, label=\textbf{\alph*)}, start=3]\item x\end{enumerate}"
+    )
+    assert '<ol class="lower-alpha-paren" start="3">' in read(project, typed).html
+
+
+def test_nothing_in_a_listing_is_latex(project):
+    code = r"d$a %in% d$b \def\x{"
+    made = read(project, f"\\begin{{lstlisting}}[language=R]\n{code}\n\\end{{lstlisting}}")
+    assert code in made.text
+
+
+@pytest.mark.parametrize(
+    ("typed", "text", "message"),
+    [
+        (r"$\nope x$ b", r"\nope x b", "bad math: Undefined control sequence"),
+        (r"$$\frac{1}$$ {#eq-a} @eq-a", r"\frac{1} (1) Equation 1", "bad math: Missing argument"),
+        ("$x = 5% y$", "⟦x = 5% y⟧", "a bare %"),
+        (r"$x \eqref{none}$", r"x \eqref{none}", "bad math: nothing has the label"),
+    ],
+)
+def test_bad_math_warns_in_another_tools_document_and_stops_ours(project, typed, text, message):
+    made = page(project, f"a\n\n{typed}", "doc.qmd")
+    ((line, said),) = made.warnings
+    assert (made.text, line) == (f"a {text}", 3)
+    assert said.startswith(message)
+    assert fault(page, project, typed)[2].startswith(message)
+
+
+def test_tex_in_a_jinja_string_is_not_an_escape(project):
+    typed = (
+        r"""{{ "$\theta\nu\\beta\xi$ \textbf{a}" | markdown }} {{ "b\nu\tc".split() | length }}"""
+    )
+    assert page(project, typed).text == r"⟦\theta\nu\beta\xi⟧ a 3"
