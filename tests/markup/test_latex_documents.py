@@ -13,10 +13,6 @@ def read(project, typed):
     return made
 
 
-def cells(made):
-    return [[re.sub("<[^>]*>", "", cell) for cell in row] for row in made.rows]
-
-
 def test_a_longtable_shows_its_head_and_foot_once(project):
     made = read(
         project,
@@ -32,7 +28,7 @@ more\\ \endfoot total & 3 & 7\\ \bottomrule \endlastfoot
 See \ref{tab:a}.""",
     )
     assert made.text.startswith("Table 1. Fruit") and made.text.endswith("See 1.")
-    assert cells(made) == [
+    assert made.rows == [
         ["kind", "n", "m"],
         ["fig", "1", "3"],
         ["", "2", "4"],
@@ -46,7 +42,7 @@ def test_a_regression_table_keeps_its_signs_and_stars(project):
 \begin{tabular}{@{\extracolsep{5pt}}lD{.}{.}{-3}} \\[-1.8ex]\hline
  & y \\ x & $-$1.5$^{**}$ \\ \multicolumn{2}{r}{p$<$0.05} \\ \end{tabular}}\end{table}"""
     made = read(project, f"{table}\n\n{table}")
-    assert cells(made) == 2 * [["", "y"], ["x", "⟦-⟧1.5⟦^{**}⟧"], ["p⟦<⟧0.05"]]
+    assert made.rows == 2 * [["", "y"], ["x", "⟦-⟧1.5⟦^{**}⟧"], ["p⟦<⟧0.05"]]
 
 
 @pytest.mark.parametrize(
@@ -83,6 +79,11 @@ def test_a_list_takes_its_label_from_among_other_options(project):
     assert '<ol class="lower-alpha-paren" start="3">' in read(project, typed).html
 
 
+def test_a_length_may_start_with_its_point(project):
+    assert 'style="width:.5in"' in read(project, r"\underline{\hspace{.5in}} a\hspace{.5in}").html
+    assert read(project, r"a\vspace{.2cm}").text == "a"
+
+
 def test_nothing_in_a_listing_is_latex(project):
     code = r"d$a %in% d$b \def\x{"
     made = read(project, f"\\begin{{lstlisting}}[language=R]\n{code}\n\\end{{lstlisting}}")
@@ -95,7 +96,6 @@ def test_nothing_in_a_listing_is_latex(project):
         (r"$\nope x$ b", r"\nope x b", "bad math: Undefined control sequence"),
         (r"$$\frac{1}$$ {#eq-a} @eq-a", r"\frac{1} (1) Equation 1", "bad math: Missing argument"),
         ("$x = 5% y$", "⟦x = 5% y⟧", "a bare %"),
-        (r"$x \eqref{none}$", r"x \eqref{none}", "bad math: nothing has the label"),
     ],
 )
 def test_bad_math_warns_in_another_tools_document_and_stops_ours(project, typed, text, message):

@@ -22,7 +22,6 @@ def drawn(project, text, name="doc.qmd"):
             for font in ("mathbf", "mathrm", "mathit", "mathsf", "mathcal", "bm", "operatorname")
         ),
         ("x^.5", "x^{.}5"),
-        (r"\begin{tabular}{lr}a b&$x$\end{tabular}", r"\begin{array}{lr}\text{a b}&x\end{array}"),
         (r"\text{p_1 < 5%}", r"\text{p\_1 < 5\%}"),
         (r"\ce{CO2}", r"\mathrm{CO}{\vphantom{A}}_{\smash[t]{2}}"),
         (r"\pdv{f}{x}\div\Re", r"\frac{\partial f}{\partial x}÷ℜ"),
@@ -33,16 +32,17 @@ def test_math_is_read_as_its_author_meant(project, typed, meant):
     assert drawn(project, f"${typed}$") == drawn(project, f"${meant}$")
 
 
+def test_a_tabular_in_math_is_an_array_of_text(project):
+    typed = r"$$\begin{tabular}{lr}a b&$x$\\ \hline +&y_1\end{tabular}$$"
+    meant = r"$$\begin{array}{lr}\text{a b}&x\\ \hline +&y_1\end{array}$$"
+    assert drawn(project, typed) == drawn(project, meant)
+
+
 def test_physics_changes_div_only_where_it_is_loaded(project):
     header = "---\nheader-includes: \\usepackage{bm,physics}\n---\n"
     assert drawn(project, header + r"$\div$") == drawn(project, r"$\divergence$")
     assert drawn(project, r"$\div$") == drawn(project, "$÷$")
     assert "sequence \\var" in page(project, r"$\abs{x}\var(X)$", "doc.qmd").warnings[0][1]
-
-
-def test_a_reference_in_math_has_its_number(project):
-    start = "$$a$$ {#eq-a}\n\n"
-    assert drawn(project, start + r"$x\eqref{eq-a}$") == drawn(project, r"$x\textrm{(1)}$")
 
 
 def test_prose_and_tags_may_stand_among_rows(project):

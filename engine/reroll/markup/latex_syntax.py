@@ -103,7 +103,7 @@ def _close_command(passage: Passage, start: int) -> int:
     end, owed = command.end(), ARGUMENTS.get(command[1], "").count("{")
     while True:
         gap = r"[ \t]*\n?[ \t]*" if owed > 0 else ""
-        opening = re.compile(rf"\*?{gap}(?:\[[^\[\]\n]*+\])*{gap}(?=\{{(?!#|\.\w))").match(
+        opening = re.compile(rf"\*?{gap}(?:\[[^\[\]\n]*+\])*{gap}(?=\{{(?!#|\.[^\W\d]))").match(
             text, end
         )
         if not opening:

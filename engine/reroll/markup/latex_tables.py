@@ -104,8 +104,9 @@ def _cell(latex: "LatexReader", table: LatexNode, typed: list[LatexNode]) -> n.C
             count, column, _ = map(latex.source, arguments_of(node))
             span = int(count) if re.fullmatch(r"[1-9]\d?", count) else 1
             if content and span > 1 and any(aligns := _aligns(column)):
-                style = f"display:block;text-align:{aligns[0]}"
-                content = (n.Span(place, content, n.styled_as(style=style)),)
+                return n.Cell(
+                    place, content, n.styled_as(style=f"text-align:{aligns[0]}"), span=span
+                )
             return n.Cell(place, content, span=span)
     return n.Cell(place, content)
 

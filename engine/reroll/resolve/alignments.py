@@ -26,7 +26,7 @@ def room_for_numbers(rows: Sequence[n.EquationRow]) -> float:
 
 
 def rows_of(svg: str) -> list[Row]:
-    """None, unless the formula is one alignment."""
+    """Empty, unless the formula is one alignment."""
     path = _path_to_table(_parse(svg))
     shift, scale = 0.0, 1.0
     for node in path:
@@ -36,12 +36,12 @@ def rows_of(svg: str) -> list[Row]:
     for node in path[-1] if path else ():
         if _is_row(node):
             baseline = (shift + scale * _vertical(node, "translate", 0)) / EM
-            rows.append(Row(baseline, baseline + scale * float(node.attrib["data-above"])))
+            rows.append(Row(baseline, baseline + scale * float(node.get("data-above", 0))))
     return rows
 
 
 def one_row_each(svg: str) -> Iterator[str]:
-    """The drawing of each row, in its own place. None if rules run between the rows."""
+    """The drawing of each row, in its own place. Nothing if rules run between the rows."""
     root = _parse(svg)
     table = _path_to_table(root)[-1]
     rows = list(table)

@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from reroll.document import nodes as n
 from reroll.document.image import Formula
-from reroll.document.labels import canonical
 from reroll.document.tree import find, rewrite
 from reroll.errors import Fault, ReportError
 from reroll.markup.math import DELIMITED
@@ -16,11 +15,9 @@ from reroll.resolve.mathjax import engine, typeset
 from reroll.source.job import Job
 from reroll.text.passage import Passage
 from reroll.text.scanner import MATH, scan
-from reroll.text.tex import tex_text
 
 _BARE_NUMBER = re.compile(r"(\{)?-?(\\\$)?\d(\d|[./]|\{,\}){,20}(\\%)?(?(1)\})", re.ASCII)
 
-_REFERENCE = re.compile(r"\\(eq)?ref\s*\{([^{}]*)\}")
 TEXT_WIDTH, TEXT_HEIGHT = 388.8, 600  # points that a formula may take
 SMALLEST = 7  # points
 
@@ -36,8 +33,7 @@ def typeset_formulas(document: n.Document, job: Job) -> n.Document:
             text = re.sub(r"[{}\\]", "", math.tex).replace("-", "−")
             return n.Styled(math.place, (n.Text(math.place, text),), style="unbroken")
         try:
-            tex = _with_references(math.tex, document)
-            formula = typeset(tex, math.is_display, math.definitions)
+            formula = typeset(math.tex, math.is_display, math.definitions)
         except ReportError as error:
             faults = [replace(fault, place=math.place) for fault in error.faults]
             if not job.is_foreign:
@@ -55,19 +51,6 @@ def typeset_formulas(document: n.Document, job: Job) -> n.Document:
         return replace(math, formula=formula)
 
     return rewrite(document, n.Math, with_formula).with_errors(errors).with_warnings(warnings)
-
-
-def _with_references(tex: str, document: n.Document) -> str:
-    """MathJax knows none of the labels, and would print question marks."""
-
-    def number(reference: re.Match[str]) -> str:
-        for target in find(n.Target, document):
-            if target.number and canonical(target.attributes.id) == canonical(reference[2]):
-                text = tex_text(target.number)
-                return rf"\textrm{{({text})}}" if reference[1] else rf"\textrm{{{text}}}"
-        raise ReportError(f"bad math: nothing has the label `{reference[2]}`")
-
-    return _REFERENCE.sub(number, tex)
 
 
 def _stand_in(math: n.Math) -> n.Node:
@@ -102,8 +85,7 @@ def check_formulas(document: n.Document, job: Job) -> n.Document:
         shape = math.tex if "color" in math.tex else re.sub(r"\d+", "0", math.tex)
         key = shape, math.is_display, math.definitions
         if key not in _sound_shapes:
-            alone = replace(math, tex=_REFERENCE.sub("0", math.tex))
-            errors = typeset_formulas(n.Document(math.place, body=(alone,)), job).errors
+            errors = typeset_formulas(n.Document(math.place, body=(math,)), job).errors
             document = document.with_errors(list(errors))
             if not errors:
                 _sound_shapes.add(key)

@@ -100,6 +100,7 @@ def _cell(writer: "Writer", tag: str, cell: n.Cell | None, classes: list[str], p
     if cell is None:
         return ""
     style = f"padding-right:{PADDING / 2 + pad:g}em" if pad else ""
+    style = style or cell.attributes.values.get("style", "")
     span = cell.span if cell.span > 1 else ""
     return writer.tag(
         tag,
