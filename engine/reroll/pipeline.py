@@ -29,6 +29,7 @@ class Draft:
     results: Mapping[str, Any]
     unlisted: Mapping[str, str]  # the hashes of files that it read and the job does not carry
     written: Mapping[str, bytes]  # images that it saved
+    libraries: Mapping[str, str]  # that it imported, with the versions installed here
 
 
 @dataclass(frozen=True)
@@ -47,12 +48,20 @@ def draft(job: Job) -> Draft:
 
 def draft_from(job: Job, values: "Values") -> Draft:
     from reroll.compute.serialise import params_json, to_json
+    from reroll.weave.reproduction import libraries_used
     from reroll.weave.templates import weave
 
     results = to_json(values.results, abridge=True)
     woven = weave(job, values)
     space = values.workspace
-    return Draft(woven, params_json(job), results, space.unlisted(job), space.saved_images())
+    return Draft(
+        woven,
+        params_json(job),
+        results,
+        space.unlisted(job),
+        space.saved_images(),
+        libraries_used(job, values),
+    )
 
 
 def finish(job: Job, made: Draft, to: Format = "pdf") -> Report:
@@ -62,7 +71,7 @@ def finish(job: Job, made: Draft, to: Format = "pdf") -> Report:
     sources = replace(
         job, files={n: data for n, data in job.files.items() if n not in made.written}
     )
-    entries = record(sources, made.params, made.results)
+    entries = record(sources, made.params, made.results, made.libraries)
     with faults_under(job.root):
         document = resolved(job, made.woven, made.written)
         if to == "html":

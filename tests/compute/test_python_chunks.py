@@ -82,7 +82,7 @@ def test_a_dataframe_is_a_numbered_table(project):
 def test_dates_truth_values_and_lists_in_a_dataframe_read_as_in_pandas(project):
     columns = "{'day': pd.to_datetime(['2026-01-02', None]), 'won': True, 'dice': [[1, 2], []]}"
     read = sheet(project, chunk(f"import pandas as pd\npd.DataFrame({columns})"))
-    assert read.rows[1:] == [["2026-01-02", "True", "[1, 2]"], ["—", "True", "[]"]]
+    assert read.rows[1:] == [["2026-01-02", "True", "[1, 2]"], ["NaT", "True", "[]"]]
 
 
 def test_figures_take_captions_descriptions_and_panels(project):
@@ -107,7 +107,13 @@ def test_figures_take_captions_descriptions_and_panels(project):
 def test_inline_code_sees_the_chunks_above_it(project):
     text = "`{python} x`, $y = `{python} -x`$, `{python} '*a*'`, `{python} 1 / 3`.\n\n"
     read = sheet(project, QUIET, chunk("x = 1"), text, chunk("x = 20_000"), "`{python} x`")
-    assert shown(read) == "1, ⟦y = −1⟧, *a*, 0.3333. 20,000"
+    assert shown(read) == "1, ⟦y = −1⟧, *a*, 0.3333333333333333. 20000"
+
+
+def test_an_inline_value_is_pythons_in_quarto_and_typeset_in_our_own_documents(project):
+    text = chunk("#| echo: false\nseeds = 54321") + "`{python} seeds`; `{python} [1 / 3, 2]`"
+    assert shown(sheet(project, text)) == "54321; [0.3333333333333333, 2]"
+    assert shown(sheet(project, text, name="doc.md")) == "54,321; 0.3333 and 2"
 
 
 def test_chunks_are_seeded_and_run_in_the_documents_folder(project):
@@ -138,7 +144,7 @@ def test_params_of_the_front_matter_can_be_set(project):
         (chunk("#| echo: false\nx = 1\nx / 0"), 6, "ZeroDivisionError: division by zero"),
         (chunk("def f():\n    return y") + chunk("f()"), 5, "NameError: name 'y' is not defined"),
         (chunk("x = 1\nx = = 2"), 5, "SyntaxError: invalid syntax"),
-        (chunk("x = 1\n%timeit x"), 5, "`%timeit` works only inside Jupyter"),
+        (chunk("x = 1\n%nope x"), 5, "UsageError: Line magic function `%nope` not found."),
         (chunk("raise SystemExit(3)"), 4, "the code called exit(3)"),
         ("One\ntwo `{python} y`.", 4, "NameError: name 'y' is not defined"),
         (chunk("1", "julia"), 4, "reroll cannot run julia"),
@@ -163,15 +169,14 @@ def test_a_long_nested_param_has_a_row_for_each_part(project):
 
 
 @pytest.mark.parametrize("statement", ["print('again')", "display(Word())"])
-def test_endless_output_is_cut_with_a_note(project, monkeypatch, statement):
-    monkeypatch.setattr("reroll.limits.ENDLESS_LINES", 5_000)
-    code = f"class Word:\n    _repr_markdown_ = lambda _: 'again'\nwhile True: {statement}"
-    text = shown(sheet(project, QUIET, chunk(code), "After."))
+def test_long_output_is_cut_and_endless_output_is_an_error(project, monkeypatch, statement):
+    monkeypatch.setattr("reroll.limits.ENDLESS_LINES", 2_000)
+    word = "class Word:\n    _repr_markdown_ = lambda _: 'again'\n"
+    text = shown(sheet(project, QUIET, chunk(f"{word}for _ in range(1100): {statement}"), "After."))
     assert text.count("again") == 1_000
-    assert text.endswith(
-        "again [… the rest of this output was cut …] "
-        "This chunk was stopped, as its output had no end. After."
-    )
+    assert text.endswith("again [… the rest of this output was cut …] After.")
+    endless = f"#| error: true\n{word}try:\n    while True: {statement}\nexcept: pass"
+    assert "was stopped before its end" in fault(sheet, project, chunk(endless))[2]
 
 
 def test_no_eval_shows_code_in_any_language_and_runs_none(project):

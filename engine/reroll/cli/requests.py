@@ -17,6 +17,7 @@ def request(arguments: Namespace) -> Request:
         draft=given.get("draft", False),
         evaluate=not given.get("no_eval"),
         profiles=tuple(dict.fromkeys(given.get("profile", []))),
+        stored_outputs=given.get("stored_outputs", False),
     )
 
 

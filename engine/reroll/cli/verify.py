@@ -137,6 +137,8 @@ def _summary(pdf: _Checked) -> str:
     if verdict.rebuilt:
         sameness = "byte for byte" if verdict.identical else "in its results and on every page"
         summary = f"the rebuild matches {sameness}"
+        if pdf.record and pdf.record.stored_outputs:
+            summary += "; its outputs are those saved in the notebook, and no code was run"
         if verdict.other_versions:
             summary += f"; {versions}"
         return summary
@@ -166,7 +168,8 @@ def _who(record: Record) -> str:
 
 
 def _show_record(record: Record) -> None:
-    versions = ", ".join(f"{name} {version}" for name, version in record.versions.items())
+    named = record.versions | record.libraries
+    versions = ", ".join(f"{name} {version}" for name, version in named.items())
     console.show(f"{shorten(str(record.cover.get('title', '')))} ({_who(record)})")
     console.show(f"command: {record.command}\nversions: {versions}")
     lists = {

@@ -2,30 +2,33 @@
 
 import ast
 import copy
+import importlib
+import inspect
 import re
 import sys
 import warnings
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, redirect_stdout
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from types import ModuleType
 from typing import Any
 
 import matplotlib
 
-from reroll.compute import figures, outputs
+from reroll.compute import displays, figures, outputs
+from reroll.compute.bundles import best_output
 from reroll.compute.failures import users_code
 from reroll.compute.outputs import ChunkResult, Output, OutputLimitReached, Transcript
 from reroll.compute.simulation import Simulation, cover_fields, own_copy
 from reroll.compute.workspace import remember_source
-from reroll.errors import ReportError
+from reroll.errors import Place, ReportError
 from reroll.source import chunks
 from reroll.source.chunks import Chunk
 from reroll.source.job import Job
 from reroll.stats.streams import seed_globals, stream
 
-_HARMLESS_MAGIC = re.compile(
-    r"%(matplotlib|config|(re)?load_ext|autoreload|precision|%time|%capture)\b|[%!](pip|conda)\b"
-)
+# Any other library may ask for IPython's shell, or display through it.
+_NEED_NO_SHELL = {*sys.stdlib_module_names, "matplotlib", "numpy", "pandas", "reroll", "scipy"}
+_COMMENTS_ABOVE_MAGIC = re.compile(r"(?:[ \t]*(?:#.*)?\n)*+(?=%%)")  # Colab allows them
 
 
 class Params(dict[str, Any]):
@@ -46,10 +49,18 @@ class Kernel:
         self.namespace = vars(self.module)
         self.namespace |= simulation.helpers() | self.params
         self.namespace |= {name: own_copy(value) for name, value in simulation.results().items()}
-        self.namespace |= {"params": self.params, "report": cover_fields(job), "display": _display}
+        self.namespace |= {"params": self.params, "report": cover_fields(job)}
+        self.namespace["display"] = self._display
         self.namespace["rng"] = stream(job.seed, "<chunks>")
         self.bindings: dict[str, int] = {}  # how many chunks set each name
+        self.timings: list[Place] = []  # the chunks that print how long they took
         self._rewritten: dict[str, str] = {}
+        self._notices: set[str] = set()
+        self._on_demand = ExitStack()  # closes the next two, if a chunk has needed them
+        self._shell: Any = None
+        self._event_loop: Any = None
+        self._filename = ""  # of the chunk that is running
+        self._lines_above = 0
 
     @contextmanager
     def session(self) -> Iterator[None]:
@@ -59,34 +70,41 @@ class Kernel:
             stack.enter_context(warnings.catch_warnings())
             stack.callback(sys.modules.__setitem__, "__main__", sys.modules["__main__"])
             sys.modules["__main__"] = self.module  # as in Jupyter, so that pickle finds its classes
-            if any("IPython" in chunk.code.text for chunk in self.job.document.chunks):
-                import IPython.display
-
-                # Outside IPython's own shell, its `display` only prints.
-                stack.callback(setattr, IPython.display, "display", IPython.display.display)
-                IPython.display.display = _display
-            stack.callback(_reset_pandas)
+            stack.callback(displays.reset_pandas)
+            stack.enter_context(self._on_demand)
             yield
+
+    def shell(self) -> Any:
+        """IPython's, started when it is first needed."""
+        if not self._shell:
+            from reroll.compute.shell import started
+
+            self._shell = self._on_demand.enter_context(started(self.module, self._run_body))
+        return self._shell
 
     def run(self, number: int, chunk: Chunk) -> ChunkResult:
         before = dict(self.namespace)
         code = self._with_params(chunk)
         transcript = Transcript(self.draws and chunk.options.include and chunk.options.output)
+        self._filename = f"<chunk {number}>"
+        self._lines_above = 0
         with users_code(self.job, lambda: chunk.place), _recording(transcript, chunk):
             try:
-                python = _without_magics(code, chunk)
-                value = self._execute(python, f"<chunk {number}>")
                 if chunk.inline:
-                    return ChunkResult(code, (_inline(value),))
-                if value is not None and not _is_silenced(python):
-                    transcript.display(value)
+                    return ChunkResult(code, (self._inline(self._execute(code)),))
+                self._run_body(code)
             except OutputLimitReached:
-                transcript.add("error", "This chunk was stopped, as its output had no end.")
+                pass
             except Exception as error:
                 if not chunk.options.error:
                     raise
                 transcript.add("error", f"{type(error).__name__}: {error}")
+            if transcript.was_stopped:
+                message = "this chunk printed too much, and was stopped before its end"
+                raise ReportError(message, chunk.place, "print less, or end the loop")
             transcript.show_figures()
+        if transcript.is_timed:
+            self.timings.append(chunk.place)
         for name, value in self.namespace.items():
             if name not in before or before[name] is not value:
                 self.bindings[name] = self.bindings.get(name, 0) + 1
@@ -94,8 +112,18 @@ class Kernel:
             self.params[name] = self.namespace.get(name)
         if code != chunk.code.text:
             self._rewritten[chunk.code.text] = code
-        shown = () if code.lstrip().startswith("%%capture") else transcript.finish()
-        return ChunkResult(code, tuple(map(self._as_it_ran, shown)))
+        shown = transcript.finish()
+        if re.search(r"(?m)^%%capture(?!.*--no-display)", code):  # figures bypass IPython
+            shown = tuple(output for output in shown if output.kind in ("text", "notice"))
+        return ChunkResult(code, tuple(map(self._as_it_ran, self._without_repeats(shown))))
+
+    def _without_repeats(self, shown: tuple[Output, ...]) -> Iterator[Output]:
+        for output in shown:
+            if output.kind == "notice":
+                if output.content in self._notices:
+                    continue
+                self._notices.add(output.content)
+            yield output
 
     def _as_it_ran(self, output: Output) -> Output:
         """A document that lists its own source must not show a seed that it did not use."""
@@ -103,17 +131,84 @@ class Kernel:
             output = Output(output.kind, output.content.replace(typed, ran))
         return output
 
-    def _execute(self, code: str, filename: str) -> Any:
-        """Run code, and give the value of its last statement if that is an expression."""
-        tree = ast.parse(code, filename)
-        remember_source(filename, code)
-        last = tree.body[-1] if tree.body else None
-        if isinstance(last, ast.Expr):
-            tree.body.pop()
-        exec(compile(tree, filename, "exec", dont_inherit=True), self.namespace)
-        if isinstance(last, ast.Expr):
-            return eval(compile(ast.Expression(last.value), filename, "eval"), self.namespace)
+    def _run_body(self, code: str) -> None:
+        """Run a chunk, or what stands under a cell magic, and show its last value."""
+        value = self._execute(code)
+        if value is not None:
+            self._show(value)
+
+    def _show(self, value: Any) -> None:
+        if transcript := outputs.current.get():
+            displays.show(value, transcript, bool(self._shell), self.shell)
+
+    def _display(self, *values: Any, **options: Any) -> Any:
+        if options:
+            self.shell()
+            return importlib.import_module("IPython.display").display(*values, **options)
+        for value in values:
+            self._show(value)
         return None
+
+    def _inline(self, value: Any) -> Output:
+        if any(hasattr(value, f"_repr_{form}_") for form in ("markdown", "latex")):
+            bundle, _ = self.shell().display_formatter.format(value)
+            shown = best_output(bundle)
+            if shown.kind == "markdown":
+                return Output("markdown", re.sub(r"(?s)\A\$(\$.*\$)\$\Z", r"\1", shown.content))
+        return Output("value", snapshot(value))
+
+    def _execute(self, code: str) -> Any:
+        """Run code, and give the value of its last statement if Jupyter would show it."""
+        code = "\n" * self._lines_above + code
+        try:
+            tree = ast.parse(code, self._filename)
+        except SyntaxError:  # only then, as a line of a string may start with % too
+            code = self._as_python(code)
+            tree = ast.parse(code, self._filename)
+        remember_source(self._filename, code)
+        self._prepare_for(tree)
+        last = tree.body[-1] if tree.body else None
+        if not isinstance(last, ast.Expr) or _is_silenced(code, last):
+            return self._evaluate(tree, "exec")
+        tree.body.pop()
+        self._evaluate(tree, "exec")
+        return self._evaluate(ast.Expression(last.value), "eval")
+
+    def _as_python(self, code: str) -> str:
+        """IPython's syntax as Python, on the same lines."""
+        above = _COMMENTS_ABOVE_MAGIC.match(code) or re.match(r"(?:[ \t]*\n)*", code)
+        assert above
+        count = above[0].count("\n")
+        self._lines_above = count + 1  # for the body of a cell magic
+        return "\n" * count + str(self.shell().transform_cell(code[above.end() :]))
+
+    def _prepare_for(self, tree: ast.Module) -> None:
+        packages = set()
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Import):
+                packages |= {alias.name.partition(".")[0] for alias in node.names}
+            elif isinstance(node, ast.ImportFrom) and node.module:
+                packages.add(node.module.partition(".")[0])
+            elif isinstance(node, ast.Name) and node.id == "get_ipython":
+                packages.add("IPython")
+        if packages - _NEED_NO_SHELL:
+            self.shell()
+        if "pandas" in packages:
+            with suppress(ImportError):  # the chunk's own import will say so, at its line
+                importlib.import_module("pandas")
+            displays.set_up_pandas()
+
+    def _evaluate(self, tree: ast.Module | ast.Expression, mode: str) -> Any:
+        flags = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
+        compiled = compile(tree, self._filename, mode, flags, dont_inherit=True)
+        value = eval(compiled, self.namespace)
+        if not compiled.co_flags & inspect.CO_COROUTINE:
+            return value
+        if not self._event_loop:
+            import asyncio
+
+            self._event_loop = self._on_demand.enter_context(asyncio.Runner())
+        return self._event_loop.run(value)
 
     def _with_params(self, chunk: Chunk) -> str:
         """A `parameters` chunk with this job's values written in, so that its listing is true."""
@@ -150,16 +245,10 @@ def _recording(transcript: Transcript, chunk: Chunk) -> Iterator[None]:
             settings["figure.figsize"] = usual
 
 
-def _is_silenced(code: str) -> bool:
+def _is_silenced(code: str, last: ast.stmt) -> bool:
     """Whether the last statement ends with a semicolon, which in Jupyter hides its value."""
-    last = ast.parse(code).body[-1]
     line = code.encode().split(b"\n")[(last.end_lineno or 1) - 1]
     return line[last.end_col_offset :].lstrip().startswith(b";")
-
-
-def _display(*values: Any, **_: Any) -> None:
-    if transcript := outputs.current.get():
-        transcript.display(*values)
 
 
 def snapshot(value: Any) -> Any:
@@ -168,39 +257,3 @@ def snapshot(value: Any) -> Any:
         return copy.deepcopy(value)
     except Exception:  # such as a module, or what holds an open file; copying raises all kinds
         return own_copy(value)
-
-
-def _inline(value: Any) -> Output:
-    if not any(hasattr(value, f"_repr_{form}_") for form in ("markdown", "latex")):
-        return Output("value", snapshot(value))
-    shown = outputs.rich(value)
-    if shown.kind != "markdown":
-        return Output("value", snapshot(value))
-    return Output("markdown", re.sub(r"\A\$(\$.*\$)\$\Z", r"\1", shown.content, flags=re.DOTALL))
-
-
-def _without_magics(code: str, chunk: Chunk) -> str:
-    """Python with IPython's harmless magics taken out, line for line."""
-    lines = code.split("\n")
-    for _ in lines:
-        try:
-            ast.parse("\n".join(lines))
-            break
-        except SyntaxError as error:  # only then, as a line of a string may start with % too
-            index = min(error.lineno or 1, len(lines)) - 1
-        if not (magic := re.fullmatch(r"(\s*)([%!].*)", lines[index])):
-            break
-        if timed := re.fullmatch(r"%time +(.+)", magic[2]):
-            lines[index] = magic[1] + timed[1]
-        elif _HARMLESS_MAGIC.match(magic[2]):
-            lines[index] = magic[1] + "pass"
-        else:
-            message = f"`{magic[2].split()[0]}` works only inside Jupyter"
-            raise ReportError(message, chunk.code.place_of(index), "write it as plain Python")
-    return "\n".join(lines)
-
-
-def _reset_pandas() -> None:
-    """A warm worker goes on to other reports, which must not inherit this one's options."""
-    if pandas := sys.modules.get("pandas"):
-        pandas.reset_option("^display")

@@ -1,6 +1,5 @@
 """What a chunk shows, in order: the same things that Jupyter would."""
 
-import base64
 import io
 import os
 import re
@@ -8,18 +7,18 @@ import sys
 import traceback
 from contextvars import ContextVar
 from dataclasses import dataclass
-from itertools import islice
-from pprint import pformat
 from typing import Any, Literal
-
-import numpy as np
 
 from reroll import limits
 from reroll.compute.workspace import LIBRARIES
-from reroll.document.image import Image
 from reroll.text.decoding import printable
 
-Kind = Literal["text", "warning", "error", "markdown", "html", "image", "table", "value"]
+Kind = Literal[
+    "text", "warning", "error", "markdown", "html", "image", "value",
+    "table",  # a DataFrame's HTML
+    "notice",  # a warning of the build, which is not on the page
+    "omission",  # one that is on the page too, in place of what was left out
+]  # fmt: skip
 
 CUT = "\n[… the rest of this output was cut …]\n"
 
@@ -71,14 +70,24 @@ class Transcript(io.TextIOBase):
         self._characters = self._lines = 0
         self._is_cut = False
         self._shown: list[Any] = []
+        self._named: dict[str | None, int] = {}  # where each is among the outputs
+        self._clears_next = False
+        self.was_stopped = False  # even if the code caught the exception
+        self.is_timed = False
 
     def write(self, text: str) -> int:
         if not sent_to_terminal(text):
-            self._text += filter(None, [self._within_limits(text)])
+            self.add_text(text)
         return len(text)
+
+    def add_text(self, text: str) -> None:
+        if kept := self._within_limits(text):
+            self._text.append(kept)
 
     def _within_limits(self, text: str) -> str:
         """As much of the text as there is room for. The first cut is marked."""
+        if self._clears_next and text:
+            self.clear()
         kept = ""
         if not self._is_cut:
             lines, room = io.StringIO(text).readlines(), limits.OUTPUT_LINES - self._lines
@@ -88,6 +97,7 @@ class Transcript(io.TextIOBase):
         self._characters += len(text)
         self._lines += text.count("\n")
         if self._lines > limits.ENDLESS_LINES or self._characters > 100 * limits.ENDLESS_LINES:
+            self.was_stopped = True
             raise OutputLimitReached
         return kept
 
@@ -115,26 +125,38 @@ class Transcript(io.TextIOBase):
         from reroll.compute import figures
 
         for figure in figures.open_figures():
-            self._show_figure(figure)
+            self.show_figure(figure)
 
-    def _show_figure(self, figure: Any) -> None:
+    def show_figure(self, figure: Any) -> None:
         from reroll.compute import figures
 
+        if self._clears_next:
+            self.clear()
         if not any(figure is shown for shown in self._shown):
-            self._shown.append(figure)
             self.add("image", figures.render(figure) if self.draws else None)
+            self._shown.append(figure)
 
-    def display(self, *values: Any, **_: Any) -> None:
-        for value in values:
-            package = type(value).__module__.partition(".")[0]
-            if package == "matplotlib" and hasattr(value, "savefig"):
-                self._show_figure(value)
-            elif not _is_artists(value):
-                output = rich(value)
-                if output.kind == "text":
-                    self.write(output.content + "\n")
-                else:
-                    self.show(output.kind, output.content)
+    def publish(self, output: Output, name: str | None = None) -> None:
+        """Show a value. One with a name takes the place of the last with that name."""
+        if name in self._named:
+            self._outputs[self._named[name]] = output
+        elif output.kind == "text" and name is None:
+            self.add_text(output.content + "\n" if output.content else "")
+        else:
+            self.show(output.kind, output.content)
+            if name and not self._is_cut:
+                self._named[name] = len(self._outputs) - 1
+
+    def clear(self, wait: bool = False) -> None:
+        """Forget what has been shown: now, or with `wait`, when more comes."""
+        self._clears_next = wait
+        if not wait:
+            self._outputs = [output for output in self._outputs if output.kind == "notice"]
+            self._text = []
+            self._shown = []
+            self._named = {}
+            self._characters = self._lines = 0
+            self._is_cut = False
 
 
 current: ContextVar[Transcript | None] = ContextVar("transcript", default=None)
@@ -144,40 +166,3 @@ def as_on_a_terminal(text: str) -> str:
     """Without colour codes, and with only the last state of a progress bar."""
     lines = re.sub(r"\x1b\[[0-9;]*[A-Za-z]", "", text).split("\n")
     return printable("\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines))
-
-
-def _is_artists(value: Any) -> bool:
-    """What plotting calls return, which Jupyter prints and nobody means to."""
-    if type(value).__module__.partition(".")[0] in ("matplotlib", "seaborn", "mpl_toolkits"):
-        return True
-    if isinstance(value, dict):
-        value = tuple(islice(value.values(), 4))
-    elif isinstance(value, np.ndarray) and value.dtype == object:
-        value = tuple(value.flat[:4])
-    return isinstance(value, list | tuple) and any(map(_is_artists, value[:4]))
-
-
-def rich(value: Any) -> Output:
-    """The best form of a value that a page can show."""
-    if type(value).__name__ == "DataFrame" and hasattr(value, "columns"):
-        if not len(value.columns):
-            return Output("text", repr(value))
-        return Output("table", value.copy() if hasattr(value, "copy") else value)
-    for form in ("markdown", "latex", "svg", "png", "jpeg", "html"):
-        method = None if isinstance(value, type) else getattr(value, f"_repr_{form}_", None)
-        content = method() if callable(method) else None
-        content = content[0] if isinstance(content, tuple) else content
-        if not content:
-            continue
-        if form in ("markdown", "latex"):
-            formula = re.fullmatch(r"\$\\displaystyle (.*)\$", content, re.DOTALL)
-            return Output("markdown", f"$${formula[1]}$$" if formula else printable(content))
-        if form == "html":  # pandas names each styled table at random
-            return Output("html", re.sub(r"\bT_[0-9a-f]{5}", "T", printable(content)))
-        if form == "svg":
-            return Output("image", Image(content.encode()))
-        data = base64.b64decode(content) if isinstance(content, str) else content
-        return Output("image", Image(data, f"image/{form}"))
-    is_container = type(value) in (list, tuple, dict, set)
-    text = pformat(value, compact=True, sort_dicts=False) if is_container else repr(value)
-    return Output("text", re.sub(r" at 0x[0-9a-f]+>", ">", text))

@@ -8,7 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from reroll.compute import stored
 from reroll.compute.outputs import ChunkResult
+from reroll.compute.provenance import Provenance, watching
 from reroll.compute.simulation import Simulation
 from reroll.compute.workspace import Workspace, workspace
 from reroll.errors import Place, ReportError
@@ -24,6 +26,7 @@ class Values:
     workspace: Workspace  # where the code ran, and the files that it opened
     simulation: Simulation
     draws: bool
+    provenance: Provenance  # of the Python code
     results: dict[str, Any] = field(default_factory=dict)
     chunk_results: dict[int, ChunkResult] = field(
         default_factory=dict
@@ -31,6 +34,7 @@ class Values:
     variables: dict[str, Any] = field(default_factory=dict)  # that just one chunk set
     rebound: set[str] = field(default_factory=set)  # names that several chunks set
     own_seeds: list[Place] = field(default_factory=list)  # where the code seeds for itself
+    timings: list[Place] = field(default_factory=list)  # where it prints how long it took
     libraries: dict[str, str] = field(default_factory=dict)  # that the code imported, by name
     # The variables that Jinja's tags name, as they stood before each chunk that follows a tag.
     snapshots: dict[int, dict[str, Any]] = field(default_factory=dict)
@@ -45,8 +49,21 @@ def computed(job: Job, draws: bool = True) -> Iterator[Values]:
 
 def compute(job: Job, space: Workspace, draws: bool = True) -> Values:
     """Run the simulation and the chunks. Without `draws`, figures are left undrawn."""
-    simulation = Simulation(job, space.root)
-    values = Values(space, simulation, draws, simulation.results())
+    provenance = Provenance(job)
+    if job.request.stored_outputs:
+        stored.check_request(job)
+        values = Values(space, Simulation(job, space.root), draws, provenance)
+        values.chunk_results = stored.stored_results(job)
+        return values
+    with stored.offered_on_failure(job), watching(provenance):
+        simulation = Simulation(job, space.root)
+        values = Values(space, simulation, draws, provenance, simulation.results())
+        _run_chunks(job, values)
+    return values
+
+
+def _run_chunks(job: Job, values: Values) -> None:
+    simulation, space = values.simulation, values.workspace
     by_language: dict[str, dict[int, Any]] = {"python": {}, "r": {}}
     for number, chunk in enumerate(job.document.chunks):
         values.chunk_results[number] = ChunkResult(chunk.code.text, evaluated=False)
@@ -66,13 +83,14 @@ def compute(job: Job, space: Workspace, draws: bool = True) -> Values:
         chunk_results, numbers = run_r(job, by_language["r"], simulation.params, space)
         values.chunk_results |= chunk_results
         values.results = numbers | values.results
-    return values
 
 
 def _run_python(job: Job, chunks: dict[int, Any], values: Values) -> None:
     from reroll.compute.kernel import Kernel, snapshot
 
     kernel = Kernel(job, values.simulation, values.draws)
+    generator = kernel.namespace["rng"].bit_generator
+    unused = generator.state
     with kernel.session():
         for number, chunk in enumerate(job.document.chunks):
             if number in job.document.tag_positions:
@@ -82,6 +100,9 @@ def _run_python(job: Job, chunks: dict[int, Any], values: Values) -> None:
                 }
             if number in chunks:
                 values.chunk_results[number] = kernel.run(number, chunk)
+    values.timings = kernel.timings
+    if generator.state != unused:
+        values.provenance.imported.add("numpy")
     for name, count in kernel.bindings.items():
         if name in kernel.namespace and not name.startswith("_") and name not in kernel.params:
             value = kernel.namespace[name]

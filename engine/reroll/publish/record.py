@@ -8,10 +8,12 @@ from typing import Any
 from reroll.source.job import Job
 from reroll.source.record import FORMAT, NAME, Overrides, Record
 from reroll.source.settings import COVER
-from reroll.source.versions import library_versions
+from reroll.source.versions import as_recorded, library_versions
 
 
-def record(job: Job, params: Mapping[str, Any], results: Mapping[str, Any]) -> Record:
+def record(
+    job: Job, params: Mapping[str, Any], results: Mapping[str, Any], libraries: Mapping[str, str]
+) -> Record:
     request, is_report = job.request, job.request.edition == "report"
     return Record(
         format=FORMAT,
@@ -32,6 +34,8 @@ def record(job: Job, params: Mapping[str, Any], results: Mapping[str, Any]) -> R
         attached=job.config.attach and is_report,
         hashes=job.hashes,
         profiles=request.profiles,
+        stored_outputs=request.stored_outputs,
+        libraries=as_recorded(job, libraries),
     )
 
 

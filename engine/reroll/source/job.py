@@ -36,6 +36,7 @@ class Request:
     draft: bool = False
     evaluate: bool = True
     profiles: tuple[str, ...] = ()  # Quarto's
+    stored_outputs: bool = False  # a notebook's, in place of running it
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ class Job:
     request: Request
     detached: bool = False  # run in a scratch copy of the files, rather than in `root`
     versions: Mapping[str, str] | None = None  # to print in place of those installed
+    libraries: Mapping[str, str] = field(default_factory=dict)  # likewise, of what it imports
     # A document's front matter over its project's, with the keys that the config does not have.
     metadata: Mapping[str, Any] = field(default_factory=dict)
     profiles: tuple[str, ...] = ()  # those of the request, or the project's own choice
@@ -99,7 +101,8 @@ class Job:
     def command(self) -> str:
         """The command that rebuilds this report from the root."""
         request = self.request
-        words = ["reroll", "build", self.source, "--seed", str(self.seed)]
+        words = ["reroll", "build", self.source]
+        words += ["--stored-outputs"] if request.stored_outputs else ["--seed", str(self.seed)]
         for flag, settings in (("-P", request.params), ("--set", request.overrides)):
             for name in sorted(settings):
                 words += [flag, f"{name}={settings[name]}"]

@@ -32,6 +32,8 @@ class Record:
     attached: bool
     hashes: dict[str, str]
     profiles: tuple[str, ...] = ()
+    stored_outputs: bool = False
+    libraries: dict[str, str] = field(default_factory=dict)  # that the code imported
 
     @property
     def request(self) -> Request:
@@ -44,4 +46,5 @@ class Record:
             self.draft,
             self.evaluate,
             profiles=self.profiles,
+            stored_outputs=self.stored_outputs,
         )

@@ -1,6 +1,6 @@
 """The two appendices: the code that ran, and how to build the report again."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 
 from reroll.compute.values import Values
 from reroll.document import nodes as n
@@ -10,12 +10,12 @@ from reroll.weave.listings import listings
 from reroll.weave.reproduction import reproduction
 
 
-def appendices(
-    job: Job, values: Values, versions: Mapping[str, str], hidden: Collection[int]
-) -> n.Nodes:
-    if not job.config.appendices or job.request.edition == "handout":
+def appendices(job: Job, values: Values, hidden: Collection[int]) -> n.Nodes:
+    if job.request.edition == "handout":
         return ()
     place = Place(job.source)
+    if not job.config.appendices:
+        return _attachment_note(job, place)
     blocks: list[n.Node] = []
     if code := listings(job, values, place, hidden):
         blocks += [_heading(place, "Code", "sec-code").with_class("new-page"), *code]
@@ -25,9 +25,19 @@ def appendices(
     )
     if job.modules or job.params or ran_a_chunk:
         heading = _heading(place, "Reproducibility", "sec-reproducibility")
-        content = (heading, *reproduction(job, versions, place))
+        content = (heading, *reproduction(job, values, place))
         blocks.append(n.Div(place, content, n.styled_as("whole")))
+    else:
+        blocks += _attachment_note(job, place)
     return tuple(blocks)
+
+
+def _attachment_note(job: Job, place: Place) -> n.Nodes:
+    """Whoever hands the PDF on should know what goes with it."""
+    if not job.config.attach:
+        return ()
+    words = n.Text(place, "The sources of this document are attached to the PDF.")
+    return (n.Paragraph(place, (words,), n.styled_as("attachment-note")),)
 
 
 def _heading(place: Place, title: str, label: str) -> n.Heading:

@@ -1,13 +1,15 @@
 """A chunk and what it showed, as nodes in slots. Only what it printed as Markdown stays text."""
 
 import re
-from numbers import Integral
+from numbers import Integral, Number
 from typing import Any, TypeGuard
 
 from reroll.compute.outputs import ChunkResult, Output
 from reroll.document import nodes as n
+from reroll.errors import Fault
 from reroll.source.chunks import Chunk, Options
 from reroll.weave import chunk_figures, frames
+from reroll.weave.numbers import Shown
 from reroll.weave.placing import Placer, Ungrouped
 
 _KABLE_CAPTION = re.compile(r"(?m)^Table: .+\n\n\|")
@@ -41,23 +43,33 @@ def _is_markdown(block: n.Node) -> TypeGuard[n.Unread]:
 
 
 def _inline(placer: Placer, chunk: Chunk, result: ChunkResult) -> str:
-    if not result.evaluated:
-        return placer.place(f"⟨{chunk.code.text}⟩")
-    markdown = ""
+    markdown = "" if result.evaluated else placer.place(f"⟨{chunk.code.text}⟩")
     for output in result.outputs:
         if output.kind == "value":
-            markdown += placer.place(_inline_value(output.content, chunk))
+            is_foreign = placer.values.simulation.job.is_foreign
+            markdown += placer.place(_inline_value(output.content, is_foreign))
         elif output.kind == "markdown":
             markdown += output.content
+        elif output.kind == "notice":
+            markdown += placer.slot(_notice(chunk, output))
     return markdown
 
 
-def _inline_value(value: Any, chunk: Chunk) -> Any:
-    """Other tools group no digits, so their documents show years and seeds this way."""
-    if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < 0:
+def _inline_value(value: Any, is_foreign: bool) -> Any:
+    """Other tools print a value as Python does. We typeset it, and group digits from 10,000."""
+    if not is_foreign:
+        is_whole = isinstance(value, Integral) and not isinstance(value, bool)
+        return Ungrouped(int(value)) if is_whole and 0 <= int(value) < 10_000 else value
+    if isinstance(value, Number) and not isinstance(value, bool):
+        return Shown(re.sub("^-", "−", str(value)), tex=str(value))
+    is_ours = type(value).__module__.startswith("reroll.")
+    if isinstance(value, str) or is_ours or " at 0x" in str(value):  # the last is refused
         return value
-    is_name = int(value) < 10_000 or "seed" in chunk.code.text.lower()
-    return Ungrouped(int(value)) if is_name else value
+    return str(value)
+
+
+def _notice(chunk: Chunk, output: Output) -> n.Node:
+    return n.Notice(chunk.place, Fault(output.content, chunk.place))
 
 
 def _outputs(placer: Placer, chunk: Chunk, result: ChunkResult, options: Options) -> n.Nodes:
@@ -87,7 +99,12 @@ def _output(placer: Placer, chunk: Chunk, output: Output, options: Options) -> n
         case "html":
             return (n.Unread(place, output.content, "html"),)
         case "table":
-            return frames.shown(placer, output.content, place)
+            return frames.shown(output.content, place)
+        case "notice":
+            return (_notice(chunk, output),)
+        case "omission":
+            stand_in = n.CodeBlock(place, (), n.styled_as("output"), text=f"[{output.content}]")
+            return stand_in, _notice(chunk, output)
     return (n.Unread(place, str(output.content)),)
 
 

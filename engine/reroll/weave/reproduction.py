@@ -1,38 +1,111 @@
 """The appendix that says how to build the report again."""
 
-from collections.abc import Mapping
 from typing import Any
 
+from reroll.compute.values import Values
 from reroll.document import nodes as n
 from reroll.errors import Place
 from reroll.source.job import Job
 from reroll.source.scalars import as_yaml
+from reroll.source.versions import as_recorded, imported_versions, library_versions
 
 ROW_CHARACTERS = 60
+# Their random numbers come from generators that reroll neither seeds nor watches.
+OWN_GENERATORS = ("jax", "keras", "numba", "polars", "secrets", "tensorflow", "torch")
+PLACES_NAMED = 3
 
 
-def reproduction(job: Job, versions: Mapping[str, str], place: Place) -> n.Nodes:
+def reproduction(job: Job, values: Values, place: Place) -> n.Nodes:
+    is_stored = job.request.stored_outputs
+    origin = f"{_origin(job, values)} This command builds the report again from its sources:"
+    versions = as_recorded(job, _versions(job, values))
     libraries = ", ".join(f"{name}\xa0{version}" for name, version in versions.items())
     attached = "The sources and a record of the results are"
+    if is_stored:
+        attached = "The sources and a record of the build are"
     if not job.config.attach:
-        attached = "A record of the results is"
-    origin = (
-        f"Every random number in this report comes from the seed {job.seed}. "
-        "This command builds the report again from its sources:"
-    )
+        attached = "A record of the build is" if is_stored else "A record of the results is"
+    sentences = [f"The report was built with {libraries}."]
+    if _runs_code(job):
+        sentences.append("Other versions may draw other random numbers.")
+    sentences.append(f"{attached} attached to the PDF, for ")
     closing = (
-        n.Text(place, f"The report was built with {libraries}. "),
-        n.Text(place, "Other versions may draw other random numbers. "),
-        n.Text(place, f"{attached} attached to the PDF, for "),
+        n.Text(place, " ".join(sentences)),
         n.Code(place, "reroll verify"),
         n.Text(place, " to check."),
     )
+    inputs = () if is_stored else (_inputs(job, place),)
     return (
         n.Paragraph(place, (n.Text(place, origin),)),
         n.CodeBlock(place, (), n.styled_as("output", "command"), text=job.command),
-        _inputs(job, place),
+        *inputs,
         n.Paragraph(place, closing),
     )
+
+
+def libraries_used(job: Job, values: Values) -> dict[str, str]:
+    """What the code imported, and what a simulation's `rng` and `ax` come from."""
+    modules = set(values.provenance.imported)
+    if job.simulation:
+        modules.add("numpy")
+    if any(role.is_figure for role in values.simulation.roles.values()):
+        modules.add("matplotlib")
+    return imported_versions(job, modules) | values.libraries
+
+
+def _versions(job: Job, values: Values) -> dict[str, str]:
+    ours = library_versions()
+    versions = {}
+    ran_python = any(
+        result.evaluated and job.document.chunks[number].language == "python"
+        for number, result in values.chunk_results.items()
+    )
+    if job.simulation or (ran_python and _runs_code(job)):
+        versions["Python"] = ours["Python"]
+    versions["reroll"] = ours["reroll"]
+    return versions | libraries_used(job, values) | {"WeasyPrint": ours["WeasyPrint"]}
+
+
+def _runs_code(job: Job) -> bool:
+    return bool(job.simulation) or (job.request.evaluate and not job.request.stored_outputs)
+
+
+def _origin(job: Job, values: Values) -> str:
+    """Where the numbers came from, as far as that was seen while the code ran."""
+    if job.request.stored_outputs:
+        return (
+            "The outputs in this report are those that were saved in the notebook. "
+            "No code was run to build it, so they have not been checked against the code."
+        )
+    seen = values.provenance
+    sentences = []
+    if seeded := [*seen.seeded.values(), *values.own_seeds]:
+        sentences.append(f"The code sets its own seed ({_named(seeded)}).")
+    if unseeded := list(seen.unseeded.values()):
+        sentences.append(
+            f"The code starts a generator with no seed ({_named(unseeded)}), "
+            "so what it draws from that changes at each build."
+        )
+    if others := sorted(seen.imported.intersection(OWN_GENERATORS)):
+        sentences.append(f"The seed does not reach the generators of {', '.join(others)}.")
+    if sentences:
+        sentences.append(f"Any other random numbers come from the seed {job.seed}.")
+    else:
+        sentences.append(f"Every random number in this report comes from the seed {job.seed}.")
+    if values.timings:
+        sentences.append("The times that it measures change at each build.")
+    return " ".join(sentences)
+
+
+def _named(places: list[Place]) -> str:
+    names = list(dict.fromkeys(map(_name, places)))
+    named = "; ".join(names[:PLACES_NAMED])
+    return f"{named}; and elsewhere" if len(names) > PLACES_NAMED else named
+
+
+def _name(place: Place) -> str:
+    holder = f"cell {place.cell}" if place.cell else place.file
+    return f"{holder}, line {place.line}" if place.line else holder
 
 
 def _inputs(job: Job, place: Place) -> n.Node:

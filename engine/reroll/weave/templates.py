@@ -8,13 +8,13 @@ from typing import Any, NoReturn
 import jinja2
 
 from reroll.compute.failures import frames_of, place_of, users_code
+from reroll.compute.provenance import watching
 from reroll.compute.simulation import cover_fields, own_copy
 from reroll.compute.values import Values
 from reroll.document import nodes as n
 from reroll.errors import Place, ReportError, shorten, suggest
 from reroll.source.document import BODY
 from reroll.source.job import Job
-from reroll.source.versions import library_versions
 from reroll.stats.streams import seed_globals
 from reroll.text.decoding import printable
 from reroll.text.passage import LIFTED_SLOT
@@ -31,6 +31,11 @@ from reroll.weave.woven import Woven
 
 
 def weave(job: Job, values: Values) -> Woven:
+    with watching(values.provenance):  # templates call the code too
+        return _weave(job, values)
+
+
+def _weave(job: Job, values: Values) -> Woven:
     weaver = _Weaver(job, values)
     seed_globals(job.seed, "<template>")
     is_handout = job.request.edition == "handout"
@@ -46,7 +51,7 @@ def weave(job: Job, values: Values) -> Woven:
         withheld=(*job.document.withheld, *switched_off(job, values)),
         warnings=job.warnings,
         abstract=() if is_handout else weaver.part(":abstract"),
-        appendices=appendices(job, values, job.versions or library_versions(), hidden),
+        appendices=appendices(job, values, hidden),
     )
     return Woven(document, weaver.placer.slots)
 

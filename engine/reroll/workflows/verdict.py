@@ -1,8 +1,8 @@
 """Compare a PDF with its rebuild, and judge which differences other versions could explain."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from reroll.compute.serialise import first_difference
@@ -37,6 +37,7 @@ class Rebuild:
     record: Record
     identical: bool
     page_difference: str | None
+    libraries: Mapping[str, str] = field(default_factory=dict)  # that it imported, as installed
 
 
 def check_hashes(submission: Submission) -> Verdict:
@@ -66,7 +67,7 @@ def judge(submission: Submission, job: Job, rebuild: Rebuild) -> Verdict:
     theirs = submission.record
     ours = rebuild.record
     their_reroll = other_reroll(theirs)
-    other_versions = _other_versions(theirs)
+    other_versions = _other_versions(theirs, rebuild.libraries)
     has_other_libraries = any(name != "reroll" for name in other_versions)
 
     in_sources, notes = _source_differences(submission, job)
@@ -111,13 +112,17 @@ def judge(submission: Submission, job: Job, rebuild: Rebuild) -> Verdict:
     )
 
 
-def _other_versions(record: Record) -> dict[str, str]:
+def _other_versions(record: Record, imported: Mapping[str, str]) -> dict[str, str]:
     """Each version that is not the one installed here, in words, by the library's name."""
     found = {}
     for name, installed in library_versions().items():
         if name not in record.versions and other_reroll(record):
             continue  # that release did not list this library
         recorded = record.versions.get(name, "unknown")
+        if recorded != installed:
+            found[name] = f"{name} {shorten(recorded, 20)} there, {installed} here"
+    for name, installed in imported.items():
+        recorded = record.libraries.get(name, installed)
         if recorded != installed:
             found[name] = f"{name} {shorten(recorded, 20)} there, {installed} here"
     return found

@@ -104,7 +104,7 @@ def twins(records: Mapping[Path, Record]) -> list[list[Path]]:
 
 def _compare(submission: Submission, job: Job, timeout: float) -> Verdict:
     # The page lists the versions; to compare the rest of it, list the same ones.
-    job = replace(job, versions=submission.record.versions)
+    job = replace(job, versions=submission.record.versions, libraries=submission.record.libraries)
     is_ours = other_reroll(submission.record) is None
     with tempfile.TemporaryDirectory(prefix="reroll-") as scratch, Worker() as worker:
         job = replace(job, root=Path(scratch).resolve())
@@ -117,7 +117,8 @@ def _compare(submission: Submission, job: Job, timeout: float) -> Verdict:
 def _rebuild(job: Job, submitted: bytes, is_ours: bool) -> Rebuild:
     """Runs in a worker, as does the drawing of a stranger's pages."""
     try:
-        report = pipeline.finish(job, pipeline.draft(job))
+        made = pipeline.draft(job)
+        report = pipeline.finish(job, made)
     except ReportError as error:
         if is_ours:
             raise
@@ -125,12 +126,16 @@ def _rebuild(job: Job, submitted: bytes, is_ours: bool) -> Rebuild:
         refusal = f"this reroll cannot make the pages: {error.faults[0].message}"
         return Rebuild(_record_alone(job), identical=False, page_difference=refusal)
     if report.data == submitted:
-        return Rebuild(report.record, identical=True, page_difference=None)
+        return Rebuild(
+            report.record, identical=True, page_difference=None, libraries=made.libraries
+        )
     difference = page_difference(submitted, report.data)
-    return Rebuild(report.record, identical=False, page_difference=difference)
+    return Rebuild(
+        report.record, identical=False, page_difference=difference, libraries=made.libraries
+    )
 
 
 def _record_alone(job: Job) -> Record:
     with computed(job) as values:
         results = to_json(values.results, abridge=True)
-    return make_record(job, params_json(job), results)
+    return make_record(job, params_json(job), results, {})

@@ -1,0 +1,144 @@
+"""Watch the user's code as it runs: what it imports, and where it seeds for itself."""
+
+import builtins
+import random
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from functools import wraps
+from types import FrameType
+from typing import Any
+
+import numpy as np
+
+from reroll.compute.failures import CHUNK_FILE, place_of
+from reroll.errors import Place
+from reroll.source.job import Job
+
+_GENERATORS = ("RandomState", "SeedSequence", "PCG64", "PCG64DXSM", "MT19937", "Philox", "SFC64")
+_SEEDED_ALREADY = (
+    np.random.Generator,
+    np.random.RandomState,
+    np.random.BitGenerator,
+    np.random.SeedSequence,
+)
+_SEED_KEYWORDS = ("seed", "entropy", "a", "key")
+
+
+@dataclass
+class Provenance:
+    job: Job
+    imported: set[str] = field(default_factory=set)  # top-level modules
+    # By file and line, as a loop may pass one a million times.
+    seeded: dict[tuple[str, int], Place] = field(default_factory=dict)
+    unseeded: dict[tuple[str, int], Place] = field(default_factory=dict)
+
+    def is_users(self, frame: FrameType) -> bool:
+        name = frame.f_code.co_filename
+        return name in self.job.modules or bool(CHUNK_FILE.fullmatch(name))
+
+    def note_seed(self, seed: Any, caller: FrameType, through_libraries: bool) -> None:
+        if isinstance(seed, _SEEDED_ALREADY):
+            return
+        if isinstance(seed, int | np.integer) and seed == self.job.seed:
+            return
+        for frame, line in traceback.walk_stack(caller):
+            module = frame.f_globals.get("__name__", "")
+            if self.is_users(frame):
+                found = self.unseeded if seed is None else self.seeded
+                where = frame.f_code.co_filename, line
+                if where not in found and (place := place_of(self.job, *where)):
+                    found[where] = place
+                return
+            # What a library does as it loads, it does not do again in a warm worker.
+            if frame.f_code.co_name == "<module>" or module.startswith("reroll.stats"):
+                return
+            if not through_libraries and module != "random":
+                return
+
+
+_active: list[Provenance] = []
+
+
+@contextmanager
+def watching(provenance: Provenance) -> Iterator[None]:
+    with ExitStack() as stack:
+        _active.append(provenance)
+        stack.callback(_active.pop)
+        for owner, name, stand_in in _STAND_INS:
+            stack.callback(setattr, owner, name, getattr(owner, name))
+            setattr(owner, name, stand_in)
+        yield
+
+
+_real_import = builtins.__import__
+
+
+def _import(
+    name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0
+) -> Any:
+    module = _real_import(name, globals, locals, fromlist, level)
+    # A library's C code imports through here too, but with a list for `fromlist`.
+    is_statement = not isinstance(fromlist, list)
+    if _active and is_statement and level == 0 and _active[-1].is_users(sys._getframe(1)):
+        _active[-1].imported.add(name.partition(".")[0])
+    return module
+
+
+def _note(arguments: tuple[Any, ...], named: dict[str, Any], through_libraries: bool) -> None:
+    seeds = [*arguments[:1], *(named[key] for key in _SEED_KEYWORDS if key in named), None]
+    if _active:
+        _active[-1].note_seed(seeds[0], sys._getframe(2), through_libraries)
+
+
+def _watched(function: Callable[..., Any], through_libraries: bool) -> Callable[..., Any]:
+    @wraps(function)
+    def call(*arguments: Any, **named: Any) -> Any:
+        _note(arguments, named, through_libraries)
+        return function(*arguments, **named)
+
+    return call
+
+
+def _watched_method(method: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(method)
+    def call(self: Any, *arguments: Any, **named: Any) -> Any:
+        _note(arguments, named, through_libraries=False)
+        return method(self, *arguments, **named)
+
+    return call
+
+
+class _StandInClass(type):
+    """NumPy's classes cannot be changed. A stand-in for one makes, and passes for, the real one."""
+
+    def __call__(cls, *arguments: Any, **named: Any) -> Any:
+        _note(arguments, named, through_libraries=True)
+        if "real" in vars(cls):
+            return vars(cls)["real"](*arguments, **named)
+        return super().__call__(*arguments, **named)  # someone's subclass
+
+    def __instancecheck__(cls, instance: Any) -> bool:
+        return type.__instancecheck__(vars(cls).get("real", cls), instance)
+
+    def __subclasscheck__(cls, subclass: type) -> bool:
+        return type.__subclasscheck__(vars(cls).get("real", cls), subclass)
+
+
+def _watched_class(name: str) -> type:
+    real = getattr(np.random, name)
+    return _StandInClass(name, (real,), {"real": real, "__module__": "numpy.random"})
+
+
+# NumPy is watched through libraries too, for the likes of `sample(random_state=0)`.
+_STAND_INS: tuple[tuple[Any, str, Any], ...] = (
+    (builtins, "__import__", _import),
+    (random, "seed", _watched(random.seed, through_libraries=False)),
+    (random.Random, "seed", _watched_method(random.Random.seed)),
+    (random.SystemRandom, "seed", _watched_method(random.SystemRandom.seed)),
+    (np.random, "seed", _watched(np.random.seed, through_libraries=True)),
+    (np.random, "default_rng", _watched(np.random.default_rng, through_libraries=True)),
+    *((np.random, name, _watched_class(name)) for name in _GENERATORS),
+)
