@@ -5,9 +5,12 @@ import re
 NOUNS = {
     "sec": "Section", "eq": "Equation", "fig": "Figure", "tbl": "Table", "lst": "Listing",
     "prb": "Problem", "thm": "Theorem", "lem": "Lemma", "cor": "Corollary", "prp": "Proposition",
-    "def": "Definition", "exm": "Example", "exr": "Exercise",
+    "def": "Definition", "exm": "Example", "exr": "Exercise", "cnj": "Conjecture",
+    "alg": "Algorithm", "rem": "Remark", "sol": "Solution", "nte": "Note", "tip": "Tip",
+    "wrn": "Warning", "imp": "Important", "cau": "Caution",
 }  # fmt: skip
-THEOREMS = ("thm", "lem", "cor", "prp", "def", "exm", "exr")
+THEOREMS = ("thm", "lem", "cor", "prp", "def", "exm", "exr", "cnj", "alg", "rem", "sol")
+CALLOUTS = ("nte", "tip", "wrn", "imp", "cau")
 
 
 def canonical(label: str) -> str:

@@ -11,18 +11,22 @@ from markdown_it.token import Token
 from reroll import limits
 from reroll.document import nodes as n
 from reroll.document.labels import THEOREMS, kind_of
-from reroll.errors import Place, ReportError
-from reroll.markup import attributes, captions, rules
+from reroll.errors import Fault, ReportError
+from reroll.markup import attributes, panels, rules
 from reroll.markup.reader import Reader
 from reroll.source import conditions
 
-_FENCE = re.compile(rf":{{3,}}[ \t]*(?P<name>{attributes.BRACES}|[\w-]+)?[ \t:]*")
+_FENCE = re.compile(
+    rf":{{3,}}[ \t]*(?:(?P<name>{attributes.BRACES}|[\w-]+)|\{{(?P<braced>[\w-]+)\}})?[ \t:]*"
+)
+_TITLE = re.compile(r"""[{\s](?:title|name) ?= ?(?:"([^"]*)"|'([^']*)'|([^\s{}"']+))""")
 
 
 def plugin(md: MarkdownIt) -> None:
     md.block.ruler.before("fence", "div", _fence, rules.INTERRUPTS)
     md.core.ruler.push("divs", _pair)
     rules.reads(md, "div_open", _read)
+    rules.reads(md, "div_fault", _read_fault)
 
 
 def _fence(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -33,9 +37,11 @@ def _fence(state: StateBlock, start: int, end: int, silent: bool) -> bool:
         return True
     fence = _FENCE.fullmatch(text)
     if not fence:
+        place = rules.place_of_line(state, start)
         hint = "write `::: name` or `::: {.name}` on a line of its own"
-        raise ReportError("this div cannot be read", rules.place_of_line(state, start), hint)
-    if name := fence["name"]:
+        fault = _tolerated(state, Fault("this div cannot be read", place, hint), text)
+        rules.leaf(state, "div_fault", start, start + 1, text).meta["fault"] = fault
+    elif name := fence["name"] or fence["braced"]:
         token = rules.leaf(state, "div_open", start, start + 1)
         token.meta["braces"] = name if "{" in name else f".{name.lower()}"
     else:
@@ -43,15 +49,34 @@ def _fence(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     return True
 
 
+def _tolerated(state: rules.State, fault: Fault, fence: str) -> Fault:
+    """Pandoc gets past a faulty div. We do not if it might be hiding something."""
+    if rules.reader_of(state).job.is_foreign and not re.search("hidden|content-", fence):
+        return fault
+    raise ReportError(fault.message, fault.place, fault.hint)
+
+
 def _pair(state: StateCore) -> None:
     """Match each fence with its partner. One that closes from inside a list waits for its end."""
     tokens: list[Token] = []
     opened: list[Token] = []
     waiting: list[Token] = []
+
+    def close_early(message: str, hint: str) -> None:
+        opening = opened.pop()
+        fault = Fault(message, rules.place(opening), hint)
+        opening.meta["fault"] = _tolerated(state, fault, opening.meta["braces"])
+        tokens.append(Token("div_close", "", -1, level=opening.level, meta=opening.meta))
+
     for token in state.tokens:
+        while opened and token.type != "div_close" and token.level < opened[-1].level:
+            message = "this div opens inside a list or a quotation, and does not close inside it"
+            close_early(message, "indent both fences alike")
+        if token.type == "div_close" and len(waiting) >= len(opened):
+            fault = Fault("this ::: closes no div", rules.place(token), "remove it")
+            token.type, token.content = "div_fault", ":::"
+            token.meta["fault"] = _tolerated(state, fault, "")
         if token.type == "div_close":
-            if len(waiting) == len(opened):
-                raise ReportError("this ::: closes no div", rules.place(token), "remove it")
             token.nesting = -1
             waiting.append(token)
         else:
@@ -60,54 +85,42 @@ def _pair(state: StateCore) -> None:
             token.nesting = 1
             opened.append(token)
             limits.check(len(opened), limits.NESTING, "levels of nesting", rules.place(token))
-        elif opened and token.level < opened[-1].level:
-            message = "this div opens inside a list or a quotation, and does not close inside it"
-            raise ReportError(message, rules.place(opened[-1]), "indent both fences alike")
-        while waiting and token.nesting < 0 and token.level == opened[-1].level:
+        while waiting and opened and token.nesting < 0 and token.level == opened[-1].level:
             opened.pop()
             tokens.append(waiting.pop())
-    if opened:
-        hint = "end it with a line of :::"
-        raise ReportError("this div is never closed", rules.place(opened[-1]), hint)
+    while opened:
+        close_early("this div is never closed", "end it with a line of :::")
     state.tokens[:] = tokens
 
 
-def _read(reader: Reader, token: Token) -> n.Node:
+def _read_fault(reader: Reader, token: Token) -> n.Nodes:
+    place = rules.place(token)
+    notice = n.Notice(place, token.meta["fault"])
+    return notice, n.Paragraph(place, reader.text(token.content, place))
+
+
+def _read(reader: Reader, token: Token) -> n.Nodes:
+    div = _div(reader, token)
+    if fault := token.meta.get("fault"):
+        return n.Notice(div.place, fault), div
+    return (div,)
+
+
+def _div(reader: Reader, token: Token) -> n.Node:
     place, given = rules.place(token), attributes.of(reader, token)
     given = replace(given, values={**given.values, **conditions.typed_in(token.meta["braces"])})
     children = reader.children(token)
-    kind = kind_of(given.id)
-    if kind == "fig" or "layout-ncol" in given.values:
-        return _panel(place, children, given)
-    if kind == "tbl":
-        children, caption = _split_caption(children)
-        children = captions.as_table(place, children, caption, given.id)
-        return n.Div(place, children, given).with_id("")
+    if panels.is_panel(given):
+        return panels.panel(place, children, given)
+    if "panel-tabset" in given.classes:
+        children = panels.as_tabs(children)
     title: n.Nodes = ()
-    if "title" in given.values:
-        title = (n.Text(place, given.values["title"]),)
+    if typed := _TITLE.search(token.meta["braces"]):
+        title = (n.Unread(place, "".join(typed.groups("")), "inline"),)
     is_callout = any(name.startswith("callout") for name in given.classes)
-    if (kind in THEOREMS or is_callout) and children and isinstance(children[0], n.Heading):
+    takes_a_heading = is_callout or kind_of(given.id) in THEOREMS or "proof" in given.classes
+    if takes_a_heading and children and isinstance(children[0], n.Heading):
         title = children[0].children
         children = children[1:]
-    return n.Div(place, children, given, title=title)
-
-
-def _panel(place: Place, children: n.Nodes, given: n.Attributes) -> n.Node:
-    typed = given.values.get("layout-ncol", "1")
-    columns = max(int(typed), 1) if re.fullmatch(r"\d{1,3}", typed) else 1
-    is_labelled = kind_of(given.id) == "fig"
-    caption: n.Nodes = ()
-    starts_with_figure = children and isinstance(children[0], n.Float) and children[0].kind == "fig"
-    if is_labelled or starts_with_figure:
-        children, caption = _split_caption(children)
-    if is_labelled or caption:
-        return n.Float(place, children, given, kind="fig", caption=caption, columns=columns)
-    return n.Columns(place, children, given, columns=columns)
-
-
-def _split_caption(children: n.Nodes) -> tuple[n.Nodes, n.Nodes]:
-    """In a div that is a figure or a table, the last paragraph is the caption."""
-    if len(children) > 1 and isinstance(children[-1], n.Paragraph):
-        return children[:-1], children[-1].children
-    return children, ()
+    div = n.Div(place, children, given, title=title)
+    return panels.with_columns(div) if "columns" in given.classes else div

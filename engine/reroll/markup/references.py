@@ -8,6 +8,7 @@ from markdown_it.token import Token
 
 from reroll.document import nodes as n
 from reroll.document.labels import NOUNS
+from reroll.errors import Place
 from reroll.markup import rules
 from reroll.markup.reader import Reader
 from reroll.text.passage import END, NUMBER, TEXT
@@ -18,6 +19,7 @@ _REFERENCE = re.compile(
     rf"\\@ref\((?P<bookdown>[^()\s]+)\)|(?<![\w/])@(?P<bare>{NAME})"
     rf"|\[(?P<prefix>-|[^\[\]@;]* )?@(?P<bracketed>{NAME})\](?![(\[])"
 )
+_GROUP = re.compile(rf"\[(?:[^\[\]@;,]*@{NAME}\s*[;,])+[^\[\]@;,]*@{NAME}\](?![(\[{{])")
 
 
 def plugin(md: MarkdownIt) -> None:
@@ -26,6 +28,7 @@ def plugin(md: MarkdownIt) -> None:
     md.validateLink = bool  # type: ignore[method-assign,assignment]
     md.inline.ruler.before("escape", "reference", _reference)
     rules.reads(md, "reference", _read_reference)
+    rules.reads(md, "reference_group", _read_group)
     rules.reads(md, "link_open", _read_link)
 
 
@@ -33,6 +36,10 @@ def _reference(state: StateInline, silent: bool) -> bool:
     first = state.src[state.pos]
     if first not in "\\@[" or (silent and first == "["):
         return False
+    if group := _GROUP.match(state.src, state.pos, state.posMax):
+        state.push("reference_group", "", 0).content = group[0][1:-1]
+        state.pos = group.end()
+        return True
     match = _REFERENCE.match(state.src, state.pos, state.posMax)
     if not match:
         return False
@@ -47,9 +54,23 @@ def _read_reference(reader: Reader, token: Token) -> n.Node:
     if label := typed["bookdown"]:
         is_equation = label.startswith("eq:")
         return n.Reference(place, reader.plain(label), prefix="", has_brackets=is_equation)
-    label = reader.plain(typed["bare"] or typed["bracketed"])
-    prefix = reader.plain(typed["prefix"].strip("- ")) if typed["prefix"] else None
-    return n.Reference(place, label[0].lower() + label[1:], prefix=prefix)
+    return _to_label(reader, place, typed["bare"] or typed["bracketed"], typed["prefix"])
+
+
+def _read_group(reader: Reader, token: Token) -> n.Nodes:
+    """`[@fig-a; @fig-b]` reads "Figure 1, Figure 2"."""
+    place = rules.place(token)
+    nodes: list[n.Node] = []
+    for member in re.split("[;,]", token.content):
+        prefix, _, label = member.strip().partition("@")
+        nodes += [n.Text(place, ", "), _to_label(reader, place, label, prefix)]
+    return tuple(nodes[1:])
+
+
+def _to_label(reader: Reader, place: Place, label: str, prefix: str | None) -> n.Node:
+    label = reader.plain(label)
+    word = reader.plain(prefix.strip("- ")) if prefix else None
+    return n.Reference(place, label[0].lower() + label[1:], prefix=word)
 
 
 def _read_link(reader: Reader, token: Token) -> n.Node:

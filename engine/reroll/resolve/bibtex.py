@@ -1,41 +1,83 @@
 """Read .bib files and format their entries, with pybtex."""
 
 import re
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
 from reroll.document import nodes as n
-from reroll.errors import Place, ReportError
+from reroll.errors import Fault, Place, ReportError
+from reroll.source.dates import MONTHS
 from reroll.source.job import Job
 from reroll.text.decoding import decode
 from reroll.text.tex import words
 
 _TEX = re.compile(r"\$[^$\s][^$]*(?<!\s)\$|\\[A-Za-z]+ ?")  # that pybtex leaves in an entry
 _BIBTEX_NAMES = {"journaltitle": "journal", "location": "address"}  # of biblatex's fields
-_HOMES = ("howpublished", "journal", "booktitle", "publisher", "institution", "organization")
+_HOMES = (
+    "howpublished",
+    "journal",
+    "booktitle",
+    "publisher",
+    "institution",
+    "organization",
+    "school",
+)
 _SYMBOLS = {"ndash": "–", "newblock": " ", "nbsp": "\xa0"}
 
 
-def read_library(job: Job) -> Any:
-    """The entries, by key in any letter case."""
+@dataclass(frozen=True)
+class Library:
+    """Keys may be in any letter case. A fault counts only if its entry is cited."""
+
+    entries: Any = field(default_factory=dict)
+    damage: dict[str, Fault] = field(default_factory=dict)  # by key, in lower case
+    blemishes: dict[str, Fault] = field(default_factory=dict)  # what BibTeX only warns of
+
+
+def read_library(job: Job) -> Library:
     names = [job.locate(reference) for reference in job.config.bibliography]
-    return _parsed(tuple((name, job.files[name]) for name in names)) if names else {}
+    return _parsed(tuple((name, job.files[name]) for name in names)) if names else Library()
 
 
 @lru_cache(maxsize=1)  # a sweep reads the same files under every seed
-def _parsed(files: tuple[tuple[str, bytes], ...]) -> Any:
-    from pybtex.database.input.bibtex import Parser
-    from pybtex.exceptions import PybtexError
+def _parsed(files: tuple[tuple[str, bytes], ...]) -> Library:
+    from pybtex.database.input.bibtex import Parser, UndefinedMacro
+    from pybtex.errors import capture
+    from pybtex.scanner import PybtexSyntaxError
 
-    parser = Parser()
+    months = {spelling: month for month in MONTHS for spelling in (month, month[:3], month[:4])}
+    parser = Parser(macros=months)
+    library = Library(parser.data.entries)
     for name, data in files:
-        try:
-            parser.parse_string(decode(data, name))
-        except PybtexError as error:
-            place = Place(name, getattr(error, "lineno", None))
-            raise ReportError(f"this BibTeX cannot be read: {error}", place) from None
-    return parser.data.entries
+        for place, key, text in _entries(name, decode(data, name)):
+            with capture() as errors:  # pybtex then goes on, as BibTeX does
+                parser.parse_string(text)
+            for error in errors:
+                is_syntax = isinstance(error, PybtexSyntaxError)
+                if is_syntax and error.error_context_info[0]:
+                    continue  # at an @ in the remarks that follow the entry
+                reason = error.args[0]
+                if isinstance(error, UndefinedMacro):
+                    reason = f"`{reason}` is not defined, and is left out"
+                fault = Fault(f"in the reference `{key}`: {reason}", place)
+                is_damage = is_syntax and not isinstance(error, UndefinedMacro)
+                faults = library.damage if is_damage else library.blemishes
+                faults.setdefault(key.lower(), fault)
+    return library
+
+
+def _entries(name: str, text: str) -> Iterator[tuple[Place, str, str]]:
+    """The place, key and text of each, so that an unclosed brace in one spoils no other."""
+    text = re.sub(r"(?m)^[ \t]*%.*", "", text).replace("\xa0", " ")
+    line, seen = 1, set()
+    for part in re.split(r"(?m)^(?=[ \t]*@\w+\s*[{(])", text):
+        key = re.match(r"\s*@\w+\s*[{(]\s*([^\s,{}]*)", part)
+        if part.strip() not in seen:  # an entry that was pasted twice
+            yield Place(name, line), key[1] if key else "", part.strip()
+        seen.add(part.strip())
+        line += part.count("\n")
 
 
 def authors(entry: Any) -> str:
@@ -51,12 +93,15 @@ def formatted(library: Any, key: str, place: Place) -> n.Nodes:
 
     entry = library[key]
     fields = _fields(entry)
-    published = {"howpublished": ", ".join(fields[name] for name in _HOMES if name in fields)}
+    if (parent := fields.pop("crossref", "")) in library:
+        fields = _fields(library[parent]) | fields
+    details = [fields[name] for name in (*_HOMES, "volume", "pages") if fields.get(name)]
+    published = {"howpublished": ", ".join(details)}
     # An entry of a kind that BibTeX lacks, or without a field that it demands, is still listed.
     for kind, given in ((entry.type, fields), ("misc", fields | published)):
         plain = Entry(kind, {name: value for name, value in given.items() if value}, entry.persons)
         try:
-            text = Style().format_entry(key, plain, BibliographyData(library)).text
+            text = Style().format_entry(key, plain, BibliographyData()).text
         except (PybtexError, AttributeError, UnicodeError):
             continue
         return _without_tex(_nodes(text, place))
@@ -65,6 +110,14 @@ def formatted(library: Any, key: str, place: Place) -> n.Nodes:
 
 def _fields(entry: Any) -> dict[str, str]:
     fields = {name.lower(): value for name, value in entry.fields.items()}
+    for name in fields.keys() - {"url", "doi", "eprint"}:  # a bare % would hide the rest
+        fields[name] = re.sub(r"(?<!\\)%", r"\\%", fields[name])
+    if fields.get("title") and fields.get("subtitle"):
+        fields["title"] += f": {fields['subtitle']}"
+    if re.fullmatch(r"0?[1-9]|1[0-2]", fields.get("month", "")):
+        fields["month"] = MONTHS[int(fields["month"]) - 1]
+    if "doi" in fields:
+        fields["doi"] = re.sub(r"https?://(dx\.)?doi\.org/", "", fields["doi"])
     for biblatex, bibtex in _BIBTEX_NAMES.items():
         if biblatex in fields:
             fields.setdefault(bibtex, fields[biblatex])

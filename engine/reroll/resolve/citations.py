@@ -1,5 +1,6 @@
 """Number the works in the order in which they are first cited, and list them."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -10,29 +11,44 @@ from reroll.errors import Fault, Place, suggest
 from reroll.resolve import bibtex
 from reroll.source.job import Job
 
-_OWN_HEADINGS = ("references", "bibliography", "works cited")
+_OWN_HEADINGS = ("references", "bibliography", "works cited", "literature cited", "reference")
 
 
 def cite_works(document: n.Document, job: Job) -> n.Document:
-    if next(find(n.Citation, document), None) is None:
+    uncited = re.findall(r"@(\*|\w+(?:[-:.+/]\w+)*)", str(job.metadata.get("nocite", "")))
+    if not uncited and next(find(n.Citation, document), None) is None:
         return document
     library = bibtex.read_library(job)
+    entries = library.entries
     numbers: dict[str, int] = {}  # by key
     errors: list[Fault] = []
+    warnings: list[Fault] = []
+
+    def count(key: str, place: Place) -> None:
+        if key.lower() in library.damage:
+            errors.append(library.damage[key.lower()])
+        if key.lower() in library.blemishes:
+            warnings.append(library.blemishes[key.lower()])
+        if key in entries:
+            numbers.setdefault(entries[key].key, len(numbers) + 1)
+        else:
+            hint = suggest(key, entries) or "name a .bib file under `bibliography`"
+            errors.append(Fault(f"no reference has the key `{key}`", place, hint))
 
     def numbered(citation: n.Citation) -> n.Nodes:
         for work in citation.works:
-            if work.key not in library:
-                hint = suggest(work.key, library) or "name a .bib file under `bibliography`"
-                errors.append(Fault(f"no reference has the key `{work.key}`", citation.place, hint))
-                return ()
-            numbers.setdefault(library[work.key].key, len(numbers) + 1)
-        return _in_brackets(citation, library, numbers)
+            count(work.key, citation.place)
+        return _in_brackets(citation, entries, numbers)
 
-    document = rewrite(document, n.Citation, numbered).with_errors(errors)
+    document = rewrite(document, n.Citation, numbered)
+    for key in entries if "*" in uncited else uncited:
+        count(key, job.place("nocite"))
+    document = document.with_faults(errors, is_lenient=job.is_foreign).with_warnings(warnings)
+    if not numbers:
+        return document
     place = Place(job.source)
     items = tuple(
-        n.Item(place, bibtex.formatted(library, key, place), n.Attributes(f"ref-{number}"))
+        n.Item(place, bibtex.formatted(entries, key, place), n.Attributes(f"ref-{number}"))
         for key, number in numbers.items()
     )
     return _with_list(
@@ -44,13 +60,18 @@ def _in_brackets(citation: n.Citation, library: Any, numbers: dict[str, int]) ->
     place = citation.place
     separator = "; " if any(work.after for work in citation.works) else ", "
     text = "["
+    if citation.names_author and citation.works[0].key not in library:
+        return (n.Text(place, f"@{citation.works[0].key}"),)  # it may well be someone's handle
     if citation.names_author:
         text = f"{bibtex.authors(library[citation.works[0].key])}\xa0["
     nodes: list[n.Node] = []
     for work in citation.works:
-        number = numbers[library[work.key].key]
         nodes.append(n.Text(place, text + work.before))
-        nodes.append(n.Link(place, (n.Text(place, str(number)),), address=f"#ref-{number}"))
+        if work.key in library:
+            number = numbers[library[work.key].key]
+            nodes.append(n.Link(place, (n.Text(place, str(number)),), address=f"#ref-{number}"))
+        else:
+            nodes.append(n.Text(place, f"@{work.key}?"))
         text = work.after + separator
     return *nodes, n.Text(place, text.removesuffix(separator) + "]")
 

@@ -25,6 +25,7 @@ def give_labels(document: n.Document, job: Job) -> n.Document:
         if label in places:
             hint = f"it is also at line {places[label].line}; rename one"
             errors.append(Fault(f"the label `{label}` is used twice", target.place, hint))
+            return with_fresh_label(target, label)  # references lead to the first
         places[label] = target.place
         return target if label == target.attributes.id else target.with_id(label)
 
@@ -45,7 +46,7 @@ def give_labels(document: n.Document, job: Job) -> n.Document:
     written = rewrite(replace(document, appendices=()), n.Target, authors_own)
     appendices = rewrite_all(document.appendices, n.Target, ours)
     document = replace(written, appendices=appendices)
-    return rewrite(document, n.Heading, named).with_errors(errors)
+    return rewrite(document, n.Heading, named).with_faults(errors, is_lenient=job.is_foreign)
 
 
 def targets(document: n.Document) -> dict[str, n.Target]:

@@ -8,6 +8,8 @@ from reroll.document.tree import find, rewrite
 from reroll.resolve import problems
 from reroll.source.job import Job
 
+_PROOFS = ("proof", "remark", "solution")
+
 
 def add_leads(document: n.Document, job: Job) -> n.Document:
     with_heading = {problems.answered_under(heading) for heading in find(n.Heading, document)}
@@ -22,6 +24,11 @@ def add_leads(document: n.Document, job: Job) -> n.Document:
             return _question(div, job, name, has_heading=name in with_heading)
         if "answer" in classes:
             return _answer(div)
+        for name in _PROOFS if job.is_foreign else ("proof",):
+            if name in classes:
+                return _proof(div, name.capitalize())
+        if "callout" in classes and div.title:
+            return _callout(div, "")
         return div
 
     return rewrite(document, n.Div, with_lead)
@@ -29,6 +36,9 @@ def add_leads(document: n.Document, job: Job) -> n.Document:
 
 def _callout(div: n.Div, kind: str) -> n.Node:
     title = div.title or (n.Text(div.place, kind.capitalize()),)
+    if div.number:
+        name = f"{div.noun} {div.number}"
+        title = (n.Text(div.place, f"{name}: " if div.title else name), *div.title)
     lead = n.Paragraph(div.place, title, n.styled_as("callout-title"))
     return replace(div, children=(lead, *div.children), title=()).with_class("callout")
 
@@ -36,6 +46,14 @@ def _callout(div: n.Div, kind: str) -> n.Node:
 def _theorem(div: n.Div) -> n.Node:
     place = div.place
     name = n.Styled(place, (n.Text(place, f"{div.noun} {div.number}"),), style="strong")
+    if div.title:
+        return _run_in(div, name, n.Text(place, " ("), *div.title, n.Text(place, "). "))
+    return _run_in(div, name, n.Text(place, ". "))
+
+
+def _proof(div: n.Div, noun: str) -> n.Node:
+    place = div.place
+    name = n.Styled(place, (n.Text(place, noun),), style="emphasis")
     if div.title:
         return _run_in(div, name, n.Text(place, " ("), *div.title, n.Text(place, "). "))
     return _run_in(div, name, n.Text(place, ". "))

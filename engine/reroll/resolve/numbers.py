@@ -5,11 +5,12 @@ from dataclasses import replace
 from string import ascii_lowercase, ascii_uppercase
 
 from reroll.document import nodes as n
-from reroll.document.labels import NOUNS, THEOREMS, kind_of
+from reroll.document.labels import CALLOUTS, NOUNS, THEOREMS, kind_of
 from reroll.document.plain import is_blank, plain_text
 from reroll.document.tree import rewrite
 from reroll.resolve import problems
 from reroll.source.job import Job
+from reroll.source.metadata import format_name
 
 
 def give_numbers(document: n.Document, job: Job) -> n.Document:
@@ -36,10 +37,22 @@ class _Numberer:
                 return self._equation(node)
             case n.Anchor(noun=""):
                 return replace(node, noun="Section", number=self.section)
-            case n.Div() if kind_of(node.attributes.id) in THEOREMS:
+            case n.Div() if kind_of(node.attributes.id) in (*THEOREMS, *CALLOUTS):
                 kind = kind_of(node.attributes.id)
                 return replace(node, noun=NOUNS[kind], number=self._next(kind))
+            case n.Div() if theorem := self._bookdown_kind(node):
+                label = f"{theorem}-{node.attributes.id}" if node.attributes.id else ""
+                return replace(node, noun=NOUNS[theorem], number=self._next(theorem)).with_id(label)
         return node
+
+    def _bookdown_kind(self, div: n.Div) -> str | None:
+        """To bookdown, `{.theorem #a}` is a theorem with the label `thm:a`."""
+        if not format_name(self.job.metadata).startswith("bookdown::"):
+            return None
+        for kind in THEOREMS:
+            if NOUNS[kind].lower() in div.attributes.classes and kind not in ("rem", "sol"):
+                return kind
+        return None
 
     def _next(self, kind: str) -> str:
         self.counts[kind] += 1
@@ -84,13 +97,13 @@ class _Numberer:
         parts: list[n.Float] = []
 
         def lettered(part: n.Float) -> n.Node:
-            if part.kind != "fig" or not _is_numbered(part):
+            if part.kind != whole.kind or not _is_numbered(part):
                 return part
             parts.append(part)
             letter = f"({_letter(len(parts), ascii_lowercase)})"
             return replace(part, noun=noun, number=number + letter, lead=letter)
 
-        if whole.kind == "fig":
+        if whole.kind != "lst":
             whole = rewrite(whole, n.Float, lettered)
         return replace(whole, noun=noun, number=number, lead=f"{noun} {number}.")
 

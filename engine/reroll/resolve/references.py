@@ -20,9 +20,7 @@ def link_references(document: n.Document, job: Job) -> n.Document:
     document = rewrite(document, n.Node, linker.linked)
     request = job.request
     is_partial = request.draft or not request.evaluate or request.edition == "handout"
-    if is_partial:
-        return document.with_warnings(linker.faults)
-    return document.with_errors(linker.faults)
+    return document.with_faults(linker.faults, is_lenient=is_partial or job.is_foreign)
 
 
 class _Linker:

@@ -4,7 +4,6 @@ import posixpath
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -13,21 +12,21 @@ from reroll.errors import (
     Fault,
     Place,
     ReportError,
-    UsageError,
     faults_under,
     nearest,
     raise_all,
-    shorten,
     suggest,
 )
 from reroll.source import chunks, dates, front_matter, metadata, notebook, settings, validation
+from reroll.source.byline import read_byline
 from reroll.source.config import Config
 from reroll.source.document import BODY, Document, DocumentReader
 from reroll.source.headers import read_headers
 from reroll.source.ignored_keys import ignored_keys
-from reroll.source.job import CONFIGS, DOCUMENTS, FOREIGN, PROFILE, Job, Request
+from reroll.source.job import CONFIGS, DOCUMENTS, FOREIGN, Job, Request
+from reroll.source.profiles import check_profiles, unknown_profiles
 from reroll.source.project import Project, read_project
-from reroll.source.scalars import Typed, resolve
+from reroll.source.scalars import resolve
 from reroll.source.sources import OutsideRoot, Sources
 from reroll.source.yaml_reader import Tree, read_yaml
 from reroll.text.passage import Passage
@@ -71,11 +70,11 @@ def _load(sources: Sources, source: str, request: Request) -> Job:
     project = Project(profiles=request.profiles)
     given: dict[str, Any] = {}
     warnings: list[Fault] = []
-    _check_profiles(request)
+    check_profiles(request)
     if body is not None:
         project = read_project(sources, source, tree, request.profiles)
         tree = metadata.merged([*project.layers, tree])
-        given = _as_requested(tree.value, request)
+        given = settings.as_requested(tree.value, request)
         warnings += _adopt(sources, source, tree)
     settings.apply_overrides(tree, request.overrides)
     faults = _missing_keys(tree) if body is None else []
@@ -85,7 +84,7 @@ def _load(sources: Sources, source: str, request: Request) -> Job:
     reader = DocumentReader(sources, source, defaults, given, project)
     document = _read_document(reader, config, tree, body)
     warnings += document.warnings
-    warnings += _unknown_profiles(sources, source, request)
+    warnings += unknown_profiles(sources, source, request)
     params, own_seed = _params_and_seed(source, config, tree, document, request)
     raise_all(tree.faults)
     config = replace(config, seed=own_seed)
@@ -135,39 +134,6 @@ def _adopt(sources: Sources, source: str, tree: Tree) -> list[Fault]:
     warnings = ignored_keys(tree, entries)
     tree.value = entries
     return warnings
-
-
-def _as_requested(given: dict[str, Any], request: Request) -> dict[str, Any]:
-    """The metadata with `-P` and `--set` laid over it."""
-    changed: dict[str, Any] = {}
-    for key, text in request.overrides.items():
-        changed[validation.fold(key)] = Typed(text)
-    if request.params:
-        params = request.params.items()
-        changed["params"] = {
-            name: settings.read_value("-P", name, text).value for name, text in params
-        }
-    return dict(metadata.laid_over(given, changed))
-
-
-def _check_profiles(request: Request) -> None:
-    for name in request.profiles:
-        if not re.fullmatch(PROFILE, name):
-            hint = "use letters, digits and hyphens"
-            raise UsageError(f"`{shorten(name)}` cannot name a profile", hint=hint)
-
-
-def _unknown_profiles(sources: Sources, source: str, request: Request) -> list[Fault]:
-    """A slip in `--profile student` would print what that profile hides."""
-    faults = []
-    for profile in request.profiles:
-        word = re.escape(profile)
-        condition = re.compile(rf"""-profile ?= ?["']?{word}(?![\w.-])""".encode())
-        has_file = any(f"_quarto-{profile}.y" in name for name in sources.files)
-        if not has_file and not any(map(condition.search, sources.files.values())):
-            hint = f'no block has `when-profile="{profile}"`, and there is no _quarto-{profile}.yml'
-            faults.append(Fault(f"the profile `{profile}` changes nothing", Place(source), hint))
-    return faults
 
 
 def _uses_today(config: Config, document: Document) -> bool:
@@ -256,25 +222,11 @@ def _read_document(
                 passage = front_matter.with_line_breaks(passage)
             reader.read(f":{key}", passage, has_jinja)
     if not has_jinja:
-        _read_byline(reader, config, tree)
+        read_byline(reader, config, tree)
     for index, problem in enumerate(config.problems):
         passage = tree.passage(problem.statement, "problems", index, "statement")
         reader.read(f":problem {problem.id}", passage, has_jinja)
     return reader.document
-
-
-def _read_byline(reader: DocumentReader, config: Config, tree: Tree) -> None:
-    """Other tools' authors and dates are Markdown. Most are plain, and need no template."""
-    texts = {}
-    if any(map(front_matter.has_markup, config.author)):
-        texts = {f"author {index}": name for index, name in enumerate(config.author)}
-    if front_matter.has_markup(dates.printed_date(config.date, date.max)):
-        texts["date"] = config.date
-    for name, text in texts.items():
-        place = tree.place(name.split()[0])
-        if place.file:  # what `--set` gives is text
-            passage = front_matter.with_line_breaks(Passage.at(place, text))
-            reader.read(f":{name}", passage, has_jinja=False)
 
 
 def _params_and_seed(

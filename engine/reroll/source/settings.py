@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from reroll.errors import Fault, Place, ReportError, shorten, suggest
+from reroll.source.job import Request
+from reroll.source.metadata import laid_over
 from reroll.source.scalars import Typed, as_yaml
 from reroll.source.validation import KEYS, fold
 from reroll.source.yaml_reader import Tree, read_yaml
@@ -61,3 +63,14 @@ def apply_params(tree: Tree, params: dict[str, Any], given: Mapping[str, str]) -
             hint = suggest(name, params) or "this report has no params"
             hint = f"use --seed {text}" if name == "seed" else hint
             tree.faults.append(Fault(f"unknown param `{name}`", value.place(), hint))
+
+
+def as_requested(given: dict[str, Any], request: Request) -> dict[str, Any]:
+    """The metadata with `-P` and `--set` laid over it."""
+    changed: dict[str, Any] = {}
+    for key, text in request.overrides.items():
+        changed[fold(key)] = Typed(text)
+    if request.params:
+        params = request.params.items()
+        changed["params"] = {name: read_value("-P", name, text).value for name, text in params}
+    return dict(laid_over(given, changed))
