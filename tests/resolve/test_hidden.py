@@ -48,6 +48,7 @@ def test_a_block_and_the_code_in_it_are_shown_or_hidden_together(project, condit
     [
         ("::: hidden", ":::"),
         (":::: {.hidden}\n::: callout-note\nInner.\n:::", "::::"),
+        ("::: {.content-visible, when-profile=key}", ":::"),
         ("<div hidden>", "</div>"),
         ('<div style="color: red; display: none">\n\n<div>Inner.</div>', "</div>"),
         ("<!--", "-->"),
@@ -87,6 +88,7 @@ def test_a_param_that_the_call_sets_decides_a_condition(project):
     ("typed", "is_withheld"),
     [
         ("::: hidden\n42\n:::", True),
+        ("```{python}\n#| output: asis\nprint('<' + '!--')\n```\n\n42\n\n-->", True),
         ("<!--\n```{python}\n42\n```\n-->", True),
         ("```{python}\n#| echo: false\n#| eval: false\n42\n```", True),
         ("::: {.content-visible when-format=html}\nClick.\n:::\n\n<!-- a note -->", False),

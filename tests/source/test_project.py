@@ -120,6 +120,13 @@ def test_an_author_and_a_date_are_markdown(project):
     assert pdf.reader.metadata.author == "Ann, Bo"
 
 
+def test_a_title_block_takes_latexs_words_for_it(project):
+    head = "title: |\n  | One\n  | Two\nauthor: Ann \\and Bo\\thanks{Auditing.}"
+    pdf = project.pdf(f"---\n{head}\n---\nText.", "a.qmd")
+    assert pdf.text.startswith("One Two Ann, Bo1 Text.")
+    assert "1. Auditing." in pdf.text
+
+
 def test_shortcodes_give_metadata_and_variables(project):
     project.write("_quarto.yml", "term: Fall")
     project.write("_variables.yml", "staff: {head: '*Ann*'}")

@@ -1,7 +1,6 @@
 """Fenced divs: answers, callouts, theorems, panels of figures, and the user's own classes."""
 
 import re
-from dataclasses import replace
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
@@ -108,7 +107,11 @@ def _read(reader: Reader, token: Token) -> n.Nodes:
 
 def _div(reader: Reader, token: Token) -> n.Node:
     place, given = rules.place(token), attributes.of(reader, token)
-    given = replace(given, values={**given.values, **conditions.typed_in(token.meta["braces"])})
+    given = n.Attributes(
+        given.id.rstrip(","),  # people put commas between these, as they do in a chunk's header
+        tuple(name.rstrip(",") for name in given.classes),
+        {**given.values, **conditions.typed_in(token.meta["braces"])},
+    )
     children = reader.children(token)
     if panels.is_panel(given):
         return panels.panel(place, children, given)

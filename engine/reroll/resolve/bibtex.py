@@ -74,9 +74,10 @@ def _entries(name: str, text: str) -> Iterator[tuple[Place, str, str]]:
     line, seen = 1, set()
     for part in re.split(r"(?m)^(?=[ \t]*@\w+\s*[{(])", text):
         key = re.match(r"\s*@\w+\s*[{(]\s*([^\s,{}]*)", part)
-        if part.strip() not in seen:  # an entry that was pasted twice
+        entry = "".join(part.rpartition("}")[0].split())
+        if not entry or entry not in seen:  # some are pasted twice
             yield Place(name, line), key[1] if key else "", part.strip()
-        seen.add(part.strip())
+        seen.add(entry)
         line += part.count("\n")
 
 

@@ -19,5 +19,5 @@ def read_byline(reader: DocumentReader, config: Config, tree: Tree) -> None:
     for name, text in texts.items():
         place = tree.place(name.split()[0])
         if place.file:  # what `--set` gives is text
-            passage = front_matter.with_line_breaks(Passage.at(place, text))
+            passage = front_matter.for_title_block(Passage.at(place, text))
             reader.read(f":{name}", passage, has_jinja=False)

@@ -22,6 +22,7 @@ def typed_in(braces: str) -> dict[str, str]:
 
 
 def is_hidden(job: Job, classes: Collection[str], values: Mapping[str, str]) -> bool:
+    classes = [name.rstrip(",") for name in classes]
     if _is_always_hidden(classes, values):
         return True
     if "content-visible" in classes:

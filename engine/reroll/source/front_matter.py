@@ -69,9 +69,10 @@ def has_markup(text: str) -> bool:
     return bool(re.search(r"[*^~`$\\<\[\n]|\b_|&\w+;|--", text))
 
 
-def with_line_breaks(passage: Passage) -> Passage:
-    """In a title or a name, lines that start with `| ` are kept apart."""
-    text = passage.text.rstrip()
+def for_title_block(passage: Passage) -> Passage:
+    r"""A title or a name, with its `| ` lines kept apart, and LaTeX's `\and` and `\thanks`."""
+    text = re.sub(r" *\\and\b", ",", passage.text.rstrip())
+    text = text.replace("\\thanks{", "\\footnote{")
     if text.startswith("| "):
         text = re.sub(r"\n\|(?: |$)", "<br>\n", text.removeprefix("| "), flags=re.MULTILINE)
     return Passage(text, passage.places[: text.count("\n") + 1])

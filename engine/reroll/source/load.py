@@ -219,7 +219,7 @@ def _read_document(
         if text and not is_typed_in_call:
             passage = tree.passage(text, key)
             if key in settings.COVER:
-                passage = front_matter.with_line_breaks(passage)
+                passage = front_matter.for_title_block(passage)
             reader.read(f":{key}", passage, has_jinja)
     if not has_jinja:
         read_byline(reader, config, tree)

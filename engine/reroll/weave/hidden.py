@@ -49,6 +49,21 @@ def hidden_chunks(job: Job, body: n.Nodes) -> set[int]:
     return {number for number, place in _chunk_lines(job) if place in hidden}
 
 
+def chunks_in_comments(job: Job, body: n.Nodes) -> list[Place]:
+    """Where a comment starts that code opened, or that holds code which ran."""
+    lines = {place for _, place in _chunk_lines(job)}
+    places = []
+    for part in body:
+        if lines and isinstance(part, n.Unread) and part.places:
+            passage = Passage(part.text, part.places)
+            for span in scanner.scan(passage, _RULES):
+                covered = set(passage.cut(span.start, span.end).places)
+                # What one chunk printed, comments and all, has a single place.
+                if span.kind == "comment" and len(covered) > 1 and covered & lines:
+                    places.append(passage.place_at(span.start))
+    return places
+
+
 def _chunk_lines(job: Job) -> Iterator[tuple[int, Place]]:
     for template in job.document.templates.values():
         line = 0

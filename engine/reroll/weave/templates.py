@@ -24,7 +24,7 @@ from reroll.weave.chunk_outputs import chunk_markdown
 from reroll.weave.claims import FalseClaim
 from reroll.weave.environment import CURRENT, Environment, Source, public
 from reroll.weave.fragments import Fragment
-from reroll.weave.hidden import hidden_chunks
+from reroll.weave.hidden import chunks_in_comments, hidden_chunks
 from reroll.weave.listings import switched_off
 from reroll.weave.placing import Figure, Placer, Ungrouped
 from reroll.weave.woven import Woven
@@ -48,7 +48,11 @@ def _weave(job: Job, values: Values) -> Woven:
         subtitle=weaver.title("subtitle"),
         authors=weaver.authors(),
         date=weaver.title("date") if ":date" in job.document.templates else (),
-        withheld=(*job.document.withheld, *switched_off(job, values)),
+        withheld=(
+            *job.document.withheld,
+            *chunks_in_comments(job, body),
+            *switched_off(job, values),
+        ),
         warnings=job.warnings,
         abstract=() if is_handout else weaver.part(":abstract"),
         appendices=appendices(job, values, hidden),
