@@ -84,6 +84,26 @@ def test_a_length_may_start_with_its_point(project):
     assert read(project, r"a\vspace{.2cm}").text == "a"
 
 
+def test_a_typed_table_may_have_spaces_in_its_math_and_after_its_rows(project):
+    made = read(
+        project, r"\begin{tabular}{ c c } $ a $ & $2x $ \\ [0.5ex] \hline b & c\end{tabular}"
+    )
+    assert made.rows == [["⟦a⟧", "⟦2x⟧"], ["b", "c"]]
+
+
+def test_a_skip_takes_its_length(project):
+    made = read(project, r"a \vskip 2cm b")
+    assert made.text == "a b"
+    assert "height:2cm" in made.html
+
+
+def test_math_has_the_colours_of_the_text(project):
+    typed = r"\definecolor{mine}{RGB}{1,2,3} $\textcolor{mine}{a}\textcolor[HTML]{AA0000}{b}$"
+    drawing = read(project, typed).images[0].data
+    assert b'fill="rgb(1,2,3)"' in drawing
+    assert b'fill="#AA0000"' in drawing
+
+
 def test_nothing_in_a_listing_is_latex(project):
     code = r"d$a %in% d$b \def\x{"
     made = read(project, f"\\begin{{lstlisting}}[language=R]\n{code}\n\\end{{lstlisting}}")

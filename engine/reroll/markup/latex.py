@@ -29,10 +29,12 @@ _NO_COMMENT = re.compile(rf"(?:\d|{VALUE_SLOT.pattern})%|\\(?:url|href)\{{[^{{}}
 # Arguments that pylatexenc has no spelling for: \cmidrule(lr), \multirow{2}* and tabu's `to`.
 _RULE_TRIM = re.compile(r"(\\cmidrule(?:\[[^\]]*\])?|\\begin\{tabu\})(?:\([^()]*\)| to [^{}]*)")
 _BARE_WIDTH = re.compile(r"(\\multirow\{[^{}]*\})\*")
+_ROW_SPACE = re.compile(r"\\\\[ \t]+(?=\[-?[\d.]+ ?\w\w\])")  # as in \\ [1ex]
+_SKIP = re.compile(rf"\\([vh])skip *({latex_syntax.LENGTH})")
 # Inside an environment the dollars are TeX's, which may have spaces within and a digit after.
 _TEX_DOLLARS = Rule(
     "inline_math",
-    r"(?<!\$)\$(?=[^$\d](?:\\[^\\]|[^$&\\\n])*\$(?!\$))",
+    r"(?<!\$)\$(?=(?:\\[^\\]|[^$&\\\n])+\$(?!\$))",
     scanner.matching(r"\$(?:\\.|[^$\\])+\$"),
 )
 _SIGN = Rule("inline_math", r"\$(?=[-+<>]\$\d)", scanner.matching(r"\$.\$"))  # as in $-$0.5
@@ -49,6 +51,7 @@ def read_latex(reader: Reader, typed: Passage) -> n.Nodes:
     passage = lift(reader, Passage(expanded, passage.places), math_rules)
     text = latex_syntax.write_units(reader, _RULE_TRIM.sub(r"\1", passage.text), is_math=False)
     text = lift(reader, Passage(text, passage.places), scanner.MATH).text
+    text = _SKIP.sub(r"\\\1space{\2}", _ROW_SPACE.sub(r"\\\\", text))
     text = _BARE_WIDTH.sub(r"\1{*}", text)
     text = _NO_COMMENT.sub(lambda found: re.sub(r"(?<!\\)%", r"\\%", found[0]), text)
     try:

@@ -20,7 +20,7 @@ ARGUMENTS = {
             "autoref cref Cref label ensuremath pagenumbering pagestyle thispagestyle phantom "
             "cline hl boxed overline mathbb mathbf mathcal mathit mathrm ce pu sout tnote "
             "theoremstyle graphicspath geometry hypersetup lstset linespread setstretch needspace "
-            "pandocbounded noalign hhline"
+            "pandocbounded noalign hhline ul underbar bibliographystyle"
         ).split(),
         "{",
     ),
@@ -75,6 +75,8 @@ _UNIT_COMMAND = re.compile(rf"\\(?:{'|'.join(units.COMMANDS)})\b")
 _COMMENTS = re.compile(r"(?:%[^\n]*+\n\s*+){1,20}(?=\\begin(?:group|\{(?:tab|long|fig|cent)))")
 _USE = re.compile(r"\\((?:begin|end)\{\w+\}|[A-Za-z]+|.)")
 _STRUCTURE = re.compile(r"\A\s*\\(?:item\b|multicolumn)")  # which a group would hide
+LENGTH = r"-?[\d.]+ ?(?:pt|cm|mm|in|em|ex)"
+_SKIP = re.compile(rf"\\[vh]skip *{LENGTH}")
 _VERB = re.compile(r"\\verb([^\sA-Za-z*]).*?\1")
 _COMMAND = re.compile(r"\\([A-Za-z]+)")
 
@@ -96,8 +98,8 @@ def _close_command(passage: Passage, start: int) -> int:
         return declaration.end()
     if environment := re.compile(r"\\begin\s*(\{[^{}\n]*\})").match(text, start):
         return _environment_end(passage, start, environment[1])
-    if verbatim := _VERB.match(text, start):
-        return verbatim.end()
+    if whole := _VERB.match(text, start) or _SKIP.match(text, start):
+        return whole.end()
     command = _COMMAND.match(text, start)
     assert command
     end, owed = command.end(), ARGUMENTS.get(command[1], "").count("{")

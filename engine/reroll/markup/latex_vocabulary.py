@@ -26,7 +26,9 @@ SWITCHES = {
 # A node here is a pattern: the reader gives it its place and its children.
 WRAPPERS: dict[str, n.Parent] = {
     **dict.fromkeys(("textit", "textsl", "emph"), n.Styled(UNPLACED, style="emphasis")),
-    **dict.fromkeys(("underline", "uline"), n.Styled(UNPLACED, style="underline")),
+    **dict.fromkeys(
+        ("underline", "uline", "ul", "underbar"), n.Styled(UNPLACED, style="underline")
+    ),
     "textbf": n.Styled(UNPLACED, style="strong"),
     "texttt": n.Styled(UNPLACED, style="typewriter"),
     "textsuperscript": n.Styled(UNPLACED, style="superscript"),
@@ -47,6 +49,7 @@ PLAIN_WRAPPERS = (
 ).split()
 
 _SKIPS = {"smallskip": 3, "medskip": 6, "bigskip": 12, "vfill": 12}
+_SKIPS |= {"smallbreak": 3, "medbreak": 6, "bigbreak": 12}
 _SPACES = {",": 0.17, ":": 0.22, ";": 0.28, "quad": 1, "qquad": 2, "hfill": 2, "enspace": 0.5}
 # The theme decides these.
 LAYOUT_ONLY = (
@@ -58,7 +61,7 @@ LAYOUT_ONLY = (
     "hhline noalign arraybackslash begingroup endgroup fontsize selectfont rowcolor cellcolor "
     "rowcolors arrayrulecolor captionsetup theoremstyle graphicspath geometry hypersetup lstset "
     "setlist linespread setstretch allowdisplaybreaks sloppy strut addtocounter qedhere "
-    "justifying phantomsection needspace nolinebreak"
+    "justifying phantomsection needspace nolinebreak bibliographystyle"
 ).split()
 _SIGNS = {
     "qed": "∎", "checkmark": "✓", "degree": "°", "textless": "<", "textgreater": ">",
@@ -78,7 +81,7 @@ CONSTANTS: dict[str, n.Node] = {
     **dict.fromkeys(
         ("newpage", "clearpage", "cleardoublepage", "pagebreak"), n.PageBreak(UNPLACED)
     ),
-    **dict.fromkeys(("\\", "newline", "linebreak"), n.LineBreak(UNPLACED)),
+    **dict.fromkeys(("\\", "newline", "linebreak", "break"), n.LineBreak(UNPLACED)),
     **dict.fromkeys(("hrule", "hrulefill"), n.HorizontalRule(UNPLACED)),
     **{name: n.Text(UNPLACED, name) for name in ("LaTeX", "TeX", *" $%#_{}&")},
     **{name: n.Text(UNPLACED, sign) for name, sign in _SIGNS.items()},

@@ -136,9 +136,10 @@ def _math(reader: Reader, tex: str, place: Place, rows: n.Nodes) -> n.Nodes:
         message = "a bare % hides the rest of this line of math"
         warnings = (reader.warning(message, place, r"write \%"),)
     without_comments = re.sub(r"(\\.)|%.*", r"\1", tex)
+    coloured = math_repairs.with_web_colours(without_comments, reader.preamble.colours)
     formula = n.Math(
         place,
-        _with_values(reader, math_repairs.for_mathjax(without_comments)),
+        _with_values(reader, math_repairs.for_mathjax(coloured)),
         description=description,
         is_display=bool(rows),
         definitions=latex_syntax.definitions_for_math(reader),

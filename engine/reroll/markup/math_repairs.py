@@ -1,7 +1,9 @@
 """Math that LaTeX or Jupyter accepts, put in a form that our MathJax does."""
 
 import re
+from collections.abc import Mapping
 
+from reroll.markup.latex_vocabulary import colour
 from reroll.text.tex import split_outside_groups, take_arguments, text_groups
 
 FEW_LINES = 8
@@ -14,6 +16,7 @@ _TABULAR = re.compile(
 _BEFORE_CELL = re.compile(r"(?:\s|\[[-\d.]+\w\w\]|\\(?:hline|(?:top|mid|bottom)rule)\b)*")
 _TEXT_COMMAND = re.compile(r"\\(?:text\w+|emph|bf|it|[%&#_$ ])")
 _PART_RULE = re.compile(r"\\(?:cline|cmidrule(?:\(\w*\))?)\s*\{[^{}]*\}(?:\s*\\cline\{[^{}]*\})*")
+_COLOUR = re.compile(r"(?P<command>\\(?:text)?color)(?:\[(?P<model>HTML)\])?\{(?P<name>[\w!]+)\}")
 _MULTICOLUMN = re.compile(r"\\multicolumn\s*\{(\d\d?)\}")
 _DOLLARS_OR_SIGN = re.compile(r"\\.|\$[^$]*\$|\\\(.*?\\\)|(?P<sign>[_^#&%])", re.DOTALL)
 
@@ -26,6 +29,18 @@ def for_mathjax(tex: str) -> str:
     if "\\begin" not in tex:  # MathJax has \hfill only in a cell
         tex = re.sub(r"\\hfill\b", r"\\qquad", tex)
     return _as_alignment(tex)
+
+
+def with_web_colours(tex: str, defined: Mapping[str, str]) -> str:
+    """MathJax knows neither the preamble's colours, nor `blue!50`, nor the model HTML."""
+
+    def in_css(found: re.Match[str]) -> str:
+        model, name = found["model"] or "", found["name"]
+        if name in defined or model or "!" in name:
+            return f"{found['command']}{{{defined.get(name) or colour(model, name)}}}"
+        return found[0]
+
+    return _COLOUR.sub(in_css, tex)
 
 
 def with_literal_text(tex: str) -> str:
