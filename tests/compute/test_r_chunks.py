@@ -1,14 +1,23 @@
+import re
 import shutil
 
 import pytest
+from PIL import Image
 
 from compute.sheets import appendix, chunk, sheet, shown, sizes
 from markup.pages import fault
 from reroll import run
+from reroll.compute.values import computed
+from reroll.source.job import Request
+from reroll.source.load import load_job
 from support import build, refusal
 
 needs_r = pytest.mark.skipif(not shutil.which("Rscript"), reason="R with knitr is not installed")
 SET_UP = chunk("knitr::opts_chunk$set(echo = FALSE)\nlibrary(stats)", "r setup, include=FALSE")
+
+
+def widths(read):
+    return re.findall(r'<img [^>]*style="width:([^;]+);', read.html)
 
 
 @needs_r
@@ -27,7 +36,7 @@ def test_knitr_runs_chunks_with_their_params_and_options(project):
     )
     text = shown(read)
     assert text.startswith("x <- params$n * sum(params$pays) x ## [1] 15 as is ## Error")
-    assert text.endswith("kept Zoë has ⟦x = 15⟧ and 100000, 0.000000001.")
+    assert text.endswith("kept Zoë has ⟦x = 15⟧ and 10⁵, 10⁻⁹.")
     assert "cat('*as is*')" in appendix(read)
     assert "x <- params" not in appendix(read)
 
@@ -56,7 +65,8 @@ def test_figures_and_kable_are_numbered_and_can_be_referred_to(project):
         "See \\@ref(fig:walk), \\@ref(tab:counts), @tbl-more and @fig-last.",
         name="doc.Rmd",
     )
-    assert sizes(read) == [(4, 3.4), (5.4, 2)]
+    assert widths(read) == ["4in", "7in"]
+    assert [width / height for width, height in sizes(read)] == pytest.approx([4 / 5, 7 / 2], 0.05)
     assert 'alt="Up"' in read.html
     assert read.rows == [["n"], ["1"], ["2"], ["m"], ["3"]]
     for words in (
@@ -86,11 +96,98 @@ def test_r_is_seeded_and_gives_the_same_bytes_twice(project):
         (chunk("x <- 1\nx <- )", "r"), 7, "unexpected ')'"),
         (chunk("f <- function(n) {\n  stopifnot(n > 0)\n}\nf(0)", "r"), 9, "n > 0 is not TRUE"),
         ("One\n`r absent`", 6, "object 'absent' not found"),
+        (chunk("1", "r a b") + chunk("2", "r a b, echo=FALSE"), 9, "repeated chunk label `a b`"),
+        (chunk("1", "r, echo=TRUE eval=TRUE"), 5, "R cannot read these options"),
+        (chunk("quit(status = 0)", "r") + "More.", 6, "R stopped before the end"),
     ],
 )
 def test_an_error_in_r_names_the_files_own_line(project, text, line, words):
     _, found, message = fault(sheet, project, chunk("1", "r"), text)
     assert (found, words in message) == (line, True), message
+
+
+@needs_r
+def test_knitr_is_told_the_format_and_gets_params_as_rmarkdown_gives_them(project):
+    read = sheet(
+        project,
+        "---\ntitle: Week `r params$week`\nterm: Spring\n",
+        "output: {html_document: default, pdf_document: {df_print: kable}}\n",
+        "params: {week: 4, n: 200000, grid: !r 2:5, mixed: [1, a], key: no}\n---\n\n",
+        "`r knitr::is_latex_output()` `r rmarkdown::metadata$term` `r paste(params$n)` ",
+        "`r sum(params$grid)` `r class(params$mixed)` `r 23456.789` $`r 2.5e-7`$ `r 2/3` ",
+        "`r levels(factor(c('B', 'a')))`\n\n",
+        chunk("data.frame(k = 7)", "r, echo=FALSE"),
+        chunk("answer <- 42", "r, echo=params$key, eval=params$key"),
+        chunk("The solution.", "asis, echo=params$key"),
+        chunk("knitr::knit_exit()", "r, include=FALSE"),
+        "Notes to self.\n\n",
+        chunk("stop('unfinished')", "r"),
+        name="doc.Rmd",
+    )
+    numbers = "2.3456789 × 10⁴ ⟦2.5 × 10⁻⁷⟧ 0.6666667"
+    assert shown(read).endswith(f"TRUE Spring 200000 14 list {numbers} a, B k 7")
+    assert read.rows == [["k"], ["7"]]
+    assert "data.frame(k = 7)" in appendix(read)
+    assert not re.search("answer|solution|unfinished", appendix(read))
+
+
+@needs_r
+def test_plots_and_images_take_their_sizes_labels_and_captions(project):
+    Image.new("RGB", (40, 20)).save(project.folder / "photo.png")
+    read = sheet(
+        project,
+        "---\noutput: pdf_document\n---\n\n",
+        SET_UP,
+        "(ref:pair) Two *views*\n\n",
+        chunk(
+            "plot(1); plot(2)", "r a pair, fig.show='hold', out.width='45%', fig.cap='(ref:pair)'"
+        ),
+        chunk("knitr::include_graphics('photo.png')", "r, out.width='2cm', fig.align='right'"),
+        chunk("plot(1:30000)", r"r, fig.width=4, fig.asp=0.5, fig.cap='\\label{fig:many}Many'"),
+        chunk("cat(par('mar'))", "r"),
+        "See \\ref{fig:many}.",
+        name="doc.Rmd",
+    )
+    assert shown(read) == "Figure 1. Two views Figure 2. Many ## 5.1 4.1 4.1 2.1 See 2."
+    assert widths(read) == ["45%", "45%", "2cm", "4in"]
+    assert '<figure style="text-align:right">' in read.html
+    assert [image.kind for image in read.images][2:] == ["image/png", "image/png"]
+
+
+@needs_r
+def test_code_and_what_it_prints_are_never_read_as_markdown(project):
+    table = r"% signed\n% dated\n\\begin{tabular}{l}\ncell\n\\end{tabular}\n"
+    read = sheet(
+        project,
+        chunk("cat('```\\n*a*\\n')", "r first, comment='', echo=FALSE"),
+        chunk("1\n2", "r, results='hold'"),
+        chunk("3", "r, collapse=TRUE, prompt=TRUE"),
+        chunk(f"cat('{table}')", "r, results='asis', echo=FALSE"),
+        chunk("", "r, ref.label='first', eval=FALSE"),
+        name="doc.Rmd",
+    )
+    listed = "cat('```\\n*a*\\n')"
+    assert shown(read) == f"``` *a* 1 2 ## [1] 1 ## [1] 2 > 3 ## [1] 3 cell {listed}"
+    assert listed not in appendix(read)
+
+
+@needs_r
+def test_children_and_scripts_travel_with_the_report_and_own_their_errors(project):
+    project.write("tools.R", "twice <- function(x) 2 * x\n")
+    project.write("part.Rmd", chunk("source('tools.R')\ny <- twice(params$x)", "r") + "Got `r y`.")
+    path = project.write("doc.Rmd", "---\nparams: {x: 4}\n---\n" + chunk("", "r, child='part.Rmd'"))
+    assert load_job(path, Request()).files.keys() == {"doc.Rmd", "part.Rmd", "tools.R"}
+    assert "Got 8." in project.pdf(path.read_text(), "doc.Rmd").text
+    assert "part.Rmd:3: R: non-numeric" in refusal(run, path, params={"x": "four"})
+
+
+@needs_r
+def test_the_codes_own_seeds_and_its_libraries_are_seen_as_it_runs(project):
+    code = "set.seed(params$seed)\nif (FALSE) set.seed(3)\nRNGkind()\nset.seed(1)\nyaml::as.yaml(1)"
+    path = project.write("doc.Rmd", chunk(code, "r") + chunk("RNGkind('Wichmann-Hill')", "r"))
+    with computed(load_job(path, Request())) as values:
+        assert [place.line for place in values.own_seeds] == [5, 10]
+        assert list(values.libraries) == ["R", "knitr", "yaml"]
 
 
 def test_without_r_hidden_set_up_and_the_date_still_build(project, monkeypatch):

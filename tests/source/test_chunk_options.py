@@ -1,14 +1,14 @@
 import pytest
 
-from reroll.source.chunks import Options
+from reroll.source.chunks import Options, ignored_options
 from reroll.source.job import Request
 from reroll.source.load import load_job
-from support import refusal
+from support import build, refusal
 
 
-def load(project, header, *lines, after=""):
+def load(project, header, *lines, after="", name="a.qmd"):
     text = "\n".join([f"```{{{header}}}", *lines, "```", after])
-    return load_job(project.write("a.qmd", text), Request())
+    return load_job(project.write(name, text), Request())
 
 
 @pytest.mark.parametrize(
@@ -30,8 +30,8 @@ def test_options_mean_the_same_in_each_spelling(project, chunk):
 @pytest.mark.parametrize(
     "chunk",
     [
-        ["python, fig.align='center', fig.asp=1, out.width='50%', fig.path=here(), message=F"],
-        ["python", "#| code-fold: true", "#| fig-pos: H", "#| layout-nrow: 2", "#| out-height: 2"],
+        ["python, fig.asp=1, fig.path=here(), message=F"],
+        ["python", "#| code-fold: true", "#| fig-pos: H", "#| out-height: 2"],
         ["r, eval=n > 3, fig.cap=paste('a', n), echo=c(1, 3), error=0, results='markup'"],
         ["r", "#| eval: !expr n > 3"],
     ],
@@ -56,9 +56,37 @@ def test_other_tools_options_and_r_expressions_are_passed_over(project, chunk):
     ],
 )
 def test_a_wrong_option_is_refused_at_its_line(project, chunk, line, message):
-    found = refusal(load, project, *chunk)
-    assert found.startswith(f"a.qmd:{line}: ")
+    found = refusal(load, project, *chunk, name="a.md")
+    assert found.startswith(f"a.md:{line}: ")
     assert message in found
+
+
+@pytest.mark.parametrize(
+    ("chunk", "messages"),
+    [
+        (["python, ehco=FALSE"], ["unknown chunk option `ehco`, so it is ignored"]),
+        (["python", "#| eval: [1, 2]"], ["`eval` should be true or false"]),
+        (["python, fig.asp=1, cache=TRUE"], ["the chunk option `fig.asp` is ignored"]),
+        (["r", "#| column: margin", "#| fig-asp: 1"], ["the chunk option `column` is ignored"]),
+        (["r, fig.width=200, warning='no way', ref.label='a'"], []),
+    ],
+)
+def test_in_another_tools_document_an_option_that_is_ignored_is_named_once(
+    project, chunk, messages
+):
+    again = "\n".join([f"```{{{chunk[0]}}}", *chunk[1:], "```"])
+    warnings = ignored_options(load(project, *chunk, after=again).document.chunks)
+    assert len(warnings) == len(messages)
+    for warning, message in zip(warnings, messages, strict=True):
+        assert warning.message.startswith(message)
+        assert warning.place.line <= len(chunk)
+
+
+def test_a_switch_that_only_r_could_work_out_hides_its_python_chunk(project):
+    text = "```{python, include=params$key}\nprint(6 * 7)\n```\n"
+    built = build(project.write("a.Rmd", text))
+    assert "42" not in project.pdf(text, "a.Rmd").text
+    assert "`include=params$key` cannot be read, so it is taken as false" in str(built.warnings)
 
 
 def test_knitrs_defaults_reach_later_chunks(project):

@@ -1,95 +1,99 @@
-# Knit in.Rmd to out.md in the folder given as the argument. knitr.py writes and reads the files.
+# Knit a document's chunks. knitr.py writes them to the folder that is the first argument, and reads
+# back what knitr made of them and a log of events. The second argument is this file's folder.
 local({
-  scratch <- commandArgs(trailingOnly = TRUE)[1]
+  arguments <- commandArgs(trailingOnly = TRUE)
+  scratch <- arguments[1]
   here <- function(name) file.path(scratch, name)
   settings <- eval(parse(here("settings.R"), encoding = "UTF-8"))
   document <- globalenv()
-  current <- -1
   one_line <- function(text) gsub("[\t\n]", " ", paste(text, collapse = " "))
+
+  # An event is one line of JSON, whose values are all text. Gives its number.
+  logged <- 0
+  log_event <- function(event, ...) {
+    fields <- vapply(list(event = event, ...), function(x) enc2utf8(paste(x, collapse = "\n")), "")
+    fields <- gsub('(["\\\\])', "\\\\\\1", fields, useBytes = TRUE)
+    fields <- gsub("\n", "\\\\n", fields, useBytes = TRUE)
+    pairs <- paste0('"', c("event", names(list(...))), '":"', fields, '"', collapse = ",")
+    cat("{", pairs, "}\n", sep = "", file = here("events"), append = TRUE)
+    logged <<- logged + 1
+    logged - 1
+  }
+  watch <- function(name, tracer, package = "base") {
+    suppressMessages(trace(name, tracer, print = FALSE, where = asNamespace(package)))
+  }
 
   # Attached, so that rm(list = ls()) in a chunk leaves them.
   given <- attach(NULL, name = "reroll")
-  given$params <- settings$params
   given$.reroll_mark <- function(number) {
-    current <<- number
-    sprintf("<!-- reroll %d -->", number)
+    log_event("reached", chunk = number)
+    sprintf("<!-- reroll chunk %d -->", number)
   }
   if (nzchar(settings$today)) given$Sys.Date <- function() as.Date(settings$today)
+  # Factors get their levels in the order of a dictionary, as on the author's own computer.
+  if (capabilities("ICU")) icuSetCollate(locale = "en_US")
 
-  # Which files the chunks read, so that `watch` and `batch` know when a result is stale.
-  opened <- character()
-  note <- function(path) {
-    if (is.character(path) && length(path) == 1 && file_test("-f", path)) {
-      opened <<- c(opened, normalizePath(path))
-    }
-  }
-  for (opener in c("file", "gzfile")) {
-    suppressMessages(trace(opener, bquote(.(note)(description)), print = FALSE, where = baseenv()))
-  }
-
-  knitr::render_markdown()
-  knitr::opts_knit$set(root.dir = getwd(), rmarkdown.pandoc.to = "markdown")
-  knitr::opts_chunk$set(settings$chunk)
-  knitr::opts_chunk$set(fig.path = here("figure-"), dev.args = list(pointsize = 10, family = "serif"))
-  knitr::opts_hooks$set(dev = function(options) {
-    options$dev <- "svg"
-    options$fig.ext <- "svg"
-    options$fig.path <- here("figure-")
-    options$cache <- FALSE
-    # Quarto's own options, which knitr does not know.
-    if (identical(options[["output"]], "asis")) options$results <- "asis"
-    if (isFALSE(options[["output"]])) {
-      options[c("results", "fig.show", "warning", "message")] <- list("hide", "hide", FALSE, FALSE)
-    }
-    if (settings$quarto && isFALSE(options$warning)) options$message <- FALSE
-    options
-  })
-  knitr::opts_chunk$set(dev = "svg", reroll.margins = TRUE)
-  # R leaves room for a title, which a figure with a caption seldom has.
-  knitr::knit_hooks$set(reroll.margins = function(before) {
-    if (before) par(mar = c(3.6, 3.8, 1.6, 0.8), mgp = c(2.3, 0.7, 0))
-    NULL
-  })
-  options(knitr.table.format = "pipe", width = 76)
-
-  print_output <- knitr::knit_hooks$get("output")
-  knitr::knit_hooks$set(
-    output = function(x, options) {
-      lines <- strsplit(x, "\n", fixed = TRUE)[[1]]
-      if (length(lines) > settings$lines) {
-        x <- paste(c(head(lines, settings$lines), settings$cut, ""), collapse = "\n")
-      }
-      print_output(x, options)
-    },
-    plot = function(x, options) {
-      label <- options$label
-      if (isTRUE(options$fig.num > 1)) label <- paste0(label, "-", options$fig.cur)
-      fields <- c(x, label, one_line(options$fig.cap), one_line(options$fig.alt))
-      paste0("\n\n<!-- reroll figure ", paste(fields, collapse = "\t"), " -->\n\n")
-    },
-    inline = function(x) {
-      if (is.numeric(x)) {
-        digits <- getOption("digits")
-        x <- ifelse(abs(x) < 1e-3, signif(x, digits), round(x, digits)) # so that 1e-9 is not 0
-        x <- vapply(x, format, "", digits = 15, scientific = 8)
-      }
-      paste(as.character(x), collapse = ", ")
-    }
-  )
-
+  sys.source(file.path(arguments[2], "knit_hooks.R"), environment())
   set.seed(settings$seed)
-  withCallingHandlers(
-    knitr::knit(here("in.Rmd"), here("out.md"), quiet = TRUE, envir = document),
-    error = function(error) {
-      # R keeps no line numbers here, so the calls, innermost first, are looked for in the chunk.
-      calls <- c(list(conditionCall(error)), rev(sys.calls()))
-      calls <- vapply(Filter(is.call, calls), function(call) one_line(deparse(call, nlines = 1)), "")
-      writeLines(c(current, paste(calls, collapse = "\t"), conditionMessage(error)), here("failure"))
-      quit(status = 1)
+
+  # Which files the chunks open, so that `watch` and `batch` know when a result is stale.
+  note_file <- function(path, mode) {
+    if (!is.character(path) || length(path) != 1 || startsWith(path, scratch)) return()
+    if (grepl("^[wa]", mode[1])) {
+      log_event("written", path = file.path(normalizePath(dirname(path), mustWork = FALSE), basename(path)))
+    } else if (file_test("-f", path)) {
+      log_event("read", path = normalizePath(path))
     }
-  )
-  writeLines(unique(opened), here("opened"))
-  numbers <- Filter(function(x) is.numeric(x) && length(x) %in% 1:1000, mget(ls(document), document))
-  rows <- vapply(numbers, function(x) paste(sprintf("%.17g", as.numeric(x)), collapse = "\t"), "")
-  writeLines(paste(names(rows), rows, sep = "\t"), here("results"))
+  }
+  for (opener in c("file", "gzfile")) watch(opener, bquote(.(note_file)(description, open)))
+
+  note_seed <- function(frame, seed) {
+    depth <- Position(function(other) identical(other, frame), sys.frames())
+    caller <- sys.frame(sys.parents()[depth])
+    call <- sys.call(depth)
+    is_typed <- length(call) > 1 && is.numeric(call[[2]])
+    if (is_typed || !isTRUE(seed == given$params$seed)) {
+      by_package <- isNamespace(topenv(caller))
+      log_event("seeded", call = one_line(deparse(call)), seed = seed, by_package = by_package)
+    }
+  }
+  watch("set.seed", bquote(.(note_seed)(environment(), seed)))
+  watch("RNGversion", bquote(.(note_seed)(environment(), NULL)))
+  watch("RNGkind", bquote(
+    if (length(c(kind, normal.kind, sample.kind))) .(note_seed)(environment(), NULL)
+  ))
+
+  fail <- function(error) {
+    # R keeps no line numbers here, so the calls, innermost first, are looked for in the chunk.
+    calls <- c(list(conditionCall(error)), rev(sys.calls()))
+    calls <- vapply(Filter(is.call, calls), function(call) one_line(deparse(call, nlines = 1)), "")
+    child <- if (isTRUE(knitr::opts_knit$get("child"))) knitr::current_input(dir = TRUE)
+    log_event("failed", calls = calls, message = conditionMessage(error), child = child)
+    quit(status = 1)
+  }
+  # Given the document's own name, knitr finds its children, and `current_input()` is true.
+  knit <- function(part) {
+    text <- readLines(here(paste0(part, ".Rmd")), encoding = "UTF-8")
+    knitr::pat_md()
+    knitr::knit(settings$input, here(paste0(part, ".md")), text = text, quiet = TRUE, envir = document)
+  }
+  withCallingHandlers(error = fail, {
+    given$params <- eval(parse(here("params.R"), encoding = "UTF-8"), document)
+    knit("body")
+    knit("cover") # apart, since knit_exit() does not take the title with it
+  })
+
+  for (name in ls(document)) {
+    value <- get(name, document)
+    if (is.numeric(value) && length(value) %in% 1:1000) {
+      log_event("result", name = name, values = sprintf("%.17g", as.numeric(value)))
+    }
+  }
+  log_event("library", name = "R", version = as.character(getRversion()))
+  used <- union(c("knitr", .packages()), intersect(unlist(settings$named_packages), loadedNamespaces()))
+  for (name in sort(used)) {
+    is_part_of_r <- identical(utils::packageDescription(name)$Priority, "base")
+    if (!is_part_of_r) log_event("library", name = name, version = getNamespaceVersion(name))
+  }
+  invisible(log_event("finished"))
 })

@@ -1,72 +1,74 @@
 """Run a document's R chunks through knitr, and take back what each one shows."""
 
 import json
-import mimetypes
 import os
 import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Mapping
-from fractions import Fraction
-from numbers import Real
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from reroll import limits
-from reroll.compute.outputs import CUT, ChunkResult, Output
+from reroll.compute import knitr_places, knitr_settings
+from reroll.compute.knitr_outputs import Event, read_outputs
+from reroll.compute.outputs import ChunkResult, Output
 from reroll.compute.workspace import Workspace
-from reroll.document.image import Image
-from reroll.errors import ReportError
+from reroll.errors import Place, ReportError
 from reroll.source import dates
-from reroll.source.chunks import Chunk, Options, configure
+from reroll.source.chunks import Chunk
+from reroll.source.document import BODY
 from reroll.source.job import Job
-from reroll.source.scalars import meaning, resolve
-from reroll.stats.streams import seed_globals
+from reroll.source.scalars import meaning
 from reroll.text.decoding import printable
 
 INSTALL = (
     "install R with knitr (on Debian or Ubuntu: apt-get install r-cran-knitr), "
     "or show the code without running it with --no-eval"
 )
-_MARK = "<!-- reroll {} -->"
-_KNITRS = ("output", "results", "message", "comment", "collapse")  # defaults handed on as typed
+_MARK = re.compile(r"<!-- reroll chunk (-?\d+) -->\n{,2}")
+_END = -1  # in place of a chunk's number, after the last chunk of the body
+
+
+@dataclass
+class Knitted:
+    """What each chunk shows, the numbers that the chunks leave behind, and what they used."""
+
+    chunk_results: dict[int, ChunkResult]
+    results: dict[str, Any] = field(default_factory=dict)
+    own_seeds: list[Place] = field(default_factory=list)
+    libraries: dict[str, str] = field(default_factory=dict)
 
 
 def run_r(
     job: Job, chunks: Mapping[int, Chunk], params: Mapping[str, Any], space: Workspace
-) -> tuple[dict[int, ChunkResult], dict[str, Any]]:
-    """What each chunk shows, and the numbers that the chunks leave behind."""
-    ran = {
-        number: ChunkResult(chunk.code.text, (Output("value", _today(job, today[2])),))
-        for number, chunk in chunks.items()
-        if chunk.inline and (today := dates.R_TODAY.fullmatch(chunk.code.text))
-    }
-    chunks = {number: chunk for number, chunk in chunks.items() if number not in ran}
-    needed = [chunk for chunk in chunks.values() if not chunk.is_setup]
+) -> Knitted:
+    knitted = Knitted({})
+    for_knitr = {}
+    for number, chunk in chunks.items():
+        if chunk.inline and (today := dates.R_TODAY.fullmatch(chunk.code.text)):
+            result = ChunkResult(chunk.code.text, (Output("value", _today(job, today[2])),))
+        else:
+            result = ChunkResult(chunk.code.text, evaluated=False)
+            for_knitr[number] = chunk
+        knitted.chunk_results[number] = result
+    needed = [chunk for chunk in for_knitr.values() if not chunk.is_setup]
     rscript = shutil.which("Rscript")
     if not rscript:
         needed = [c for c in needed if c.inline or (c.options.include and c.options.eval)]
         if needed:
-            raise ReportError(
-                "this R code needs R, which is not installed", needed[0].place, INSTALL
-            )
+            message = "this R code needs R, which is not installed"
+            raise ReportError(message, needed[0].place, INSTALL)
     if not (rscript and needed):
-        return ran | {
-            n: ChunkResult(chunk.code.text, evaluated=False) for n, chunk in chunks.items()
-        }, {}
+        return knitted
     with tempfile.TemporaryDirectory(prefix="reroll-") as folder:
         scratch = Path(folder)
-        _knit(rscript, scratch, job, chunks, params)
-        parts = re.split(_MARK.format(r"(\d+)"), _read(scratch / "out.md"))
-        for number, text in zip(map(int, parts[1::2]), parts[2::2], strict=True):
-            ran[number] = ChunkResult(
-                chunks[number].code.text, _outputs(text.strip()), typeset=True
-            )
-        for path in _read(scratch / "opened").splitlines():
-            if Path(path).is_relative_to(space.root):
-                space.note(path, os.O_RDONLY)
-        return ran, _results(_read(scratch / "results"))
+        _write_inputs(scratch, job, for_knitr, params)
+        events = _knit(rscript, scratch, job, for_knitr, space)
+        _take_outputs(knitted, scratch, job, events)
+    _take_events(knitted, for_knitr, events, space)
+    return knitted
 
 
 def _today(job: Job, pattern: str | None) -> str:
@@ -78,98 +80,127 @@ def _read(path: Path) -> str:
     return printable(path.read_text(encoding="utf-8", errors="replace"))
 
 
-def _knit(
-    rscript: str, scratch: Path, job: Job, chunks: Mapping[int, Chunk], params: Mapping[str, Any]
+def _body_length(job: Job) -> int:
+    """How many chunks the body has. Those of the title and the abstract come after them."""
+    numbers = [len(job.document.chunks)]
+    for name, template in job.document.templates.items():
+        if name.startswith(":") and name != BODY:
+            numbers += [int(piece.target) for piece in template.pieces if piece.kind == "chunk"]
+    return min(numbers)
+
+
+def _write_inputs(
+    scratch: Path, job: Job, chunks: Mapping[int, Chunk], params: Mapping[str, Any]
 ) -> None:
-    blocks = [_block(number, chunk) for number, chunk in chunks.items()]
-    (scratch / "in.Rmd").write_text("\n\n".join(blocks) + "\n", encoding="utf-8")
-    defaults = configure(Options(), job.config.execute, job.place("execute"))
-    settings = {
-        "seed": seed_globals(job.seed, "<r>"),
-        "params": {**params, "seed": job.seed if job.seed < 2**31 else job.seed % (2**31 - 1)},
-        "today": str(job.config.today or ""),
-        "lines": limits.OUTPUT_LINES,
-        "cut": CUT.strip(),
-        "quarto": job.source.lower().endswith(".qmd"),
-        "chunk": {
-            **{key: resolve(value) for key, value in job.config.execute.items() if key in _KNITRS},
-            **{
-                key: getattr(defaults, key)
-                for key in ("echo", "eval", "include", "warning", "error")
-            },
-            "fig.width": defaults.fig_width or 5.4,
-            "fig.height": defaults.fig_height or 3.4,
-        },
+    length = _body_length(job)
+    body = [_block(number, chunk) for number, chunk in chunks.items() if number < length]
+    cover = [_block(number, chunk) for number, chunk in chunks.items() if number >= length]
+    files = {
+        "body.Rmd": "".join(body) + _mark(_END),
+        "cover.Rmd": "".join(cover) + "\n",
+        "settings.R": knitr_settings.settings(job),
+        "params.R": knitr_settings.params(job, params),
+        "events": "",
     }
-    (scratch / "settings.R").write_text(_r_value(settings), encoding="utf-8")
-    finished = subprocess.run(
-        [rscript, "--vanilla", str(Path(__file__).with_name("knit.R")), str(scratch)],
-        capture_output=True,
-        env=os.environ | {"LC_ALL": "C.UTF-8", "TZ": "UTC", "TMPDIR": str(scratch)},
-    )
-    if not finished.returncode and (scratch / "results").exists():
-        return
-    first = next(iter(chunks.values())).place
-    if not (scratch / "failure").exists():
-        said = finished.stderr.decode(errors="replace")[-1000:]
-        raise ReportError("R stopped", first, INSTALL if "knitr" in said else "", said)
-    number, calls, message = _read(scratch / "failure").split("\n", 2)
-    if chunk := chunks.get(int(number)):
-        first = chunk.code.place_of(_failing_line(chunk.code.text, calls.split("\t"), message))
-    raise ReportError(f"R: {message.strip()}", first)
+    for name, text in files.items():
+        (scratch / name).write_text(text + "\n", encoding="utf-8")
 
 
-def _failing_line(code: str, calls: list[str], message: str) -> int:
-    """The first line that has the innermost call, or else a name that the message quotes."""
-    if syntax := re.search(r"<text>:(\d+):", message):
-        return int(syntax[1]) - 1
-    respelt = str.maketrans("'", '"', " ")  # R prints a call with its own quotes and spaces
-    lines = [line.partition("#")[0].translate(respelt) for line in code.split("\n")]
-    quoted = re.findall(r"['‘]([^'’]+)['’]", message)
-    clues = filter(None, (clue.translate(respelt) for clue in (*calls, *quoted)))
-    return next((n for clue in clues for n, line in enumerate(lines) if clue in line), 0)
+def _mark(number: int) -> str:
+    return f"`r .reroll_mark({number})`\n\n"
 
 
 def _block(number: int, chunk: Chunk) -> str:
-    """Only the R goes to knitr, each piece behind a mark by which its output is found again."""
-    mark = f"`r .reroll_mark({number})`\n\n"
+    """Only the code goes to knitr, each piece behind a mark by which its output is found again."""
     if chunk.inline:
-        return f"{mark}`r {chunk.code.text}`"
-    lines = [f"```{{r {chunk.header}}}", chunk.option_lines, chunk.code.text, "```"]
-    return mark + "\n".join(filter(None, lines))
+        return f"{_mark(number)}`r {chunk.code.text}`\n\n"
+    fence = "```"
+    while fence in chunk.code.text:
+        fence += "`"
+    opening = f"{fence}{{{chunk.language} {chunk.header}}}"
+    lines = [opening, chunk.option_lines, chunk.code.text, fence]
+    return _mark(number) + "\n".join(filter(None, lines)) + "\n\n"
 
 
-def _outputs(text: str) -> tuple[Output, ...]:
-    shown = []
-    for index, part in enumerate(re.split(r"<!-- reroll figure (.*?) -->", text, flags=re.DOTALL)):
-        if index % 2:
-            path, label, caption, alt = part.split("\t")
-            if not Path(path).is_file():
-                raise ReportError(f"R shows the image `{path}`, which does not exist")
-            # Cairo numbers its surfaces through the life of the process.
-            data = re.sub(rb' id="surface\d+"', b"", Path(path).read_bytes())
-            image = Image(data, mimetypes.guess_type(path)[0] or "")
-            shown.append(Output("image", image, label, caption, alt))
-        elif part.strip():
-            shown.append(Output("markdown", part.strip("\n")))
-    return tuple(shown)
+def _knit(
+    rscript: str, scratch: Path, job: Job, chunks: Mapping[int, Chunk], space: Workspace
+) -> list[Event]:
+    """The events of a run that came to its end."""
+    scripts = Path(__file__).parent
+    finished = subprocess.run(
+        [rscript, "--vanilla", str(scripts / "knit.R"), str(scratch), str(scripts)],
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        env=os.environ | {"LC_ALL": "C.UTF-8", "TZ": "UTC", "TMPDIR": str(scratch)},
+    )
+    events: list[Event] = []
+    for line in (scratch / "events").read_bytes().split(b"\n")[1:-1]:
+        fields = json.loads(line.decode(errors="replace"), strict=False)
+        events.append({name: printable(text) for name, text in fields.items()})
+    ending = events[-1]["event"] if events else ""
+    if ending == "finished" and not finished.returncode:
+        return events
+    said = finished.stderr.decode(errors="replace")[-1000:]
+    reached = [int(event["chunk"]) for event in events if event["event"] == "reached"]
+    chunk = chunks.get(reached[-1]) if reached else None
+    if ending == "failed" and chunk:
+        raise knitr_places.error_in_chunk(job, space.root, chunk, events[-1])
+    if ending == "failed":
+        raise knitr_places.error_before_running(job, chunks, events[-1], said)
+    if chunk:
+        hint = "to end the report early, call knitr::knit_exit() rather than quit()"
+        raise ReportError("R stopped before the end of the document", chunk.place, hint, said)
+    first = next(iter(chunks.values())).place
+    raise ReportError("R stopped", first, INSTALL if "knitr" in said else "", said)
 
 
-def _results(text: str) -> dict[str, Any]:
-    rows = [line.split("\t") for line in text.splitlines()]
-    values = {name: [meaning(v) if v != "NA" else None for v in row] for name, *row in rows}
-    return {name: items[0] if len(items) == 1 else items for name, items in values.items()}
+def _take_outputs(knitted: Knitted, scratch: Path, job: Job, events: Sequence[Event]) -> None:
+    body = _by_chunk(_read(scratch / "body.md"))
+    for number, text in (body | _by_chunk(_read(scratch / "cover.md"))).items():
+        if number == _END:
+            continue
+        chunk = job.document.chunks[number]
+        knitted.chunk_results[number] = ChunkResult(
+            chunk.code.text,
+            read_outputs(text, events),
+            typeset=True,
+            evaluated=chunk.inline,  # or else an event says so
+            ends_document=_END not in body and number == max(body),
+        )
 
 
-def _r_value(value: Any) -> str:
-    if isinstance(value, Mapping):
-        pairs = (f"{_r_value(str(key))} = {_r_value(item)}" for key, item in value.items())
-        return f"list({', '.join(pairs)})"
-    if isinstance(value, list | tuple):
-        is_flat = not any(isinstance(item, list | tuple | Mapping) for item in value)
-        return f"{'c' if is_flat else 'list'}({', '.join(map(_r_value, value))})"
-    if value is None or isinstance(value, bool):
-        return "NULL" if value is None else str(value).upper()
-    if isinstance(value, Real | Fraction):
-        return str(value).replace("inf", "Inf").replace("nan", "NaN")
-    return json.dumps(str(value), ensure_ascii=False)
+def _by_chunk(markdown: str) -> dict[int, str]:
+    parts = _MARK.split(markdown)
+    return dict(zip(map(int, parts[1::2]), parts[2::2], strict=True))
+
+
+def _take_events(
+    knitted: Knitted, chunks: Mapping[int, Chunk], events: Sequence[Event], space: Workspace
+) -> None:
+    number = _END
+    for event in events:
+        match event["event"]:
+            case "reached":
+                number = int(event["chunk"])
+            case "evaluated" if event["in_child"] == "FALSE":
+                result = knitted.chunk_results[number]
+                knitted.chunk_results[number] = replace(result, code=event["code"], evaluated=True)
+            case "read" | "written" if Path(event["path"]).is_relative_to(space.root):
+                space.note(event["path"], os.O_RDONLY if event["event"] == "read" else os.O_WRONLY)
+            case "seeded" if number in chunks and _is_authors_seed(event, chunks[number]):
+                place = knitr_places.line_of(chunks[number].code, [event["call"], event["seed"]])
+                if place not in knitted.own_seeds:
+                    knitted.own_seeds.append(place)
+            case "result":
+                values = [meaning(v) if v != "NA" else None for v in event["values"].split("\n")]
+                knitted.results[event["name"]] = values[0] if len(values) == 1 else values
+            case "library":
+                knitted.libraries[event["name"]] = event["version"]
+
+
+def _is_authors_seed(event: Event, chunk: Chunk) -> bool:
+    """A package may seed from our stream, as jitter does. That counts if the seed is typed."""
+    if event["by_package"] == "FALSE":
+        return True
+    typed = re.findall(r"\b\d+(?:e\d+)?", chunk.code.text)
+    return any(meaning(number) == meaning(event["seed"]) for number in typed)

@@ -14,7 +14,7 @@ from reroll.compute.workspace import LIBRARIES
 from reroll.text.decoding import printable
 
 Kind = Literal[
-    "text", "warning", "error", "markdown", "html", "image", "value",
+    "code", "text", "warning", "error", "markdown", "html", "image", "value",
     "table",  # a DataFrame's HTML
     "notice",  # a warning of the build, which is not on the page
     "omission",  # one that is on the page too, in place of what was left out
@@ -41,6 +41,7 @@ class ChunkResult:
     outputs: tuple[Output, ...] = ()
     typeset: bool = False  # knitr has already put the code among the outputs
     evaluated: bool = True
+    ends_document: bool = False  # it called knitr::knit_exit()
 
 
 class OutputLimitReached(BaseException):  # so that the user's `except Exception` lets it through

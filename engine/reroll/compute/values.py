@@ -19,6 +19,8 @@ from reroll.stats.estimates import Estimate
 
 # Blocks that Quarto would draw or hand to another engine; here they are shown as code.
 _SHOWN_ONLY = ("mermaid", "dot", "verbatim", "text")
+# Other kinds of chunk in R Markdown that knitr sees to itself.
+_KNITR_ENGINES = ("asis", "comment", "cat", "css", "js", "bash", "sh")
 
 
 @dataclass
@@ -70,7 +72,9 @@ def _run_chunks(job: Job, values: Values) -> None:
         is_knitrs = chunk.language == "r" and not chunk.inline  # which has its own use for these
         if not job.request.evaluate or chunk.language in _SHOWN_ONLY:
             continue
-        if chunk.options.eval or is_knitrs:
+        if chunk.language in _KNITR_ENGINES and job.source.lower().endswith(".rmd"):
+            by_language["r"][number] = chunk
+        elif chunk.options.eval or is_knitrs:
             if chunk.language not in by_language:
                 hint = "add `#| eval: false` to show it without running it, or build with --no-eval"
                 raise ReportError(f"reroll cannot run {chunk.language}", chunk.place, hint)
@@ -80,9 +84,11 @@ def _run_chunks(job: Job, values: Values) -> None:
     if by_language["r"]:
         from reroll.compute.knitr import run_r
 
-        chunk_results, numbers = run_r(job, by_language["r"], simulation.params, space)
-        values.chunk_results |= chunk_results
-        values.results = numbers | values.results
+        knitted = run_r(job, by_language["r"], simulation.params, space)
+        values.chunk_results |= knitted.chunk_results
+        values.results = knitted.results | values.results
+        values.own_seeds += knitted.own_seeds
+        values.libraries |= knitted.libraries
 
 
 def _run_python(job: Job, chunks: dict[int, Any], values: Values) -> None:

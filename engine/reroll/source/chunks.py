@@ -2,12 +2,13 @@
 
 import ast
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
-from reroll.errors import Place, ReportError, nearest, raise_all
+from reroll.errors import Fault, Place, ReportError, nearest, raise_all
+from reroll.source.job import FOREIGN
 from reroll.source.scalars import resolve
 from reroll.source.yaml_reader import read_yaml
 from reroll.text.passage import Passage
@@ -31,7 +32,12 @@ class Options:
     fig_height: float | None = None
     tbl_cap: str = ""
     layout_ncol: int = 1
+    layout_nrow: int = 0
+    out_width: str = ""
+    fig_align: str = ""
     tags: tuple[str, ...] = ()
+    # Warnings of options that were passed over, each after the option's name.
+    ignored: tuple[tuple[str, Fault], ...] = field(default=(), compare=False)
 
     def with_captions(self, change: Callable[[str], str]) -> "Options":
         return replace(
@@ -51,6 +57,7 @@ class Chunk:
     header: str = ""  # the options as typed, for knitr to read itself
     option_lines: str = ""
     indent: str = ""
+    start: Place | None = None  # of its opening line
 
     @property
     def place(self) -> Place:
@@ -73,12 +80,23 @@ HEADER = re.compile(
     r"\{(?P<language>[A-Za-z]\w*)(?P<options>[ ,].*)?\}[ \t]*$",
     re.MULTILINE,
 )
-_NAMES = {option.name: option.type for option in fields(Options)}
+_NAMES = {option.name: option.type for option in fields(Options) if option.compare}
 # Other tools' options that look like a slip for one of ours, and are not.
 _NOT_SLIPS = (
-    "fig_align", "fig_asp", "fig_fullwidth", "fig_id", "fig_lp", "fig_path", "fig_scap", "height",
-    "layout_nrow", "tab_cap", "tbl_subcap",
+    "fig_fullwidth", "fig_id", "fig_lp", "fig_path", "fig_scap", "height",
 )  # fmt: skip
+# Options that would change the page. knitr applies the first ones, and so only to its own chunks.
+_KNITR_ALONE = (
+    "child", "code", "collapse", "file", "fig_asp", "fig_dim", "fig_keep", "fig_show",
+    "opts_label", "out_height", "prompt", "ref_label",
+)  # fmt: skip
+_NOT_APPLIED = (
+    "cap_location", "column", "fig_cap_location", "fig_column", "filename", "layout", "lst_cap",
+    "lst_label", "out_extra", "tab_cap", "tbl_cap_location", "tbl_colwidths", "tbl_column",
+    "tbl_subcap",
+)  # fmt: skip
+_APPLIED_BY_KNITR = {*_KNITR_ALONE, *_NAMES, "results"} - {"layout_ncol", "layout_nrow", "tbl_cap"}
+_SWITCHES = ("echo", "eval", "include")
 _NOT_LITERAL = (ValueError, TypeError, RecursionError, MemoryError)
 
 
@@ -92,17 +110,28 @@ def read_chunk(block: Passage, defaults: Options) -> Chunk:
     count = next((n for n, line in enumerate(lines) if not re.match(r"# ?\|", line)), len(lines))
     typed = (header["options"] or "").strip(" ,")
     is_knitrs = language == "r"  # knitr evaluates options as R, so ours are only a best guess
-    options = configure(defaults, knitr_options(typed, block.places[0], is_knitrs), block.places[0])
+    options = configure(defaults, knitr_options(typed, is_knitrs), block.places[0])
     if count:
         text = "\n".join(re.sub(r"^# ?\| ?", "", line) for line in lines[:count])
         options = _with_pipe_options(options, Passage(text, block.places[1 : count + 1]), is_knitrs)
     code = Passage("\n".join(lines[count:]), block.places[count + 1 : -1] or block.places[:1])
-    return Chunk(language, code, options, False, typed, "\n".join(lines[:count]), indent)
+    option_lines = "\n".join(lines[:count])
+    return Chunk(language, code, options, False, typed, option_lines, indent, block.places[0])
+
+
+def ignored_options(chunks: Iterable[Chunk]) -> tuple[Fault, ...]:
+    """One warning for each option that was passed over, where it first was."""
+    first: dict[str, Fault] = {}
+    for chunk in chunks:
+        for name, warning in chunk.options.ignored:
+            if chunk.language != "r" or name not in _APPLIED_BY_KNITR:
+                first.setdefault(name, warning)
+    return tuple(first.values())
 
 
 def _with_pipe_options(options: Options, passage: Passage, lenient: bool) -> Options:
     if re.match(r"\s*[\w.]+\s*=", passage.text):
-        given = knitr_options(passage.text.replace("\n", " "), passage.places[0], lenient)
+        given = knitr_options(passage.text.replace("\n", " "), lenient)
         return configure(options, given, passage.places[0])
     tree = read_yaml(passage)
     raise_all(tree.faults)
@@ -119,11 +148,14 @@ def is_r_code(value: Any) -> bool:
     return str(value).startswith(("!expr ", "!r "))
 
 
-def knitr_options(text: str, place: Place, lenient: bool) -> dict[str, Any]:
+def knitr_options(text: str, lenient: bool) -> dict[str, Any]:
     """Read `label, echo=FALSE, fig.cap="…"`. R's literals are near enough to Python's."""
     options: dict[str, Any] = {}
     items = re.findall(r"""(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\([^()]*\)|[^,])+""", text)
     for index, item in enumerate(items):
+        if index == 0 and "=" not in item:  # a label may have spaces, or anything else
+            options["label"] = item.strip().strip("\"'")
+            continue
         if index == 0 and (
             label := re.match(r"""\s*["']?([\w:.-]+)["']?(\s+(?![\s=])|\s*$)""", item)
         ):
@@ -133,11 +165,8 @@ def knitr_options(text: str, place: Place, lenient: bool) -> dict[str, Any]:
             if name:
                 options[name] = _r_literal(ast.parse(value, mode="eval").body)
         except (SyntaxError, *_NOT_LITERAL):
-            if not lenient and _fold(name) in {*_NAMES, "results"}:
-                hint = "use TRUE, FALSE, a number, text in quotes or c(…)"
-                raise ReportError(
-                    f"the option `{item.strip()}` cannot be read", place, hint
-                ) from None
+            if not lenient or _fold(name) in _NOT_APPLIED:
+                options[name] = f"!expr {value}"
     if lenient:  # to knitr, `echo=c(1, 3)` picks expressions and `error=0` is a level
         options = {
             name: value
@@ -160,20 +189,49 @@ def _fold(name: str) -> str:
 
 
 def configure(options: Options, given: Mapping[str, Any], place: Place) -> Options:
-    """Options with `given` laid over them. Those that mean nothing here are passed over."""
-    changes: dict[str, Any] = {}
+    """Options with `given` laid over them. In another tool's document a fault is only a warning."""
+    is_foreign = place.file.lower().endswith((*FOREIGN, "_quarto.yml", "_quarto.yaml"))
     for key, value in given.items():
-        name, word = _fold(key), str(value).lower()
-        if name in ("output", "results") and word in ("asis", "hide"):
-            changes |= {"asis": True, "output": True} if word == "asis" else {"printed": False}
-        elif name == "echo" and word == "fenced":
-            changes[name] = True
-        elif name in _NAMES:
-            changes[name] = _convert(key, value, _NAMES[name], place)
-        elif name not in _NOT_SLIPS and (meant := nearest(name, _NAMES, cutoff=0.75)):
-            hint = f"did you mean `{meant.replace('_', '-')}`?"
-            raise ReportError(f"unknown chunk option `{key}`", place, hint)
-    return replace(options, **changes)
+        name, warning = _fold(key), None
+        try:
+            options = replace(options, **_changes(key, value, place))
+        except ReportError as error:
+            if not is_foreign:
+                raise
+            warning, outcome = error.faults[0], "it is ignored"
+            if name in _SWITCHES and is_r_code(value):  # it may be there to hide a solution
+                options = replace(options, **_changes(key, False, place))
+                outcome = "it is taken as false"
+            warning = replace(warning, message=f"{warning.message}, so {outcome}")
+        if name in (*_KNITR_ALONE, *_NOT_APPLIED) and str(value).lower() not in ("false", ""):
+            warning = Fault(f"the chunk option `{key}` is ignored", place)
+        if warning:
+            options = replace(options, ignored=(*options.ignored, (name, warning)))
+    return options
+
+
+def _changes(key: str, value: Any, place: Place) -> dict[str, Any]:
+    """The fields that an option sets. One that means nothing here sets none."""
+    name, word = _fold(key), str(value).lower()
+    if name in (*_NAMES, "results") and is_r_code(value):
+        hint = "use TRUE, FALSE, a number, text in quotes or c(…)"
+        typed = f"{key}={str(value).partition(' ')[2]}"
+        raise ReportError(f"the option `{typed}` cannot be read", place, hint)
+    if name in ("output", "results") and word == "asis":
+        return {"asis": True, "output": True, "printed": True}
+    if (name, word) in (("output", "hide"), ("results", "hide"), ("results", "false")):
+        return {"printed": False}
+    if name == "results":
+        return {"asis": False, "printed": True}
+    if name == "echo" and word == "fenced":
+        return {"echo": True}
+    if name in _NAMES:
+        return {name: _convert(key, value, _NAMES[name], place)}
+    is_known = name in (*_NOT_SLIPS, *_KNITR_ALONE, *_NOT_APPLIED)
+    if not is_known and (meant := nearest(name, _NAMES, cutoff=0.75)):
+        hint = f"did you mean `{meant.replace('_', '-')}`?"
+        raise ReportError(f"unknown chunk option `{key}`", place, hint)
+    return {}
 
 
 def _convert(key: str, value: Any, kind: Any, place: Place) -> Any:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from reroll import limits
 from reroll.errors import Fault, Place, ReportError
-from reroll.source import chunks, front_matter, notebook
+from reroll.source import chunks, front_matter, notebook, r_files
 from reroll.source.chunks import Chunk, Options
 from reroll.source.job import FOREIGN
 from reroll.source.project import Project
@@ -181,6 +181,8 @@ class DocumentReader:
         if not self.is_enabled:
             chunk = replace(chunk, options=replace(chunk.options, eval=False))
         self.document.chunks.append(chunk)
+        if chunk.language == "r":
+            r_files.gather(self.sources, block.text, self.source)
 
         def slotted(caption: str) -> str:
             return _INLINE.sub(lambda m: f"{LIFTED}{self._inline(m, chunk.place)}{END}", caption)
@@ -189,7 +191,7 @@ class DocumentReader:
         settings = re.search(r"opts_chunk\$set\((.*)\)", chunk.code.text, re.DOTALL)
         if settings and chunk.language == "r":  # they hold for Python chunks too, and without R
             text = re.split(r"\)\s*\n\s*[\w.:$]+\s*(?:\(|<-)", re.sub("#.*", "", settings[1]))[0]
-            given = chunks.knitr_options(text, chunk.place, lenient=True)
+            given = chunks.knitr_options(text, lenient=True)
             self.defaults = chunks.configure(self.defaults, given, chunk.place)
         return Piece("chunk", block.text, number)
 

@@ -8,7 +8,7 @@ from reroll.compute.outputs import ChunkResult, Output
 from reroll.document import nodes as n
 from reroll.errors import Fault
 from reroll.source.chunks import Chunk, Options
-from reroll.weave import chunk_figures, frames
+from reroll.weave import chunk_figures, frames, knitted
 from reroll.weave.numbers import Shown
 from reroll.weave.placing import Placer, Ungrouped
 
@@ -17,6 +17,8 @@ _KABLE_CAPTION = re.compile(r"(?m)^Table: .+\n\n\|")
 
 def chunk_markdown(placer: Placer, chunk: Chunk, result: ChunkResult, options: Options) -> str:
     """`options` are the chunk's, with the code in their captions worked out."""
+    if chunk.inline and result.typeset:
+        return knitted.inline(placer, chunk, result)
     if chunk.inline:
         return _inline(placer, chunk, result)
     if not options.include and not result.typeset:
@@ -73,6 +75,8 @@ def _notice(chunk: Chunk, output: Output) -> n.Node:
 
 
 def _outputs(placer: Placer, chunk: Chunk, result: ChunkResult, options: Options) -> n.Nodes:
+    if result.typeset:
+        return knitted.blocks(placer, chunk, result, options)
     images = [output for output in result.outputs if output.kind == "image"]
     figures = iter(chunk_figures.figures(chunk.place, images, options))
     blocks: list[n.Node] = []

@@ -10,6 +10,8 @@ from reroll.source.chunks import Chunk
 from reroll.source.job import Job
 from reroll.text.decoding import decode
 
+_TEXTS = ("code", "text", "markdown")
+
 
 def listings(job: Job, values: Values, place: Place, hidden: Collection[int]) -> list[n.Node]:
     """`hidden` are the chunks that the author hid with the text around them."""
@@ -45,7 +47,7 @@ def _listing(place: Place, caption: str, language: str, code: str) -> n.Node:
 def _hidden_code(job: Job, values: Values, hidden: Collection[int]) -> dict[str, str]:
     """The hidden chunks by language, less those that the document prints for itself."""
     printed = {
-        number: "\n".join(o.content for o in ran.outputs if o.kind in ("text", "markdown"))
+        number: "\n".join(o.content for o in ran.outputs if o.kind in _TEXTS)
         for number, ran in values.chunk_results.items()
     }
     everything = "\n".join(printed.values())
@@ -61,7 +63,8 @@ def _hidden_code(job: Job, values: Values, hidden: Collection[int]) -> dict[str,
         if chunk.inline or chunk.is_setup or is_shown or is_idle or not code.strip():
             continue
         is_a_listing = options.asis and any(other in printed[number] for other in codes)
-        is_printed = "```" in everything and all(line in everything for line in code.split("\n"))
+        has_listings = "```" in everything or ran.typeset
+        is_printed = has_listings and all(line in everything for line in code.split("\n"))
         if not (is_a_listing or is_printed):
             heading = f"# {options.label}\n" if options.label else ""
             gathered.setdefault(chunk.language, []).append(heading + code)

@@ -14,6 +14,7 @@ from reroll.source.document import Piece, Template
 from reroll.text.passage import END, Passage
 
 SHOW, SHOWN, DO, DONE, SKIP, SKIPPED, LINE = map(chr, range(0xFDD4, 0xFDDB))
+EXIT = "\ufddf"  # where a chunk ended the document
 INDENT = "_indent"  # the name of a filter
 
 _LINE_MARK = re.compile(f"{LINE}(\\d+){END}")

@@ -13,12 +13,13 @@ from reroll.compute.simulation import cover_fields, own_copy
 from reroll.compute.values import Values
 from reroll.document import nodes as n
 from reroll.errors import Place, ReportError, shorten, suggest
+from reroll.source.chunks import ignored_options
 from reroll.source.document import BODY
 from reroll.source.job import Job
 from reroll.stats.streams import seed_globals
 from reroll.text.decoding import printable
 from reroll.text.passage import LIFTED_SLOT
-from reroll.weave import cells, syntax
+from reroll.weave import cells, syntax, text_references
 from reroll.weave.appendices import appendices
 from reroll.weave.chunk_outputs import chunk_markdown
 from reroll.weave.claims import FalseClaim
@@ -53,7 +54,7 @@ def _weave(job: Job, values: Values) -> Woven:
             *chunks_in_comments(job, body),
             *switched_off(job, values),
         ),
-        warnings=job.warnings,
+        warnings=(*job.warnings, *ignored_options(job.document.chunks)),
         abstract=() if is_handout else weaver.part(":abstract"),
         appendices=appendices(job, values, hidden),
     )
@@ -167,16 +168,20 @@ class _Weaver:
         self.chunks_passed = number + 1
         options = chunk.options.with_captions(with_inline_code)
         markdown = chunk_markdown(self.placer, chunk, self.values.chunk_results[number], options)
+        if self.values.chunk_results[number].ends_document:
+            markdown += syntax.EXIT
         return Fragment(markdown, self.placer)
 
     def _unread(self, render: Callable[[], str], start: Place, is_inline: bool = False) -> n.Nodes:
         with users_code(self.job, lambda: Place(self.job.source)):
             try:
-                passage = syntax.unmark(render(), self.places, start)
+                passage = syntax.unmark(render().partition(syntax.EXIT)[0], self.places, start)
             except (jinja2.TemplateError, FalseClaim) as error:
                 self._explain(error)
         if is_inline:
             return (n.Unread(start, passage.text, "inline", passage.places),)
+        if self.job.source.lower().endswith(".rmd"):
+            passage = text_references.expand(passage, self.placer.slots)
         return (n.Unread(start, passage.text, "markdown", passage.places),)
 
     def _explain(self, error: Exception) -> NoReturn:

@@ -1,0 +1,95 @@
+"""What knitr made of a chunk, as outputs: its Markdown, and the events whose marks lie in it."""
+
+import mimetypes
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from reroll.compute.outputs import Output
+from reroll.document.image import Image
+from reroll.source.sources import IMAGES
+
+Event = Mapping[str, str]  # one line of the log that knit.R writes
+
+_MARK = re.compile(r"<!-- reroll output (\d+) -->")
+# xtable and stargazer sign and date their tables.
+_TEX_COMMENTS = re.compile(r"(?m)^(?:%.*\n+)+(?=[ \t]*(?:\\begin|\{\n))")
+
+
+@dataclass(frozen=True)
+class Code(Output):
+    language: str = "r"
+
+
+@dataclass(frozen=True)
+class Plot(Output):
+    """An image with the options that knitr worked out. If it has no content, it has an address."""
+
+    address: str = ""
+    number: str = ""  # among the plots of its chunk, if there are several
+    subcaption: str = ""
+    out_width: str = ""
+    out_height: str = ""
+    inches: float | None = None  # the width at which it was drawn
+    align: str = ""
+    is_held: bool = False
+
+
+def read_outputs(markdown: str, events: Sequence[Event]) -> tuple[Output, ...]:
+    outputs: list[Output] = []
+    is_collapsing = False
+    for index, part in enumerate(_MARK.split(markdown)):
+        if index % 2 == 0:
+            if part.strip():
+                outputs.append(Output("markdown", _TEX_COMMENTS.sub("", part).strip("\n")))
+                is_collapsing = False
+            continue
+        event = events[int(part)]
+        output = _output(event, events)
+        collapses = event.get("collapse") == "TRUE"
+        if collapses and is_collapsing:  # one block holds both the code and what it prints
+            outputs[-1] = replace(outputs[-1], content=f"{outputs[-1].content}\n{output.content}")
+        else:
+            outputs.append(output)
+        is_collapsing = collapses
+    return tuple(outputs)
+
+
+def _output(event: Event, events: Sequence[Event]) -> Output:
+    if event["event"] == "image":
+        return _plot(event)
+    # A chunk may print, as plain text, what it knitted for itself.
+    text = _MARK.sub(lambda mark: events[int(mark[1])].get("text", ""), event["text"])
+    match event["event"]:
+        case "code":
+            return Code("code", text, language=event["language"])
+        case "warning":
+            return Output("warning", text)
+        case "error":
+            return Output("error", text)
+    return Output("text", text)
+
+
+def _plot(event: Event) -> Plot:
+    return Plot(
+        "image",
+        _image(Path(event["path"])),
+        label=event["label"],
+        caption=event["caption"],
+        alt=event["alt"],
+        address=event["address"],
+        number=event["number"],
+        subcaption=event["subcaption"],
+        out_width=event["width"],
+        out_height=event["height"],
+        inches=float(event["inches"]) if event["inches"] else None,
+        align=event["align"],
+        is_held=event["held"] == "TRUE",
+    )
+
+
+def _image(path: Path) -> Image | None:
+    if not re.fullmatch(rf"(?i)\.{IMAGES}", path.suffix) or not path.is_file():
+        return None
+    return Image(path.read_bytes(), mimetypes.guess_type(path)[0] or "")

@@ -1,0 +1,61 @@
+"""R keeps no line numbers in a chunk, so find the line of a call or an error by its text."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from reroll.compute.knitr_outputs import Event
+from reroll.errors import Place, ReportError
+from reroll.source.chunks import Chunk
+from reroll.source.job import Job
+from reroll.text.decoding import decode
+from reroll.text.passage import Passage
+
+
+def line_of(code: Passage, calls: list[str], message: str = "") -> Place:
+    """The first line that has the innermost call, or else a name that the message quotes."""
+    respelt = str.maketrans("'", '"', " ")  # R prints a call with its own quotes and spaces
+    lines = [line.partition("#")[0].translate(respelt) for line in code.text.split("\n")]
+    quoted = re.findall(r"['‘]([^'’]+)['’]", message)
+    clues = filter(None, (clue.translate(respelt) for clue in (*calls, *quoted)))
+    found = (number for clue in clues for number, line in enumerate(lines) if clue in line)
+    return code.place_of(next(found, 0))
+
+
+def error_in_chunk(job: Job, root: Path, chunk: Chunk, failure: Event) -> ReportError:
+    message = failure["message"].strip()
+    child = _child(job, root, failure["child"])
+    syntax = re.search(r"<text>:(\d+):", message)
+    if syntax and not child:
+        place = chunk.code.place_of(int(syntax[1]) - 1)
+    else:
+        place = line_of(child or chunk.code, failure["calls"].split("\n"), message)
+    hint = ""
+    if missing := re.search(r"no package called ['‘]([\w.]+)", message):
+        hint = f'in R, run install.packages("{missing[1]}")'
+    return ReportError(f"R: {message}", place, hint)
+
+
+def error_before_running(
+    job: Job, chunks: Mapping[int, Chunk], failure: Event, said: str
+) -> ReportError:
+    """knitr reads every chunk's options, and R the params, before any chunk runs."""
+    message = failure["message"].strip()
+    if repeated := re.match(r"Duplicate chunk label '(.*?)', ", message):
+        namesakes = [chunk for chunk in chunks.values() if chunk.options.label == repeated[1]]
+        if len(namesakes) > 1:
+            hint = f"it is also the label at {namesakes[0].start}; rename one of them"
+            return ReportError(f"repeated chunk label `{repeated[1]}`", namesakes[1].start, hint)
+    for chunk in chunks.values():
+        if chunk.header and f'saw chunk options "{chunk.header}' in said:
+            return ReportError(f"R cannot read these options: {message}", chunk.start)
+    if "params.R" in failure["calls"]:
+        return ReportError(f"R: {message}", job.place("params"))
+    return ReportError(f"R: {message}", Place(job.source))
+
+
+def _child(job: Job, root: Path, path: str) -> Passage | None:
+    for name, data in job.files.items():
+        if path and (root / name).resolve() == Path(path).resolve():
+            return Passage.of_file(name, decode(data, name))
+    return None
