@@ -31,6 +31,11 @@ DISPLAY = "from IPython.display import *\n"
         ("x = 1\n%reset -f\nprint('x' in dir())", "False"),
         ("word = 'two'\n!echo one {word} | cut -c5-", "two"),
         ("len?", ""),
+        (DISPLAY + "JSON([1])", "[ 1 ]"),
+        (
+            "import sympy\nsympy.init_printing(use_latex='mathjax')\n[sympy.pi]",
+            r"⟦\left[ \pi\right]⟧",
+        ),
         ("import asyncio\nawait asyncio.sleep(0, 'late')", "'late'"),
     ],
 )
@@ -38,10 +43,23 @@ def test_magics_and_display_work_as_in_jupyter(project, code, expected):
     assert shown(sheet(project, QUIET, chunk(code))) == expected
 
 
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "%config InteractiveShell.ast_node_interactivity = 'all'",
+        "import IPython\nIPython.InteractiveShell.ast_node_interactivity = 'all'",
+    ],
+)
+def test_a_document_may_ask_for_every_expression_to_be_shown(project, setting):
+    code = chunk("1\nx = 2\n[x]")
+    assert shown(sheet(project, QUIET, chunk(setting), code)) == "1 [2]"
+    assert shown(sheet(project, QUIET, chunk("import IPython"), code)) == "[2]"
+
+
 def test_a_shell_line_that_is_not_run_is_named_on_the_page_and_in_a_warning(project):
-    read = sheet(project, QUIET, chunk("!echo a; touch made"), chunk("%%bash\ntouch made"))
+    read = sheet(project, QUIET, chunk("x = 1\n!echo a; touch made"), chunk("%%bash\ntouch made"))
     assert shown(read) == "[`echo a; touch made` was not run.] [`%%bash` was not run.]"
-    assert len(read.warnings) == 2
+    assert [line for line, _ in read.warnings] == [7, 11]
     assert not (project.folder / "made").exists()
 
 

@@ -14,6 +14,7 @@ NONE = "generator with no seed (doc.qmd, line 3)"
     [
         ("np.random.rand(), random.random(), np.random.default_rng(rng)", EVERY),
         ("np.random.default_rng(seed), copy.deepcopy(rng)", EVERY),
+        ("import pickle; pickle.loads(pickle.dumps([rng, np.random.mtrand._rand]))", EVERY),
         ("if False: np.random.seed(5)", EVERY),
         ("assert isinstance(np.random.mtrand._rand, np.random.RandomState)", EVERY),
         ("np.random.seed(5)", OWN),

@@ -114,3 +114,12 @@ def test_a_later_reroll_may_gather_more_files_but_not_other_code(project):
     for name, status in (("logo.png", "inconclusive"), ("a.py", "differs")):
         other = replace(job, files={**job.files, name: b"other"})
         assert judge(submission, other, rebuild).status == status
+
+
+def test_another_version_of_an_imported_library_is_named_and_the_pages_still_compare(project):
+    path = project.write("a.qmd", "```{python}\nimport yaml\n```")
+    job = replace(load_job(path, Request()), libraries={"PyYAML": "0.1"})
+    project.write("in.pdf", pipeline.finish(job, pipeline.draft(job)).data)
+    done = command("verify", "in.pdf", "--against", "a.qmd")
+    assert "matches byte for byte" in done.out
+    assert "PyYAML 0.1 there" in done.out

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import json
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -33,6 +34,8 @@ def best_output(bundle: Mapping[str, Any]) -> Output:
         return Output("html", printable(html))
     if latex:
         return Output("markdown", printable(latex))
+    if data := bundle.get("application/json"):
+        return Output("text", json.dumps(data, indent=1, ensure_ascii=False, default=str))
     says_nothing = not text or (text.startswith("<") and text.endswith(">"))
     if html and says_nothing and "<table" in html:
         return Output("html", printable(html))

@@ -167,12 +167,23 @@ class Kernel:
             tree = ast.parse(code, self._filename)
         remember_source(self._filename, code)
         self._prepare_for(tree)
+        if self._shell and self._shell.ast_node_interactivity == "all":
+            self._run_all_but_last(tree)
         last = tree.body[-1] if tree.body else None
         if not isinstance(last, ast.Expr) or _is_silenced(code, last):
             return self._evaluate(tree, "exec")
         tree.body.pop()
         self._evaluate(tree, "exec")
         return self._evaluate(ast.Expression(last.value), "eval")
+
+    def _run_all_but_last(self, tree: ast.Module) -> None:
+        """Take those statements out of the tree, and show the value of each expression."""
+        while len(tree.body) > 1:
+            statement = tree.body.pop(0)
+            if not isinstance(statement, ast.Expr):
+                self._evaluate(ast.Module([statement], []), "exec")
+            elif (value := self._evaluate(ast.Expression(statement.value), "eval")) is not None:
+                self._show(value)
 
     def _as_python(self, code: str) -> str:
         """IPython's syntax as Python, on the same lines."""

@@ -31,6 +31,7 @@ class Output:
     label: str = ""
     caption: str = ""
     alt: str = ""
+    line: int = 1  # of the chunk, for a warning
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,14 @@ def sent_to_terminal(text: str) -> bool:
             os.write(2, text.encode(errors="replace"))
             return True
     return False
+
+
+def _line_running() -> int:
+    """The line of the chunk's own top level."""
+    for frame, line in traceback.walk_stack(sys._getframe()):
+        if frame.f_code.co_name == "<module>" and frame.f_code.co_filename.startswith("<chunk"):
+            return line
+    return 1
 
 
 class Transcript(io.TextIOBase):
@@ -111,7 +120,7 @@ class Transcript(io.TextIOBase):
 
     def add(self, kind: Kind, content: Any) -> None:
         self._end_text()
-        self._outputs.append(Output(kind, content))
+        self._outputs.append(Output(kind, content, line=_line_running()))
 
     def finish(self) -> tuple[Output, ...]:
         self._end_text()

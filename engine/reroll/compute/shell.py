@@ -55,7 +55,7 @@ class Shell(InteractiveShell):
         self.run_body(raw_cell)
 
     def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> Any:
-        if magic_name in magics.IDLE:
+        if magic_name in magics.IDLE and "ast_node_interactivity" not in line:
             return None
         if magic_name in magics.LEFT_OUT:
             return magics.leave_out(f"%{magic_name}")
@@ -88,12 +88,15 @@ def started(module: ModuleType, run_body: Callable[[str], None]) -> Iterator[Any
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="reroll-"))
         stack.callback(_restore, os.environ, dict(os.environ))
         stack.callback(_restore, vars(builtins), _builtins_before(), _ADDED_BUILTINS)
+        # Notebooks set this on the class itself, to have every expression shown.
+        usual = vars(InteractiveShell)["ast_node_interactivity"]
+        stack.callback(setattr, InteractiveShell, "ast_node_interactivity", usual)
         names = dict(vars(module))
         shell: Any = Shell.instance(config=config, ipython_dir=folder, user_module=module)
         stack.callback(Shell.clear_instance)
         atexit.unregister(shell.atexit_operations)
         _restore(vars(module), names)  # IPython's `exit` would not stop the code
-        vars(module)["get_ipython"] = shell.get_ipython
+        vars(builtins)["get_ipython"] = shell.get_ipython
         shell.display_pub = _Publisher(shell=shell)
         shell.run_body = run_body
         shell.display_formatter.ipython_display_formatter.for_type_by_name(
@@ -102,7 +105,7 @@ def started(module: ModuleType, run_body: Callable[[str], None]) -> Iterator[Any
         yield shell
 
 
-_ADDED_BUILTINS = ("__IPYTHON__", "display")
+_ADDED_BUILTINS = ("__IPYTHON__", "display", "get_ipython")
 
 
 def _builtins_before() -> dict[str, Any]:

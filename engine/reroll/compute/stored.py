@@ -96,4 +96,4 @@ def _bundle(entry: dict[str, Any]) -> dict[str, Any]:
     if forms is None:
         forms = {kind: entry[key] for key, kind in _FORMAT_3.items() if key in entry}
     # Text is saved as a list of lines, and JSON as it is.
-    return {kind: "" if "json" in kind else "".join(form) for kind, form in forms.items()}
+    return {kind: form if "json" in kind else "".join(form) for kind, form in forms.items()}

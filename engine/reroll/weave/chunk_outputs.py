@@ -47,7 +47,9 @@ def _is_markdown(block: n.Node) -> TypeGuard[n.Unread]:
 def _inline(placer: Placer, chunk: Chunk, result: ChunkResult) -> str:
     markdown = "" if result.evaluated else placer.place(f"⟨{chunk.code.text}⟩")
     for output in result.outputs:
-        if output.kind == "value":
+        if output.kind == "value" and chunk.code.text == "seed" and type(output.content) is int:
+            markdown += placer.place(Ungrouped(output.content))  # our own name, as in a template
+        elif output.kind == "value":
             is_foreign = placer.values.simulation.job.is_foreign
             markdown += placer.place(_inline_value(output.content, is_foreign))
         elif output.kind == "markdown":
@@ -71,7 +73,8 @@ def _inline_value(value: Any, is_foreign: bool) -> Any:
 
 
 def _notice(chunk: Chunk, output: Output) -> n.Node:
-    return n.Notice(chunk.place, Fault(output.content, chunk.place))
+    place = chunk.code.place_of(output.line - 1)
+    return n.Notice(place, Fault(output.content, place))
 
 
 def _outputs(placer: Placer, chunk: Chunk, result: ChunkResult, options: Options) -> n.Nodes:
