@@ -28,7 +28,7 @@ from reroll.stats.streams import seed_globals, stream
 
 # Any other library may ask for IPython's shell, or display through it.
 _NEED_NO_SHELL = {*sys.stdlib_module_names, "matplotlib", "numpy", "pandas", "reroll", "scipy"}
-_COMMENTS_ABOVE_MAGIC = re.compile(r"(?:[ \t]*(?:#.*)?\n)*+(?=%%)")  # Colab allows them
+_COMMENTS_ABOVE_MAGIC = re.compile(r"(?>(?:[ \t]*(?:#.*)?\n)*)(?=%%)")  # Colab allows them
 
 
 class Params(dict[str, Any]):
