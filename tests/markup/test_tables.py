@@ -38,13 +38,44 @@ def test_numbers_line_up_on_the_point_with_a_true_minus(project):
     assert '<td class="right nowrap">−2.25</td>' in html
 
 
+GRID = "+-----+-----+\n| a   | b   |\n+=====+=====+\n{}\n+-----+-----+"
+
+
 @pytest.mark.parametrize(
-    "typed", ["  a    b\n---  ---\n  1    2", "+---+---+\n| 1 | 2 |\n+---+---+"]
+    ("typed", "last_row"),
+    [
+        ("a            b\n----------- ---\n$x + y + z$ two", ["⟦x + y + z⟧", "two"]),
+        ("a    b\n---- ----\n{{ 1000 + 1 }}  two", ["1,001", "two"]),
+        ("a    b\n---- ----\nlonger word", ["longer", "word"]),
+        (GRID.format("|$|x|$| two |"), ["⟦|x|⟧", "two"]),
+        (GRID.format("| {{ 3 + 4 }} | two |"), ["7", "two"]),
+        (GRID.format("| both of it|"), ["both of it"]),
+        (GRID.format("| - x | two |\n| - y |     |"), ["<ul><li>x</li><li>y</li></ul>", "two"]),
+    ],
 )
-def test_a_drawn_table_keeps_its_columns_and_warns(project, typed):
-    read = page(project, typed)
-    assert "".join(f"<div>{line}</div>" for line in typed.split("\n")) in read.html
+def test_a_drawn_table_is_typeset(project, typed, last_row):
+    read = page(project, f"{typed}\n\n: Sizes")
+    assert read.rows == [["a", "b"], last_row]
+    assert read.text.startswith("Table 1. Sizes")
+    assert read.warnings == []
+
+
+def test_a_grid_with_a_cell_across_rows_is_shown_as_typed_and_warns(project):
+    read = page(project, GRID.format("| x   | y   |\n|     +-----+\n|     | z   |"))
+    assert "<div>|     | z   |</div>" in read.html
     assert read.warnings == [(1, "this table is shown as it was typed")]
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("<tr><td>1" * 10_002, "over the limit of 10,000 rows in a table"),
+        ("<tr><td colspan=999 rowspan=999>1" * 2, "over the limit of 1,000,000 cells in a table"),
+    ],
+    ids=["rows", "cells"],
+)
+def test_an_html_table_meets_the_same_limits(project, rows, message):
+    assert fault(page, project, f"<table>{rows}</table>")[2] == message
 
 
 def test_a_cell_too_many_is_refused(project):

@@ -8,7 +8,13 @@ def plugin(md: MarkdownIt) -> None:
     md.options["lists_interrupt"] = False
     md.block.ruler.at("heading", rules_block.heading, {"alt": ["reference"]})
     md.block.ruler.at("blockquote", rules_block.blockquote, {"alt": ["blockquote", "list"]})
+    md.block.ruler.at("lheading", _underlined_heading)
     md.block.ruler.at("list", _list, {"alt": ["paragraph", "reference", "blockquote"]})
+
+
+def _underlined_heading(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """It is one line. A rule straight under a longer paragraph does not make it a heading."""
+    return rules_block.lheading(state, start, min(start + 2, end), silent)
 
 
 def may_start_list(state: StateBlock, silent: bool) -> bool:

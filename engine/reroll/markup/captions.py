@@ -10,12 +10,11 @@ from markdown_it.token import Token
 from reroll.document import nodes as n
 from reroll.document.tree import rewrite_all, walk
 from reroll.errors import Place
-from reroll.markup import attributes, rules
+from reroll.markup import attributes, drawn_tables, rules, tables
 from reroll.markup.reader import Reader
 from reroll.text.passage import VALUE_SLOT
 
 _LEAD = re.compile(r"(?:[Tt]able)?:[ \t]+(?=\S)")
-_UNDER_HEADER = re.compile(r"[-: ]*+\|[-:| ]*+")
 
 
 @dataclass(frozen=True)
@@ -87,7 +86,10 @@ def _is_above_table(state: StateBlock, start: int, end: int) -> bool:
     header = state.skipEmptyLines(block_end(state, start, end))
     if header < end and _is_table_slot(state, rules.line_text(state, header)):
         return True
-    return header + 1 < end and bool(_UNDER_HEADER.fullmatch(rules.line_text(state, header + 1)))
+    if header + 1 >= end:
+        return False
+    is_pipe_table = bool(tables.aligns_of(rules.line_text(state, header + 1)))
+    return is_pipe_table or drawn_tables.starts_at(state, header, end)
 
 
 def _is_below_table(state: StateBlock) -> bool:
@@ -96,7 +98,7 @@ def _is_below_table(state: StateBlock) -> bool:
     above = state.tokens[-1]
     if above.type == "block_slot_close":
         return _is_table_slot(state, above.content)
-    return above.type == "table_close" or above.info.strip() == "{=html}"
+    return above.type in ("table_close", "drawn_table") or above.info.strip() == "{=html}"
 
 
 def _paragraph_above_caption(state: StateBlock, start: int, end: int, silent: bool) -> bool:

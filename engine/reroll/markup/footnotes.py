@@ -56,9 +56,12 @@ def _call_without_text(state: StateInline, silent: bool) -> bool:
     return True
 
 
-def _read_without_text(reader: Reader, token: Token) -> n.Node:
+def _read_without_text(reader: Reader, token: Token) -> n.Nodes:
+    place, message = rules.place(token), f"the footnote {token.content} has no text"
     hint = f"add a line `{token.content}: …`"
-    return reader.error(f"the footnote {token.content} has no text", rules.place(token), hint)
+    if reader.is_strict:
+        return (reader.error(message, place, hint),)
+    return n.Text(place, token.content), reader.warning(message, place, hint)
 
 
 def _gather(state: StateCore) -> None:
@@ -79,10 +82,14 @@ def _adopt_inline_notes(state: StateCore, parent: Token) -> None:
             _adopt_inline_notes(state, token)
 
 
-def _read(reader: Reader, call: Token) -> n.Node:
+def _read(reader: Reader, call: Token) -> n.Node | n.Nodes:
     notes = _notes(reader)
     if notes.is_reading_one:
-        raise ReportError("a footnote cannot hold a footnote", rules.place(call))
+        place, message = rules.place(call), "a footnote cannot hold a footnote"
+        if reader.is_strict:
+            raise ReportError(message, place)
+        typed = reader.plain(call.content or f"^{call.meta['label']}")
+        return n.Text(place, f" [{typed}]"), reader.warning(message, place)
     text = call
     if label := call.meta.get("label"):
         notes.called.add(label)

@@ -1,5 +1,7 @@
 """Headings, and the attributes at their ends."""
 
+import re
+
 from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
@@ -7,6 +9,9 @@ from markdown_it.token import Token
 from reroll.document import nodes as n
 from reroll.markup import attributes, rules
 from reroll.markup.reader import Reader
+
+# With no space before them, which CommonMark asks for. The languages C# and F# keep theirs.
+_CLOSING_HASHES = re.compile(r"(?<![\\#])(?!(?<=\b[A-G])#$)#++$")
 
 
 def plugin(md: MarkdownIt) -> None:
@@ -18,6 +23,8 @@ def _take_attributes(state: StateCore) -> None:
     for opening, text in zip(state.tokens, state.tokens[1:], strict=False):
         if opening.type == "heading_open":
             text.content, opening.meta["braces"] = attributes.split_trailing(text.content)
+            if opening.markup.startswith("#") and not rules.reader_of(state).is_strict:
+                text.content = _CLOSING_HASHES.sub("", text.content).rstrip()
 
 
 def _read(reader: Reader, token: Token) -> n.Node:

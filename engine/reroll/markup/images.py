@@ -31,12 +31,16 @@ def picture(reader: Reader, address: str, place: Place) -> n.Picture:
     return n.Picture(place, address=reader.plain(address))
 
 
-def as_figures(paragraph: n.Nodes) -> n.Nodes:
+def as_figures(reader: Reader, paragraph: n.Nodes) -> n.Nodes:
     """The figures that a paragraph is, if it is one image, or several with captions."""
     shown = [node for node in paragraph if not is_blank(node)]
     pictures = [node for node in shown if isinstance(node, n.Picture)]
     if len(pictures) < len(shown):
         return ()
+    if not reader.md.options["captions_images"] and len(pictures) == 1:
+        [found] = pictures
+        if not found.attributes.id:  # its words only describe it, and are often “image.png”
+            return (n.Float(found.place, (found,), kind="fig"),)
     if len(pictures) > 1 and not all(found.children for found in pictures):
         return ()
     return tuple(map(_figure, pictures))

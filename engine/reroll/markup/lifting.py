@@ -15,17 +15,22 @@ _TEX_QUOTES = Rule(
 _ADDRESS = Rule("address", r"\]\(|<\w+://", matching(r"\]\([^()\n]*+\)|<[^<>\s]*+>"))
 _HTML_CODE = Rule(
     "html",
-    r"<(?:pre|code|script|style)\b",
-    matching(r"<(\w+)\b[^<]*+(?>(?:<(?!/?\1\b)[^<]*+)*)</\1>"),
+    r"<(?i:pre|code|script|style)\b",
+    matching(r"(?i)<(\w+)\b[^<]*+(?>(?:<(?!/?\1\b)[^<]*+)*)</\1>"),
 )
-_MARKDOWN = (
-    scanner.FENCE, scanner.INDENTED, _TEX_QUOTES, scanner.CODE_SPAN, scanner.COMMENT, _HTML_CODE,
-    _ADDRESS, *scanner.MATH, *latex_syntax.RULES,
-)  # fmt: skip
 _EQUATION_LABEL = re.compile(r"[ \t]*\n?[ \t]*\{ ?#eq[^\s{}]*(?: [^{}\n]*)?\}")
 
 
-def lift(reader: Reader, passage: Passage, rules: Sequence[Rule] = _MARKDOWN) -> Passage:
+def markdown_rules(math: Sequence[Rule]) -> tuple[Rule, ...]:
+    """All that is lifted from Markdown or left whole in it, given a dialect's rules for math."""
+    return (
+        scanner.FENCE, scanner.INDENTED, _TEX_QUOTES, scanner.CODE_SPAN, scanner.COMMENT,
+        _HTML_CODE, _ADDRESS, *math, *latex_syntax.RULES,
+    )  # fmt: skip
+
+
+def lift(reader: Reader, passage: Passage, rules: Sequence[Rule] = ()) -> Passage:
+    rules = rules or reader.md.options["spans"]
     text, position = passage.text, 0
     parts: list[str] = []
     places = [passage.places[0]]
@@ -34,7 +39,7 @@ def lift(reader: Reader, passage: Passage, rules: Sequence[Rule] = _MARKDOWN) ->
         parts.append(text[start:end])
         places.extend(passage.places[passage.line_at(start) + 1 : passage.line_at(end) + 1])
 
-    for span in scanner.scan(passage, rules):
+    for span in scanner.scan(passage, rules, reader.is_strict):
         if span.start < position:
             continue
         keep(position, span.start)
@@ -42,8 +47,19 @@ def lift(reader: Reader, passage: Passage, rules: Sequence[Rule] = _MARKDOWN) ->
         if span.kind == "display_math" and (label := _EQUATION_LABEL.match(text, position)):
             source, position = source + label[0], label.end()
         is_safe_in_a_cell = span.kind == "code" and "|" not in source
-        if span.kind in ("fence", "indented", "html") or is_safe_in_a_cell:
+        is_pre_in_a_line = source[:4].lower() == "<pre" and _line_start(text, span).strip(" \t>")
+        if span.kind == "html" and is_pre_in_a_line:
+            parts.append(reader.lift("html_inline", passage.cut(span.start, span.end)))
+        elif span.kind in ("fence", "indented", "html") or is_safe_in_a_cell:
             keep(span.start, span.end)
+        elif span.kind == "unclosed":
+            standing, position = _unclosed(reader, passage, span)
+            parts.append(standing)
+            places.extend(passage.cut(span.start, position).places[1 : standing.count("\n") + 1])
+        elif span.kind == "doubled_math":  # Jupyter's \\( and \\[
+            kind = "inline_math" if source[2] == "(" else "display_math"
+            lines = passage.cut(span.start, position).places
+            parts.append(reader.lift(kind, Passage(source[1:-3] + source[-2:], lines)))
         elif span.kind == "address":  # Pandoc allows spaces in an image's path
             parts.append(re.sub(r'^\]\(([^<"]* [^"]*\.\w{3,4})\)$', r"](<\1>)", source))
         elif span.kind == "comment" and (end := _end_of_own_line(text, span)):
@@ -59,6 +75,22 @@ def lift(reader: Reader, passage: Passage, rules: Sequence[Rule] = _MARKDOWN) ->
             parts.append(reader.lift(span.kind, Passage(source, lines)))
     keep(position, len(text))
     return Passage("".join(parts), tuple(places))
+
+
+def _unclosed(reader: Reader, passage: Passage, span: Span) -> tuple[str, int]:
+    """What stands for an opener that nothing closes, and where to read on."""
+    text, place = passage.text, passage.place_at(span.start)
+    source = text[span.start : span.end]
+    fence = re.search("```|~~~", source)
+    if reader.md.options["closes_at_end"] and fence:
+        return text[span.start :], len(text)
+    starts_its_line = not _line_start(text, span).strip()
+    if reader.md.options["closes_at_end"] and source == "<!--" and starts_its_line:
+        message = "this comment is never closed with -->, so it hides the rest of its cell"
+        return reader.lift("warning", Passage.at(place, message)), len(text)
+    start = fence.start() if fence else 0  # after the marks of a quotation or an item
+    opener = reader.lift("unclosed", Passage.at(place, source[start:]), span.fault)
+    return source[:start] + opener, span.end
 
 
 def _line_start(text: str, span: Span) -> str:

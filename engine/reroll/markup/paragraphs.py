@@ -11,6 +11,7 @@ from markdown_it.token import Token
 from reroll.document import nodes as n
 from reroll.markup import images, rules
 from reroll.markup.reader import Reader
+from reroll.text.passage import LIFTED_SLOT
 
 _SLIPS = (
     (
@@ -24,6 +25,8 @@ _SLIPS = (
         "close the formula with $$, and leave no blank line inside it",
     ),
 )
+_PRICE = r" ?\d[\d,.]*\s+[A-Za-z]{2}"
+_DOLLAR_BEFORE_SLOT = re.compile(rf"(?<![\\$\w])\$(?![$)]|{_PRICE})[^$\n]*?{LIFTED_SLOT.pattern}")
 _TYPED = re.compile(r"://\S*|---?|\.\.\.")  # an address stays as it is
 _MEANT = {"---": "—", "--": "–", "...": "…"}
 
@@ -41,7 +44,7 @@ def _read(reader: Reader, token: Token) -> n.Nodes:
     [inline] = token.children or []
     # Its tags are still loose, as their partners may be in another paragraph.
     children = tuple(node for child in inline.children or () for node in reader.read(child))
-    if figures := images.as_figures(children):
+    if figures := images.as_figures(reader, children):
         return figures
     children += token.meta["slips"]
     return (n.Paragraph(rules.place(token), children, is_tight=token.hidden),)
@@ -94,3 +97,10 @@ def _slips(state: StateCore, text: Token) -> Iterator[n.Notice]:
             first_line = text.map[0] if text.map else 0
             line = first_line + prose.count("\n", 0, slip.start() + 1)
             yield rules.reader_of(state).warning(message, rules.place_of_line(state, line), hint)
+    reader = rules.reader_of(state)
+    for dollar in _DOLLAR_BEFORE_SLOT.finditer(prose):
+        lifted = reader.lifted[int(dollar[1])]
+        if lifted.type == "latex":
+            hint = "for math, put a $ on each side, with no space inside them"
+            yield reader.warning("$ is printed as text here", rules.place(lifted), hint)
+            break

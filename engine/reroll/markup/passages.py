@@ -4,7 +4,7 @@ import re
 
 from reroll import limits
 from reroll.document import nodes as n
-from reroll.markup import raw_html, rules
+from reroll.markup import raw_html, rules, sizes
 from reroll.markup.lifting import lift
 from reroll.markup.reader import Reader
 from reroll.text.passage import Passage
@@ -13,6 +13,15 @@ _TOO_DEEP = re.compile(rf"(?m)^(?: *+(?:>|[-+*] |\w[.)] )){{{limits.NESTING + 1}
 
 
 def read_unread(reader: Reader, unread: n.Unread) -> n.Nodes:
+    try:
+        nodes = _read(reader, unread)
+    except RecursionError:  # markdown-it and the rules recurse before there is a tree to measure
+        raise rules.too_deep(unread.place) from None
+    sizes.check(nodes)
+    return nodes
+
+
+def _read(reader: Reader, unread: n.Unread) -> n.Nodes:
     if unread.syntax == "html":
         return reader.arranged(raw_html.read_html(reader, unread.text, unread.place))
     passage = Passage(unread.text, unread.places)

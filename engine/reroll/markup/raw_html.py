@@ -2,32 +2,34 @@
 
 import re
 from dataclasses import replace
+from html import escape
 from html.parser import HTMLParser
 
 from markdown_it import MarkdownIt
 from markdown_it.common.html_blocks import block_names
 from markdown_it.rules_block import StateBlock
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
+from reroll import limits
 from reroll.document import nodes as n
 from reroll.errors import Place
-from reroll.markup import images, rules
+from reroll.markup import images, real_tags, rules
 from reroll.markup.reader import Reader
 from reroll.markup.tags import Closing, Opening, match_tags
+from reroll.text.passage import Passage
 
-_INLINE = (
-    "a abbr b big br cite code del em font i img ins kbd mark q s samp small span strike "
-    "strong sub sup tt u var wbr pre"
-).split()
 _INERT = "script iframe link meta base object embed video audio title input".split()
 _EMPTY = "area br col hr param source track wbr".split()  # they have no closing tag
-_TAG_NAME = re.compile(r"</?([A-Za-z][\w-]*)")
+_VERBATIM = ("code", "pre", "svg", "textarea")
+_MARKDOWN = re.compile(r"[*_`\[\\]")
 _WHOLE = re.compile(r"<(table|style|script|pre|svg|ul|ol|dl|p(?= align))\b", re.IGNORECASE)
 _BLOCK_TAGS = re.compile(rf"(?:</?(?:{'|'.join(block_names)})\b[^<>]*>\s*)+", re.IGNORECASE)
 
 
 def plugin(md: MarkdownIt) -> None:
     md.block.ruler.at("html_block", _block, rules.INTERRUPTS)
+    md.inline.ruler.at("html_inline", _inline)
     rules.reads(md, "html_block", _read_block)
     rules.reads(md, "html_inline", _read_inline)
     rules.arranges(md, match_tags)
@@ -37,21 +39,39 @@ def _block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     text, last = rules.line_text(state, start), start
     if not text.startswith("<") or state.is_code_block(start):
         return False
-    if whole := _WHOLE.match(text):
-        name, depth = whole[1].lower(), 0
-        for last in range(start, end):
-            line = rules.line_text(state, last).lower()
-            depth += line.count(f"<{name}") - line.count(f"</{name}")
-            if depth <= 0:
-                break
-    elif not _BLOCK_TAGS.fullmatch(text):
+    tag = real_tags.TAG.match(text)
+    if tag and not real_tags.is_real(tag):
         return False
-    else:
+    whole = _WHOLE.match(text)
+    if not whole and not _BLOCK_TAGS.fullmatch(text):
+        return False
+    if silent:
+        return True
+    missing_end = ""
+    if not whole:
         last = _last_nested_line(state, start, end)
-    if not silent:
-        content = state.getLines(start, last + 1, state.blkIndent, True)
-        rules.leaf(state, "html_block", start, last + 1, content)
+    elif (closing := _closing_line(state, whole[1], start, end)) is not None:
+        last = closing
+    else:  # it must not take the rest of the document
+        while last + 1 < end and not state.isEmpty(last + 1):
+            last += 1
+        missing_end = f"</{whole[1]}>"
+    content = state.getLines(start, last + 1, state.blkIndent, True)
+    rules.leaf(state, "html_block", start, last + 1, content + missing_end)
     return True
+
+
+def _closing_line(state: StateBlock, name: str, start: int, end: int) -> int | None:
+    edge = re.compile(rf"<(/?){name}\b", re.IGNORECASE)
+    depth = 0
+    for line in range(start, end):
+        for slash in edge.findall(rules.line_text(state, line)):
+            depth += -1 if slash else 1
+        if depth <= 0:
+            return line
+        if depth > limits.NESTING:
+            break
+    return None
 
 
 def _last_nested_line(state: StateBlock, start: int, end: int) -> int:
@@ -62,34 +82,47 @@ def _last_nested_line(state: StateBlock, start: int, end: int) -> int:
     return last
 
 
+def _inline(state: StateInline, silent: bool) -> bool:
+    if state.src[state.pos] != "<":
+        return False
+    tag = real_tags.TAG.match(state.src, state.pos, state.posMax)
+    if not tag or not real_tags.is_real(tag):
+        return False
+    if not silent:
+        state.push("html_inline", "", 0).content = tag[0]
+    state.pos = tag.end()
+    return True
+
+
 def _read_block(reader: Reader, token: Token) -> n.Nodes:
-    return read_html(reader, token.content, rules.place(token))
+    return read_html(reader, token.content, rules.place(token), has_markdown=not reader.is_strict)
 
 
 def _read_inline(reader: Reader, token: Token) -> n.Nodes:
-    name = _TAG_NAME.match(token.content)
-    if name and name[1].lower() in (*_INLINE, *block_names):
-        return read_html(reader, token.content, rules.place(token))
-    return reader.text(token.content, rules.place(token))  # as in “<your name>”
+    return read_html(reader, token.content, rules.place(token))
 
 
-def read_html(reader: Reader, html: str, place: Place) -> n.Nodes:
+def read_html(reader: Reader, html: str, place: Place, has_markdown: bool = False) -> n.Nodes:
     """Text and loose tags, without what a page of paper cannot run."""
-    parser = _Parser(reader, place)
-    parser.feed(html.strip("\n"))
+    parser = _Parser(reader, place, has_markdown)
+    parser.feed(real_tags.escape_others(html.strip("\n")))
     parser.close()
     return tuple(parser.nodes)
 
 
 class _Parser(HTMLParser):
-    def __init__(self, reader: Reader, place: Place) -> None:
+    def __init__(self, reader: Reader, place: Place, has_markdown: bool) -> None:
         super().__init__()
         self.reader, self.place = reader, place
+        self.has_markdown = has_markdown
+        self.verbatim_depth = 0
         self.nodes: list[n.Node] = []
         self.last_opened = ""
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         self.last_opened = tag
+        if tag in _VERBATIM:
+            self.verbatim_depth += 1
         typed = {key: value or "" for key, value in attrs if re.fullmatch(r"[\w:-]+", key)}
         values = {key: self.reader.plain(value) for key, value in typed.items()}
         attributes = n.Attributes(
@@ -109,10 +142,24 @@ class _Parser(HTMLParser):
 
     def handle_endtag(self, tag: str) -> None:
         self.last_opened = ""
+        if tag in _VERBATIM:
+            self.verbatim_depth -= 1
+        if tag == "br":  # browsers take </br> for <br>
+            self.handle_starttag(tag, [])
         self.nodes.append(Closing(self.place, tag))
+
+    def handle_startendtag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self.handle_starttag(tag, attrs)
+        if tag not in _EMPTY:
+            self.handle_endtag(tag)
 
     def handle_data(self, data: str) -> None:
         if self.last_opened == "style":
             self.nodes.append(n.Text(self.place, self.reader.plain(data)))
-        elif self.last_opened != "script":
+        elif self.last_opened == "script":
+            return
+        elif self.has_markdown and self.verbatim_depth <= 0 and _MARKDOWN.search(data):
+            passage = Passage.at(self.place, data if "`" in data else escape(data, quote=False))
+            self.nodes += self.reader.read_all(self.reader.parse(passage, is_inline=True))
+        else:
             self.nodes += self.reader.text(data, self.place)

@@ -37,6 +37,11 @@ class Reader:
     lifted: list[Token] = field(default_factory=list)
     env: dict[str, Any] = field(default_factory=dict)  # markdown-it's: link targets and footnotes
 
+    @property
+    def is_strict(self) -> bool:
+        """Whether to refuse what Pandoc or Jupyter would get past."""
+        return bool(self.md.options["is_strict"])
+
     def parse(self, passage: Passage, is_inline: bool) -> list[Token]:
         self.env.update(reader=self, passage=passage)
         if is_inline:
@@ -75,9 +80,9 @@ class Reader:
             nodes.append(n.Text(place, text[position:]))
         return tuple(nodes)
 
-    def lift(self, kind: str, passage: Passage) -> str:
+    def lift(self, kind: str, passage: Passage, fault: Fault | None = None) -> str:
         """Keep a passage as one token, and give the slot that stands for it."""
-        meta = {"place": passage.places[0], "passage": passage}
+        meta = {"place": passage.places[0], "passage": passage, "fault": fault}
         self.lifted.append(Token(kind, "", 0, content=passage.text, meta=meta))
         return f"{LIFTED}{len(self.lifted) - 1}{END}"
 

@@ -48,15 +48,7 @@ def _take_typed_rows(state: StateBlock, end: int, table: n.Table) -> None:
     header = table.children[0]
     assert isinstance(header, n.Row)
     while state.line < end and rules.line_text(state, state.line).startswith("|"):
-        line = state.line
-        cells = tables.cells_of(rules.line_text(state, line))
-        tables.check_width(cells, len(header.children), rules.place_of_line(state, line))
-        state.push("tr_open", "tr", 1).map = [line, line + 1]
-        for cell in cells:
-            state.push("td_open", "td", 1)
-            rules.leaf(state, "inline", line, line + 1, cell.strip()).children = []
-            state.push("td_close", "td", -1)
-        state.push("tr_close", "tr", -1)
+        tables.push_row(state, state.line, len(header.children))
 
 
 def _read_block_slot(reader: Reader, token: Token) -> n.Nodes:

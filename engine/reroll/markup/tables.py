@@ -4,86 +4,129 @@ import re
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
-from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
+from reroll import limits
 from reroll.document import nodes as n
 from reroll.errors import Place, ReportError
-from reroll.markup import captions, rules
+from reroll.markup import rules
 from reroll.markup.reader import Reader
 
-_GRID_RULE = re.compile(r"\+(?>(?:[-=:]{2,}+\+)+) *")
-_SPACED_RULE = re.compile(r"-{3,}+(?>(?: +-{3,}+)+) *")
+_DASHES = re.compile(r"\s*:?-+:?\s*")
+_BAR_HINT = r"write \| for a bar in a cell"
 
 
 def plugin(md: MarkdownIt) -> None:
+    # Not markdown-it's own, which drops the cells beyond the header's and cannot read `- | -`.
+    md.block.ruler.at("table", _table, {"alt": ["paragraph", "reference"]})
     md.enable("table")
-    # A table asks the rules that can end a quotation whether they end it too.
-    md.block.ruler.before("table", "table_end", _ends_table, {"alt": ["blockquote"]})
-    md.block.ruler.before("table", "drawn_table", _drawn_table)
-    md.core.ruler.after("block", "table_sizes", _check_sizes)
     rules.reads(md, "table_open", _read_table)
-    rules.reads(md, "thead_open", Reader.children)
-    rules.reads(md, "tbody_open", Reader.children)
     rules.reads(md, "tr_open", _read_row)
-    rules.reads(md, "drawn_table", _read_drawn_table)
 
 
-def _read_table(reader: Reader, token: Token) -> n.Node:
-    head = (token.children or [])[0]
-    header = (head.children or [])[0]
-    styles = [str(cell.attrs.get("style", "")) for cell in header.children or ()]
-    aligns = tuple(style.removeprefix("text-align:") for style in styles)
-    return n.Table(rules.place(token), reader.children(token), aligns=aligns)
+def aligns_of(rule: str) -> tuple[str, ...]:
+    """The alignment of each column, or nothing if this is not the rule under a header."""
+    columns = cells_of(rule.replace("-+", "-|"))
+    if not re.search("[|+]", rule) or not all(map(_DASHES.fullmatch, columns)):
+        return ()
+    return tuple(align_of(column.strip()) for column in columns)
 
 
-def _read_row(reader: Reader, token: Token) -> n.Node:
-    place = rules.place(token)
-    return n.Row(
-        place, tuple(n.Cell(place, reader.children(cell)) for cell in token.children or ())
-    )
+def align_of(dashes: str) -> str:
+    if dashes.endswith(":"):
+        return "center" if dashes.startswith(":") else "right"
+    return "left" if dashes.startswith(":") else ""
 
 
-def _ends_table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """markdown-it would make a row of a sentence that follows a table at once."""
-    return silent and state.parentType == "table" and "|" not in rules.line_text(state, start)
+def _is_row(state: StateBlock, line: int) -> bool:
+    return state.sCount[line] >= state.blkIndent and "|" in rules.line_text(state, line)
 
 
-def _drawn_table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """Pandoc's grid and simple tables keep their columns, as typed text."""
-    is_grid = _GRID_RULE.fullmatch(rules.line_text(state, start))
-    is_simple = start + 2 < end and _SPACED_RULE.fullmatch(rules.line_text(state, start + 1))
-    if not (is_grid or is_simple) or state.is_code_block(start):
+def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    if start + 1 >= end or "|" not in rules.line_text(state, start) or state.is_code_block(start):
         return False
-    last = captions.block_end(state, start, end)
-    typed = state.getLines(start, last, state.blkIndent, False)
-    rules.leaf(state, "drawn_table", start, last, typed)
+    aligns = aligns_of(rules.line_text(state, start + 1))
+    if not aligns or state.sCount[start + 1] < state.blkIndent:
+        return False
+    if re.match(r"#{1,6} +[^|\s]|>|[-*+] +[^|\s]", rules.line_text(state, start)):
+        header = cells_of(rules.line_text(state, start))
+        if not header[0].startswith("#") or len(header) != len(aligns):
+            return False  # the table is inside a quotation or an item
+    if silent:
+        return True
+    last = start + 2
+    while last < end and _is_row(state, last) and not _starts_block(state, last, end):
+        last += 1
+    opening = state.push("table_open", "table", 1)
+    opening.map = [start, last]
+    width = max(len(aligns), len(cells_of(rules.line_text(state, start))))
+    opening.meta.update(aligns=aligns, width=width)
+    for line in (start, *range(start + 2, last)):
+        push_row(state, line, width)
+    state.push("table_close", "table", -1)
+    state.line = last
     return True
 
 
-def _read_drawn_table(reader: Reader, token: Token) -> n.Nodes:
-    place = rules.place(token)
-    hint = "write it as a pipe table to have it typeset"
-    warning = reader.warning("this table is shown as it was typed", place, hint)
-    return n.CodeBlock(place, text=reader.plain(token.content)), warning
+def _starts_block(state: StateBlock, line: int, end: int) -> bool:
+    text = rules.line_text(state, line)
+    if re.match(r"\||\S+\s*\|", text):  # its first cell may be a dash, or `1.`
+        return False
+    return any(rule(state, line, end, True) for rule in state.md.block.ruler.getRules("blockquote"))
 
 
-def _check_sizes(state: StateCore) -> None:
-    """markdown-it drops the cells of a row beyond the header's, in silence."""
-    lines = state.src.split("\n")
-    for token in state.tokens:
-        if token.type == "table_open" and token.map:
-            start, end = token.map
-            width = len(cells_of(lines[start + 1]))
-            for line in range(start + 2, end):
-                check_width(cells_of(lines[line]), width, rules.place_of_line(state, line))
+def push_row(state: StateBlock, line: int, width: int) -> None:
+    cells = cells_of(rules.line_text(state, line))
+    while len(cells) > width and not cells[-1].strip():
+        cells.pop()
+    row = state.push("tr_open", "tr", 1)
+    row.map = [line, line + 1]
+    if len(cells) > width:
+        row.meta["excess"] = f"this row has {len(cells)} cells, and the header {width}"
+        if rules.reader_of(state).is_strict:
+            raise ReportError(row.meta["excess"], rules.place_of_line(state, line), _BAR_HINT)
+    for cell in cells:
+        state.push("td_open", "td", 1)
+        rules.leaf(state, "inline", line, line + 1, cell.strip().replace("\\|", "|")).children = []
+        state.push("td_close", "td", -1)
+    state.push("tr_close", "tr", -1)
 
 
 def cells_of(row: str) -> list[str]:
-    return re.split(r"(?<!\\)\|", row.lstrip(" \t>").removeprefix("|").rstrip(" \t|"))
+    cells = re.split(r"(?<!\\)\|", row.strip().removeprefix("|"))
+    if len(cells) > 1 and not cells[-1]:
+        cells.pop()
+    return cells
 
 
-def check_width(cells: list[str], width: int, place: Place) -> None:
-    if len(cells) > width:
-        message = f"this row has {len(cells)} cells, and the header {width}"
-        raise ReportError(message, place, r"write \| for a bar in a cell")
+def _read_table(reader: Reader, token: Token) -> n.Node:
+    rows = [_read_row(reader, row) for row in token.children or ()]
+    return table(rules.place(token), rows, token.meta["aligns"])
+
+
+def _read_row(reader: Reader, token: Token) -> n.Row:
+    place = rules.place(token)
+    contents = [reader.children(cell) for cell in token.children or ()]
+    if excess := token.meta.get("excess"):
+        contents[-1] += (reader.warning(excess, place, _BAR_HINT),)
+    return n.Row(place, tuple(n.Cell(place, content) for content in contents))
+
+
+def table(place: Place, rows: list[n.Row], aligns: tuple[str, ...]) -> n.Table:
+    """A table as wide as its widest row, so that no cell is lost."""
+    width = max(len(aligns), *map(_width, rows))
+    check_size(len(rows) - 1, len(rows) * width, place)
+    filled = tuple(
+        n.Row(row.place, row.children + (n.Cell(row.place),) * (width - _width(row)))
+        for row in rows
+    )
+    return n.Table(place, filled, aligns=aligns + ("",) * (width - len(aligns)))
+
+
+def _width(row: n.Row) -> int:
+    return sum(cell.span for cell in row.children if isinstance(cell, n.Cell))
+
+
+def check_size(rows: int, cells: int, place: Place) -> None:
+    limits.check(rows, limits.TABLE_ROWS, "rows in a table", place)
+    limits.check(cells, limits.TABLE_CELLS, "cells in a table", place)

@@ -9,6 +9,7 @@ from reroll.resolve.citations import cite_works
 from reroll.resolve.code_blocks import dress_code_blocks
 from reroll.resolve.labels import give_labels
 from reroll.resolve.leads import add_leads
+from reroll.resolve.leftovers import warn_of_leftovers
 from reroll.resolve.notices import gather_notices
 from reroll.resolve.numbers import give_numbers
 from reroll.resolve.pictures import load_pictures
@@ -22,6 +23,7 @@ PASSES: tuple[Pass, ...] = (
     drop_hidden,
     gather_notices,
     dress_code_blocks,
+    warn_of_leftovers,
     load_pictures,
     cite_works,
     give_labels,

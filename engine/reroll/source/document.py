@@ -109,7 +109,8 @@ class DocumentReader:
         passage = Passage(plain, passage.places)
         self._open.append(name)
         holder = passage.places[0].file or self.source
-        rules = (*scanner.CODE, _SHORTCODE, *(_JINJA if has_jinja else ()))
+        code = scanner.CODE if has_jinja else scanner.KNITR_CODE
+        rules = (*code, _SHORTCODE, *(_JINJA if has_jinja else ()))
         if has_jinja:  # other tools run inline code even there
             rules = (*rules, scanner.INDENTED)
         if passage.places[0].cell:
@@ -118,7 +119,7 @@ class DocumentReader:
         self._sizes[name] = len(passage.text)
         pieces, position = [], 0
         chunks_above: list[int] = []
-        for span in scanner.scan(passage, rules):
+        for span in scanner.scan(passage, rules, is_strict=has_jinja):
             lines = passage.line_at(span.end) + 1 - len(chunks_above)
             chunks_above += [len(self.document.chunks)] * lines
             pieces.append(Piece("prose", passage.text[position : span.start]))

@@ -4,9 +4,12 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from reroll.errors import ReportError
+from reroll import limits
+from reroll.errors import Fault, ReportError
 from reroll.text.indentation import indented_code
 from reroll.text.passage import NUMBER, Passage
+
+_CHUNK = re.compile(r"[ \t>]*`{3,} *\{(?:r|python)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -14,6 +17,7 @@ class Span:
     kind: str
     start: int
     end: int
+    fault: Fault | None = None  # of an opener that nothing closes
 
 
 @dataclass(frozen=True)
@@ -25,16 +29,27 @@ class Rule:
     close: Callable[[Passage, int], int | None]
 
 
-def scan(passage: Passage, rules: Sequence[Rule]) -> Iterator[Span]:
-    """The spans of a passage from left to right. Nothing is looked for inside a span."""
+def scan(passage: Passage, rules: Sequence[Rule], is_strict: bool = True) -> Iterator[Span]:
+    """The spans of a passage from left to right. Nothing is looked for inside a span.
+
+    An opener that must be closed and is not is an error, or else a span of the kind `unclosed`.
+    """
     openers = "|".join(f"(?P<rule{index}>{rule.opener})" for index, rule in enumerate(rules))
     pattern = re.compile(rf"{openers}|\\[\\`$<]", re.MULTILINE)
-    position = 0
+    position = unclosed = 0
     while match := pattern.search(passage.text, position):
         position = match.end()
         if match.lastgroup:
             rule = rules[int(match.lastgroup.removeprefix("rule"))]
-            if (end := rule.close(passage, match.start())) is not None:
+            try:
+                end = rule.close(passage, match.start())
+            except ReportError as error:
+                unclosed += 1  # each costs a search to the end
+                if is_strict or unclosed > limits.UNCLOSED or _CHUNK.match(match[0]):
+                    raise
+                yield Span("unclosed", match.start(), position, error.faults[0])
+                continue
+            if end is not None:
                 yield Span(rule.kind, match.start(), end)
                 position = end
 
@@ -67,6 +82,15 @@ def _close_fence(passage: Passage, start: int) -> int:
     return match.end()
 
 
+def _close_fence_before_chunk(passage: Passage, start: int) -> int:
+    """A stray ``` must not take the next chunk for its text: knitr would run that chunk."""
+    end = _close_fence(passage, start)
+    opener, *lines = passage.text[start:end].split("\n")
+    if opener.strip() == "```" and any(_CHUNK.match(line) for line in lines):
+        raise ReportError("this code block is never closed", passage.place_at(start))
+    return end
+
+
 SAME_PARAGRAPH = r"\n(?![ \t]*\n)"
 _BACKTICKS = rf"(`++)(?>(?:[^`\n]++|(?!\1(?!`))`++|{SAME_PARAGRAPH})*)\1(?!`)"
 
@@ -77,6 +101,7 @@ INDENTED = Rule(
 CODE_SPAN = Rule("code", "`+", matching(_BACKTICKS))
 COMMENT = Rule("comment", "<!--", matching("<!--.*?-->", "this comment is never closed with -->"))
 CODE = (FENCE, CODE_SPAN, COMMENT)
+KNITR_CODE = (Rule("fence", _FENCE_OPENER, _close_fence_before_chunk), CODE_SPAN, COMMENT)
 
 MATH_ENVIRONMENTS = "equation|align|alignat|flalign|gather|multline|eqnarray|displaymath"
 
@@ -94,12 +119,16 @@ def _between(opener: str, closer: str) -> str:
     return rf"{opener}(?>(?:(?!{opener}|{closer})(?:\\.|[^\\\n]|{SAME_PARAGRAPH}))*){closer}"
 
 
+DOLLARS = Rule("inline_math", r"\$", matching(_INLINE_DOLLARS))
+BRACKETS = (
+    Rule("display_math", r"\\\[", matching(_between(r"\\\[", r"\\\]"))),
+    Rule("inline_math", r"\\\(", matching(_between(r"\\\(", r"\\\)"))),
+)
 MATH = (
     Rule("display_math", r"\$\$", matching(r"\$\$\s*+(?>(?:\\.|[^$\\\n]++|\$(?!\$)|"
                                       + SAME_PARAGRAPH + r")+)\s*+\$\$")),
-    Rule("display_math", r"\\\[", matching(_between(r"\\\[", r"\\\]"))),
-    Rule("inline_math", r"\\\(", matching(_between(r"\\\(", r"\\\)"))),
-    Rule("inline_math", r"\$", matching(_INLINE_DOLLARS)),
+    *BRACKETS,
+    DOLLARS,
     Rule(
         "display_math",
         rf"\\begin\{{(?:{MATH_ENVIRONMENTS})\*?\}}",
