@@ -84,6 +84,8 @@ def _lettered_list(state: StateBlock, start: int, end: int, silent: bool) -> boo
     if silent:
         return True
     kind, number = _kind_and_start(first["numeral"])
+    if first["numeral"] == "@":  # Pandoc's examples are counted through the whole document
+        number += state.env.get("examples", 0)
     opening = state.push("ordered_list_open", "ol", 1)
     opening.map = [start, end]
     opening.attrSet("class", marker_class(kind, first["open"], first["close"]))
@@ -91,6 +93,8 @@ def _lettered_list(state: StateBlock, start: int, end: int, silent: bool) -> boo
         opening.attrSet("start", number)
     line, marker = start, _marker(state, start)
     while marker and _continues(first, marker):
+        if marker["numeral"] == "@":
+            state.env["examples"] = state.env.get("examples", 0) + 1
         line = _item(state, line, end, marker)
         is_inside = line < end and state.sCount[line] >= state.blkIndent
         marker = _marker(state, line) if is_inside else None
