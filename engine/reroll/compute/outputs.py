@@ -86,7 +86,7 @@ class Transcript(io.TextIOBase):
         self.is_timed = False
 
     def write(self, text: str) -> int:
-        if not sent_to_terminal(text):
+        if self._is_cut or not sent_to_terminal(text):  # asking is slow, and a flood is dropped
             self.add_text(text)
         return len(text)
 
