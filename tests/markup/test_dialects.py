@@ -84,9 +84,9 @@ def test_any_rule_under_a_header_makes_a_table(project, name, rule):
     ("typed", "line", "message"),
     [
         ("a\n\n::: note\nlast", 3, "this div is never closed"),
-        ("- ::: note\n  a\n\nlast", 1, "this div is never closed"),
+        ("- ::: note\n  a\n\nlast", 1, "this div opens inside a list"),
         ("a\n\n:::\n\nlast", 3, "this ::: closes no div"),
-        ("::: {.note\nlast", 1, "::: is printed as text"),
+        ("::: {.note\nlast", 1, "this div cannot be read"),
         ("a\nb <!-- last", 2, "this comment is never closed"),
         ("a\n\\textbf{b last", 2, "a { after \\textbf is never closed"),
         ("a\n\n\\begin{align} last", 3, "this \\begin has no matching"),

@@ -95,7 +95,7 @@ def _pair(state: StateCore) -> None:
 def _read_fault(reader: Reader, token: Token) -> n.Nodes:
     place = rules.place(token)
     notice = n.Notice(place, token.meta["fault"])
-    return notice, n.Paragraph(place, reader.text(token.content, place))
+    return notice, n.Paragraph(place, (n.Value(place, reader.plain(token.content)),))
 
 
 def _read(reader: Reader, token: Token) -> n.Nodes:

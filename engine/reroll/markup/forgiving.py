@@ -4,23 +4,16 @@ from collections.abc import Callable
 from functools import partial
 
 from markdown_it import MarkdownIt
-from markdown_it.parser_block import RuleFuncBlockType
-from markdown_it.rules_block import StateBlock
-from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
 from reroll.document import nodes as n
-from reroll.errors import Fault, ReportError
+from reroll.errors import Fault
 from reroll.markup import rules
 from reroll.markup.reader import Reader
 
 
 def plugin(md: MarkdownIt) -> None:
     md.options["is_strict"] = False
-    ruler = md.block.ruler
-    div = ruler.getRules("")[ruler.get_active_rules().index("div")]
-    ruler.at("div", partial(_div_or_prose, div), rules.INTERRUPTS)
-    md.core.ruler.before("divs", "loose_divs", _close_divs)
     rules.reads(md, "unclosed", _read_unclosed)
     rules.reads(md, "warning", _read_warning)
     rules.reads(md, "latex", partial(_latex_or_text, md.options["readers"]["latex"]))
@@ -50,43 +43,3 @@ def _latex_or_text(
     message = f"{notice.fault.message}, so it is printed as text"
     warning = reader.warning(message, notice.place, notice.fault.hint)
     return n.Value(notice.place, reader.plain(token.content)), warning
-
-
-def _div_or_prose(
-    div: RuleFuncBlockType, state: StateBlock, start: int, end: int, silent: bool
-) -> bool:
-    try:
-        return div(state, start, end, silent)
-    except ReportError:
-        return False  # the colons are then in prose, which is warned of
-
-
-def _close_divs(state: StateCore) -> None:
-    """A div ends with whatever holds it, and a fence that closes nothing is dropped."""
-    tokens: list[Token] = []
-    opened: list[Token] = []
-    for token in state.tokens:
-        while opened and token.level < opened[-1].level:
-            tokens += _missing_end(opened.pop())
-        if token.type == "div_close" and not opened:
-            tokens.append(_warning(token, "this ::: closes no div", "remove it"))
-            continue
-        if token.type == "div_open":
-            opened.append(token)
-        elif token.type == "div_close":
-            opened.pop()
-        tokens.append(token)
-    while opened:
-        tokens += _missing_end(opened.pop())
-    state.tokens[:] = tokens
-
-
-def _missing_end(opening: Token) -> list[Token]:
-    message = "this div is never closed, so it takes all that follows"
-    closing = opening.copy(type="div_close", meta={"place": rules.place(opening)})
-    # Outside the div, which may be hidden with all that it took.
-    return [closing, _warning(opening, message, "end it with a line of :::")]
-
-
-def _warning(fence: Token, message: str, hint: str) -> Token:
-    return fence.copy(type="warning", content=message, info=hint)
