@@ -48,7 +48,9 @@ test: developer
 lint: developer
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy --strict
+	$(BIN)/mypy --strict --platform linux --cache-dir .mypy_cache/linux
+	$(BIN)/mypy --strict --platform win32 --cache-dir .mypy_cache/win32
+	$(BIN)/mypy --strict --platform darwin --cache-dir .mypy_cache/darwin
 
 bench: developer
 	@$(BIN)/python tests/benchmarks/bench.py $(ARGS)
@@ -56,7 +58,8 @@ bench: developer
 samples: user
 	@$(BIN)/python scripts/samples.py
 
-PIN := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
+# One version of each library for every Python, so that a seed has one answer.
+PIN := uv pip compile --quiet --universal --fork-strategy fewest --python-version 3.11 --no-header --no-annotate pyproject.toml
 pins:
 	$(PIN) -o requirements.txt
 	$(PIN) --extra cluster --group dev -c requirements.txt -o requirements-dev.txt

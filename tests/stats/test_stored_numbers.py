@@ -3,6 +3,7 @@
 import random
 
 import numpy as np
+import pytest
 
 from reroll import trials
 from reroll.classes.variants import student_seed, variant_request
@@ -17,6 +18,27 @@ def test_a_named_stream_starts_as_it_always_has():
     assert stream(1, "rolls").random() == 0.38396763720564087
     assert stream(1, "größe").normal() == -0.12996750725458975
     assert stream(2**128 - 1, "rolls").random() == 0.615567152849908
+
+
+@pytest.mark.parametrize(
+    ("distribution", "arguments", "following"),
+    [
+        ("binomial", (1000, 0.3), 0.2124660935582411),
+        ("multinomial", (2, [0.5, 0, 0.5, 0, 0, 0]), 0.5238087447017158),
+        ("poisson", (40,), 0.08146135644857067),
+        ("hypergeometric", (60, 40, 30), 0.6209394149818069),
+        ("negative_binomial", (5, 0.3), 0.2415991511662996),
+        ("gamma", (2.5,), 0.40133640698612183),
+        ("beta", (2, 3), 0.4205027203747399),
+        ("normal", (), 0.3673694913682044),
+        ("exponential", (), 0.5319476583722049),
+    ],
+)
+def test_many_draws_leave_the_stream_where_they_always_have(distribution, arguments, following):
+    """One candidate rejected otherwise, as by NumPy 2.5's binomial, shifts all that follows."""
+    rng = stream(1, "draws")
+    getattr(rng, distribution)(*arguments, size=200_000)
+    assert rng.random() == following
 
 
 def test_the_global_generators_start_as_they_always_have():
