@@ -125,6 +125,7 @@ def test_other_library_versions_are_not_called_cheating(project, handed_in):
     project.write("in.pdf", pipeline.finish(job, other_stream).data)
     done = command("verify", "in.pdf", "--against", "a")
     assert "in.pdf: INCONCLUSIVE: built with other library versions (NumPy 1.0 there" in done.out
+    assert "\n    python -m pip install --only-binary :all: numpy==1.0 scipy==" in done.out
     assert "DIFFERS" not in done.out
 
 

@@ -115,11 +115,20 @@ def _show_in_full(pdf: _Checked) -> None:
     console.show(f"{pdf.path}: {_summary(pdf)}")
     for remark in (*pdf.verdict.differences[1:], *pdf.verdict.notes):
         console.show(f"  also: {remark}")
+    _show_how_to_settle(pdf.verdict)
 
 
 def _show_in_a_line(pdf: _Checked) -> None:
     who = f" ({_who(pdf.record)})" if pdf.record else ""
     console.show("; ".join([f"{pdf.path}: {_summary(pdf)}{who}", *pdf.verdict.notes]))
+    _show_how_to_settle(pdf.verdict)
+
+
+def _show_how_to_settle(verdict: Verdict) -> None:
+    if verdict.to_settle:
+        console.show("  to settle it, do this in a spare environment, and verify again there:")
+    for step in verdict.to_settle:
+        console.show(f"    {step}")
 
 
 def _summary(pdf: _Checked) -> str:

@@ -11,6 +11,7 @@ from reroll.source.job import CONFIGS, Job, digest
 from reroll.source.record import Record
 from reroll.source.submission import Submission
 from reroll.source.versions import library_versions
+from reroll.workflows.settle import steps_to_settle
 
 Status = Literal["matches", "differs", "inconclusive", "not checked"]
 
@@ -30,6 +31,7 @@ class Verdict:
     results_match: bool | None = None  # None if there was no rebuild, or it has no results
     pages_match: bool | None = None  # None if there was no rebuild
     reroll_needed: str | None = None  # the version that alone stands in the way of a verdict
+    to_settle: Sequence[str] = ()  # if inconclusive, how to install the versions in the record
 
 
 @dataclass(frozen=True)
@@ -109,6 +111,7 @@ def judge(submission: Submission, job: Job, rebuild: Rebuild) -> Verdict:
         results_match=(in_results is None) if has_results else None,
         pages_match=rebuild.page_difference is None,
         reroll_needed=reroll_needed,
+        to_settle=steps_to_settle(theirs, rebuild.libraries) if status == "inconclusive" else (),
     )
 
 
