@@ -1,5 +1,6 @@
+import io
+import os
 import re
-import shutil
 
 import pytest
 from PIL import Image
@@ -8,11 +9,13 @@ from compute.sheets import appendix, chunk, sheet, shown, sizes
 from markup.pages import fault
 from reroll import run
 from reroll.compute.values import computed
+from reroll.installed import System, find_rscript, this_system
 from reroll.source.job import Request
 from reroll.source.load import load_job
 from support import build, refusal
 
-needs_r = pytest.mark.skipif(not shutil.which("Rscript"), reason="R with knitr is not installed")
+RSCRIPT = find_rscript(this_system())
+needs_r = pytest.mark.skipif(not RSCRIPT, reason="R with knitr is not installed")
 SET_UP = chunk("knitr::opts_chunk$set(echo = FALSE)\nlibrary(stats)", "r setup, include=FALSE")
 
 
@@ -190,8 +193,39 @@ def test_the_codes_own_seeds_and_its_libraries_are_seen_as_it_runs(project):
         assert list(values.libraries) == ["R", "knitr", "yaml"]
 
 
+@needs_r
+@pytest.mark.skipif(os.name == "nt", reason="R is started through a shell script")
+def test_without_an_svg_device_plots_are_pixels(project, monkeypatch):
+    """As on a Mac without XQuartz, where svg() warns and opens nothing."""
+    project.write(
+        "no_svg.R",
+        """
+        utils::assignInNamespace("svg", function(...) warning("no cairo"), "grDevices")
+        source(file.path(commandArgs(trailingOnly = TRUE)[2], "knit.R"))
+        """,
+    )
+    script = f'#!/bin/sh\nexec "{RSCRIPT}" --vanilla "{project.folder}/no_svg.R" "$3" "$4"\n'
+    project.write("bin/Rscript", script).chmod(0o755)
+    monkeypatch.setenv("PATH", str(project.folder / "bin"), prepend=os.pathsep)
+    read = sheet(project, chunk("plot(1:3)", "r, fig.width=4, fig.height=2"))
+    [image] = read.images
+    picture = Image.open(io.BytesIO(image.data))
+    assert picture.format == "PNG"
+    assert picture.width >= 1000
+    assert picture.width / picture.height == pytest.approx(2, abs=0.01)
+    project.folder.joinpath("bin/Rscript").unlink()
+    assert widths(read) == widths(
+        sheet(project, chunk("plot(1:3)", "r, fig.width=4, fig.height=2"))
+    )
+
+
+def remove_r(project, monkeypatch):
+    bare = System("linux", {"PATH": ""}, project.folder, project.folder)
+    monkeypatch.setattr("reroll.compute.knitr.this_system", lambda: bare)
+
+
 def test_without_r_hidden_set_up_and_the_date_still_build(project, monkeypatch):
-    monkeypatch.setenv("PATH", str(project.folder))
+    remove_r(project, monkeypatch)
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "1700000000")
     text = f'---\ndate: "`r Sys.Date()`"\n---\n\n{SET_UP}Made on `r Sys.Date()`.'
     assert "Made on 2023-11-14." in project.pdf(text, "doc.Rmd").text
@@ -199,7 +233,7 @@ def test_without_r_hidden_set_up_and_the_date_still_build(project, monkeypatch):
 
 @pytest.mark.parametrize("text", [chunk("1 + 1", "r"), "\n`r 1 + 1`"])
 def test_without_r_any_other_sheet_says_what_to_install(project, monkeypatch, text):
-    monkeypatch.setenv("PATH", str(project.folder))
+    remove_r(project, monkeypatch)
     message = refusal(sheet, project, SET_UP, text)
     assert "doc.qmd:7: this R code needs R" in message
     assert "apt-get install r-cran-knitr" in message

@@ -40,8 +40,8 @@ local({
   note_file <- function(path, mode) {
     if (!is.character(path) || length(path) != 1 || startsWith(path, scratch)) return()
     # R's packages may lie inside the project, as with renv.
-    libraries <- paste0(normalizePath(c(R.home(), .libPaths())), "/")
-    if (any(startsWith(normalizePath(path, mustWork = FALSE), libraries))) return()
+    libraries <- paste0(normalizePath(c(R.home(), .libPaths()), "/"), "/")
+    if (any(startsWith(normalizePath(path, "/", mustWork = FALSE), libraries))) return()
     if (grepl("^[wa]", mode[1])) {
       log_event("written", path = file.path(normalizePath(dirname(path), mustWork = FALSE), basename(path)))
     } else if (file_test("-f", path)) {

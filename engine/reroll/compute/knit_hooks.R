@@ -42,21 +42,29 @@ if (!is.null(print_frame)) {
   setHook(packageEvent("rmarkdown", "onLoad"), use_print_frame) # which brings a method of its own
 }
 
+# CRAN's R for macOS has no SVG device without XQuartz: svg() only warns. Its PNG device needs none.
+invisible(try(suppressWarnings(grDevices::svg(here("ruler.svg"))), silent = TRUE))
+has_svg <- names(grDevices::dev.cur()) == "svg"
+if (has_svg) grDevices::dev.off()
+plot_format <- if (has_svg) "svg" else "png"
+
 # A title that fits in Helvetica must fit in this computer's font. If that is wider, so is the canvas.
 text_width <- function(device, file) {
   device(file)
   on.exit(grDevices::dev.off())
   graphics::strwidth("The quick brown fox, 0123, jumps over the lazy dog", "inches", font = 2)
 }
-widening <- text_width(grDevices::svg, here("ruler.svg")) / text_width(grDevices::pdf, NULL)
+ruler <- if (has_svg) grDevices::svg else grDevices::png
+widening <- text_width(ruler, here("ruler")) / text_width(grDevices::pdf, NULL)
 if (widening < 1.02) widening <- 1
 
 knitr::opts_hooks$set(reroll = function(options) {
   if (!isFALSE(options$eval) && options$engine == "R") {
     log_event("evaluated", code = options$code, in_child = isTRUE(knitr::opts_knit$get("child")))
   }
-  options$dev <- "svg"
-  options$fig.ext <- "svg"
+  options$dev <- plot_format
+  options$fig.ext <- plot_format
+  if (!has_svg) options$dpi <- RASTER_DPI
   options$fig.path <- here(sprintf("figure-%d-", logged))
   options$fig.retina <- 1
   options["dev.args"] <- list(options$dev.args[names(options$dev.args) %in% c("pointsize", "family", "bg")])
@@ -110,7 +118,7 @@ as_pixels <- function(path, options) {
 show_plot <- function(x, options) {
   is_drawn <- startsWith(x, here("figure-"))
   path <- x
-  if (is_drawn && file.size(x) > HEAVY_SVG) path <- as_pixels(x, options)
+  if (is_drawn && has_svg && file.size(x) > HEAVY_SVG) path <- as_pixels(x, options)
   if (!is_drawn && file_test("-f", x)) {
     log_event(if (file.mtime(x) >= started) "written" else "read", path = normalizePath(x))
     path <- tempfile(fileext = paste0(".", tools::file_ext(x))) # a later chunk may save over it

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -16,6 +15,7 @@ from reroll.compute.knitr_outputs import Event, read_outputs
 from reroll.compute.outputs import ChunkResult, Output
 from reroll.compute.workspace import Workspace
 from reroll.errors import Place, ReportError
+from reroll.installed import find_rscript, r_hint, r_locale, this_system
 from reroll.source import dates
 from reroll.source.chunks import Chunk
 from reroll.source.document import BODY
@@ -23,10 +23,6 @@ from reroll.source.job import Job
 from reroll.source.scalars import meaning
 from reroll.text.decoding import printable
 
-INSTALL = (
-    "install R with knitr (on Debian or Ubuntu: apt-get install r-cran-knitr), "
-    "or show the code without running it with --no-eval"
-)
 _MARK = re.compile(r"<!-- reroll chunk (-?\d+) -->\n{,2}")
 _END = -1  # in place of a chunk's number, after the last chunk of the body
 
@@ -54,12 +50,12 @@ def run_r(
             for_knitr[number] = chunk
         knitted.chunk_results[number] = result
     needed = [chunk for chunk in for_knitr.values() if not chunk.is_setup]
-    rscript = shutil.which("Rscript")
+    rscript = find_rscript(this_system())
     if not rscript:
         needed = [c for c in needed if c.inline or (c.options.include and c.options.eval)]
         if needed:
             message = "this R code needs R, which is not installed"
-            raise ReportError(message, needed[0].place, INSTALL)
+            raise ReportError(message, needed[0].place, _install_hint())
     if not (rscript and needed):
         return knitted
     with tempfile.TemporaryDirectory(prefix="reroll-") as folder:
@@ -69,6 +65,10 @@ def run_r(
         _take_outputs(knitted, scratch, job, events)
     _take_events(knitted, for_knitr, events, space)
     return knitted
+
+
+def _install_hint() -> str:
+    return f"{r_hint(this_system())}, or show the code without running it with --no-eval"
 
 
 def _today(job: Job, pattern: str | None) -> str:
@@ -131,7 +131,7 @@ def _knit(
         [rscript, "--vanilla", str(scripts / "knit.R"), str(scratch), str(scripts)],
         stdin=subprocess.DEVNULL,
         capture_output=True,
-        env=os.environ | {"LC_ALL": "C.UTF-8", "TZ": "UTC", "TMPDIR": str(scratch)},
+        env=os.environ | {"LC_ALL": r_locale(this_system()), "TZ": "UTC", "TMPDIR": str(scratch)},
     )
     events: list[Event] = []
     for line in (scratch / "events").read_bytes().split(b"\n")[1:-1]:
@@ -151,7 +151,7 @@ def _knit(
         hint = "to end the report early, call knitr::knit_exit() rather than quit()"
         raise ReportError("R stopped before the end of the document", chunk.place, hint, said)
     first = next(iter(chunks.values())).place
-    raise ReportError("R stopped", first, INSTALL if "knitr" in said else "", said)
+    raise ReportError("R stopped", first, _install_hint() if "knitr" in said else "", said)
 
 
 def _take_outputs(knitted: Knitted, scratch: Path, job: Job, events: Sequence[Event]) -> None:

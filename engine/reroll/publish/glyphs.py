@@ -8,6 +8,7 @@ from dataclasses import replace
 from reroll.document import nodes as n
 from reroll.document.tree import rewrite, walk
 from reroll.errors import Fault, Place
+from reroll.installed import font_hint, this_system
 from reroll.source.job import Job
 
 _Wording = n.Text | n.Value | n.Code | n.CodeBlock
@@ -16,7 +17,9 @@ _Wording = n.Text | n.Value | n.Code | n.CodeBlock
 def missing_glyph(job: Job, document: n.Document, character: str) -> Fault:
     name = unicodedata.name(character, "an unassigned character")
     message = f"no font here has “{character}” (U+{ord(character):04X}, {name})"
-    return Fault(message, _place_of(job, document, character), f"install {_font_for(character)}")
+    font, debian_package = _font_for(character)
+    hint = font_hint(this_system(), font, debian_package)
+    return Fault(message, _place_of(job, document, character), hint)
 
 
 def with_stand_ins(document: n.Document, missing: Collection[str]) -> n.Document:
@@ -31,13 +34,13 @@ def with_stand_ins(document: n.Document, missing: Collection[str]) -> n.Document
     return rewrite(document, n.Node, spelt_out)
 
 
-def _font_for(character: str) -> str:
+def _font_for(character: str) -> tuple[str, str]:
     name = unicodedata.name(character, "")
     if re.match("CJK|HANGUL|HIRAGANA|KATAKANA|FULLWIDTH|IDEOGRAPHIC", name):
-        return "Noto Serif CJK (on Debian or Ubuntu, the package fonts-noto-cjk)"
+        return "Noto Serif CJK", "fonts-noto-cjk"
     if unicodedata.category(character) == "So":
-        return "Symbola (on Debian or Ubuntu, the package fonts-symbola)"
-    return "the Noto fonts (on Debian or Ubuntu, the package fonts-noto-core)"
+        return "Symbola", "fonts-symbola"
+    return "the Noto fonts", "fonts-noto-core"
 
 
 def _place_of(job: Job, document: n.Document, character: str) -> Place:

@@ -2,23 +2,26 @@
 
 import io
 import os
-from contextlib import redirect_stdout
+from contextlib import ExitStack, redirect_stdout
 
+from reroll import installed
 from reroll.errors import ReportError
 from reroll.processes.environment import environment_with
-from reroll.publish.pango import install_command
 
+_system = installed.this_system()
+os.environ.update(installed.fontconfig_variables(_system))  # read again for each set of fonts
 try:
-    # For each library name of another system, ctypes would run gcc and ld: a tenth of a build.
-    # And if Pango is missing, WeasyPrint's own advice is a page long.
-    with environment_with("PATH", os.devnull), redirect_stdout(io.StringIO()):
+    # If Pango is missing, WeasyPrint's own advice is a page long.
+    with ExitStack() as _stack, redirect_stdout(io.StringIO()):
+        for _name, _value in installed.pango_variables(_system).items():
+            _stack.enter_context(environment_with(_name, _value))
         import weasyprint
         import weasyprint.css.counters
         import weasyprint.formatting_structure.boxes
         import weasyprint.text.fonts
 except OSError as error:
     raise ReportError(
-        "Pango, which lays out the text, is missing", hint=f"run: {install_command()}"
+        "Pango, which lays out the text, is missing", hint=installed.pango_hint(_system)
     ) from error
 
 __all__ = ["weasyprint"]
