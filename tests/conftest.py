@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
-from support import Project
+from support import Project, without_posix
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck
@@ -14,3 +14,11 @@ def project(tmp_path, monkeypatch):
     """An empty folder to work in."""
     monkeypatch.chdir(tmp_path)
     return Project(tmp_path)
+
+
+@pytest.fixture(params=["native", "portable"])
+def either_system(request, tmp_path_factory, monkeypatch):
+    """The processes that a test starts are as here, and then as where nothing can fork."""
+    if request.param == "portable":
+        for name, value in without_posix(tmp_path_factory.mktemp("portable")).items():
+            monkeypatch.setenv(name, value)

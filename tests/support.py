@@ -87,6 +87,18 @@ def reroll(*arguments, cwd=None, env=None):
     )
 
 
+def without_posix(folder):
+    """Variables under which Python has no fork, process groups or fcntl, as on Windows."""
+    folder.mkdir(exist_ok=True)
+    (folder / "sitecustomize.py").write_text(
+        "import os, sys\n"
+        "for name in ('fork', 'killpg', 'setsid', 'register_at_fork', 'sched_getaffinity'):\n"
+        "    vars(os).pop(name, None)\n"
+        "sys.modules['fcntl'] = None\n"
+    )
+    return {"PYTHONPATH": str(folder)}
+
+
 def refusal(function, *arguments, **named):
     """The message of the ReportError that a call raises."""
     with pytest.raises(ReportError) as caught:

@@ -12,6 +12,7 @@ from reroll.document.nodes import Document
 from reroll.errors import Fault, Place, faults_under
 from reroll.source.job import Job
 from reroll.source.record import Record
+from reroll.source.versions import library_versions
 from reroll.weave.woven import Woven
 
 if TYPE_CHECKING:
@@ -44,6 +45,19 @@ def draft(job: Job) -> Draft:
 
     with computed(job) as values:
         return draft_from(job, values)
+
+
+def prepare_to_draft(job: Job) -> None:
+    """In a worker that forks for each draft: do once the part that runs none of the user's code."""
+    from reroll.processes.isolation import forks
+
+    if forks():
+        from reroll.compute import params
+        from reroll.weave.templates import compile_ahead
+
+        compile_ahead(job)
+        params.warm_up()
+        library_versions()
 
 
 def draft_from(job: Job, values: "Values") -> Draft:

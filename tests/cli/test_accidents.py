@@ -37,7 +37,7 @@ def is_alone_and_whole(old):
         ("batch a --seeds 1-100000 -o many", signal.SIGKILL, -9),
     ],
 )
-def test_a_stopped_command_leaves_nothing_behind(project, old, words, stop, status):
+def test_a_stopped_command_leaves_nothing_behind(project, old, either_system, words, stop, status):
     project.assignment(simulation=STUCK)
     (scratch := project.folder / "tmp").mkdir()
     with psutil.Popen(
@@ -47,7 +47,7 @@ def test_a_stopped_command_leaves_nothing_behind(project, old, words, stop, stat
         # A shell's background jobs, and so these tests, may have been told to ignore Ctrl-C.
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
-        eventually(lambda: list(scratch.glob("*/*/*-started")))
+        eventually(lambda: list(scratch.glob("*/**/*-started")))
         family = process.children(recursive=True)
         process.send_signal(stop)
         assert b"Traceback" not in process.communicate(timeout=60)[1]

@@ -40,7 +40,9 @@ def test_endless_tasks_are_taken_a_few_at_a_time_and_leave_no_process():
     assert psutil.Process().children() == before
 
 
-def test_a_time_limit_ends_the_worker_and_what_it_started_and_removes_its_temporary_files():
+def test_a_time_limit_ends_the_worker_and_what_it_started_and_removes_its_temporary_files(
+    either_system,
+):
     with Worker() as worker:
         child = psutil.Process(
             worker.call(eval, "__import__('subprocess').Popen(['sleep', '999']).pid")
@@ -142,14 +144,15 @@ def test_a_cluster_gives_the_same_bytes_and_loses_nothing_with_a_worker(project,
     fuse = cluster.folder / "fuse"
     workers = [process.pid for process in cluster.processes[1:]]
     code = f"""
-import os
+import os, psutil
 @result
 def measured():
-    if os.getppid() in {workers}:
+    [above] = [p.pid for p in psutil.Process().parents() if p.pid in {workers}] or [None]
+    if above:
         assert not os.getcwd().startswith({str(project.folder)!r})
         try:
             os.mkdir({str(fuse)!r})
-            os.kill(os.getppid(), 9)
+            os.kill(above, 9)
         except FileExistsError:
             pass
     return open("data.txt").read()

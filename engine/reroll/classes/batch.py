@@ -18,6 +18,7 @@ from reroll.classes.variants import student_seed, variant_request
 from reroll.errors import Fault, ReportError
 from reroll.processes import progress
 from reroll.processes.files import write_whole
+from reroll.processes.isolation import isolated
 from reroll.processes.pool import Pool
 from reroll.source.job import Job, Request, digest, file_digest
 from reroll.source.load import revise
@@ -172,19 +173,24 @@ def _param_cell(text: str) -> Any:
 
 
 def _build(job: Job, order: Order) -> _Built:
-    """Runs in a worker."""
-    from reroll.compute.values import computed
-
+    """Runs in a worker, which keeps its typesetter warm and itself runs none of the code."""
     own = revise(job, order.request)
-    with computed(own) as values:
-        made = pipeline.draft_from(own, values)
+    pipeline.prepare_to_draft(own)
+    made, scalars, wrote_files = isolated(_draft, own)
     # Another worker may have saved over what this one wrote, so do it again in a folder of its own.
-    wrote_files = bool(values.workspace.written)
     can_detach = not made.unlisted  # a scratch folder would lack the unlisted files
     if not own.detached and (made.written or (wrote_files and can_detach)):
         return _build(replace(job, detached=True), order)
     report = pipeline.finish(own, made)
-    return _Built(report.data, _scalars(values.results), made.unlisted, report.warnings)
+    return _Built(report.data, scalars, made.unlisted, report.warnings)
+
+
+def _draft(job: Job) -> tuple[pipeline.Draft, dict[str, Any], bool]:
+    from reroll.compute.values import computed
+
+    with computed(job) as values:
+        made = pipeline.draft_from(job, values)
+    return made, _scalars(values.results), bool(values.workspace.written)
 
 
 def _scalars(results: Mapping[str, Any]) -> dict[str, Any]:

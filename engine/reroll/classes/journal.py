@@ -1,12 +1,13 @@
 """What a batch has built so far, kept in its folder so that it can resume."""
 
-import fcntl
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
+
+import filelock
 
 from reroll.errors import Place, ReportError
 
@@ -28,17 +29,17 @@ class Journal:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.entries: dict[str, Entry] = {}
+        self._lock = filelock.FileLock(folder / ".reroll-batch.lock")
 
     def __enter__(self) -> Self:
         with self._writing():
             self.folder.mkdir(parents=True, exist_ok=True)
-            self._file = (self.folder / NAME).open("a+b", buffering=0)
             try:
-                fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                self._file.close()
+                self._lock.acquire(blocking=False)
+            except filelock.Timeout:
                 place = Place(str(self.folder))
                 raise ReportError("another batch is writing here", place) from None
+            self._file = (self.folder / NAME).open("a+b", buffering=0)
             self._file.seek(0)
             for line in self._file.read().splitlines():
                 with suppress(ValueError, TypeError):
@@ -48,6 +49,7 @@ class Journal:
 
     def __exit__(self, *_: object) -> None:
         self._file.close()
+        self._lock.release()
 
     def add(self, entry: Entry) -> None:
         with self._writing():

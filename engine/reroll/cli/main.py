@@ -10,8 +10,8 @@ from typing import NoReturn
 from reroll.cli import console
 from reroll.cli.arguments import parse
 from reroll.errors import ReportError, UsageError
-from reroll.processes import garbage
-from reroll.processes.workers import REPEATABLE, guarded_temporary_files
+from reroll.processes import garbage, scratch
+from reroll.processes.workers import REPEATABLE
 
 
 def run_and_exit() -> NoReturn:
@@ -27,7 +27,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", REPEATABLE["OPENBLAS_NUM_THREADS"])
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # to tidy up as for Ctrl-C
     try:
-        with console.showing_progress(), guarded_temporary_files():
+        with console.showing_progress(), scratch.guarded():
             # Each command's module is loaded alone, as some take a second.
             command = import_module(f"reroll.cli.{arguments.command}")
             status: int = command.execute(arguments)
@@ -44,7 +44,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             raise
         if isinstance(error, OSError):
             console.say(f"{error.filename or 'a file'}: {error.strerror or error}")
-            console.say("  hint: check for room, here and in the temporary folder ($TMPDIR)")
+            console.say("  hint: check for room, here and in the temporary folder")
             return 1
         if not isinstance(error, ReportError):
             console.say(f"reroll itself failed: {type(error).__name__}: {error}")

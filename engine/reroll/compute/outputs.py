@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from reroll import limits
-from reroll.compute.workspace import LIBRARIES
+from reroll.processes.libraries import LIBRARIES
 from reroll.text.decoding import printable
 
 Kind = Literal[

@@ -14,6 +14,12 @@ from reroll.source.job import Job
 from reroll.source.scalars import Typed, meaning, resolve
 
 
+def warm_up() -> None:
+    """pydantic takes far longer over its first type than over the next."""
+    for kind in (int, float, str, list[int], list[float]):
+        _adapter(kind)
+
+
 def convert(job: Job, name: str, annotation: Any, asker: str) -> Any:
     """The param `name` as the function `asker` annotates it."""
     typed = job.params[name]

@@ -16,7 +16,7 @@ from reroll import limits
 from reroll.compute import params
 from reroll.compute.decorators import ROLE, Role
 from reroll.compute.failures import place_of, users_code
-from reroll.compute.workspace import compile_file
+from reroll.compute.workspace import SIMULATION, compile_file
 from reroll.document.image import Image
 from reroll.errors import Fault, Place, ReportError, nearest, raise_all, suggest
 from reroll.source.job import Job
@@ -26,7 +26,6 @@ from reroll.stats.streams import seed_globals, stream
 from reroll.text.decoding import decode
 
 RESERVED = ("rng", "ax", "fig", "seed", "report")
-MODULE = "simulation"
 
 
 def cover_fields(job: Job) -> SimpleNamespace:
@@ -254,8 +253,8 @@ def _execute(job: Job, root: Path) -> dict[str, Any]:
     name = job.simulation
     if not name:
         return {}
-    module = ModuleType(MODULE)
-    sys.modules[MODULE] = module
+    module = ModuleType(SIMULATION)
+    sys.modules[SIMULATION] = module
     module.__file__ = str(root / name)
     cloudpickle.register_pickle_by_value(module)
     seed_globals(job.seed, "<module>")

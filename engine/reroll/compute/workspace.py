@@ -6,7 +6,6 @@ import os
 import posixpath
 import re
 import sys
-import sysconfig
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, chdir, contextmanager
@@ -21,11 +20,15 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
+from reroll.compute.spawning import definitions_sent_to_new_processes
 from reroll.errors import faults_under
+from reroll.processes.libraries import LIBRARIES
 from reroll.source.job import Job, file_digest
 from reroll.source.sources import IMAGES
 from reroll.stats.streams import globals_restored
 from reroll.text.decoding import decode
+
+SIMULATION = "simulation"  # the name of its module, whatever its file is called
 
 
 @dataclass
@@ -37,7 +40,7 @@ class Workspace:
     written: set[str] = field(default_factory=set)
 
     def note(self, path: str, flags: int) -> None:
-        name = os.path.relpath(os.path.abspath(path), self.root)
+        name = Path(os.path.relpath(os.path.abspath(path), self.root)).as_posix()
         if flags & (os.O_WRONLY | os.O_RDWR):
             self.written.add(name)
         elif name not in self.written:
@@ -55,18 +58,13 @@ class Workspace:
 
 
 _active: list[Workspace] = []
-# A virtual environment, or reroll itself, may lie inside the project.
-LIBRARIES = (
-    *(sysconfig.get_path(kind) + os.sep for kind in ("stdlib", "purelib", "platlib")),
-    str(Path(__file__).parents[1]) + os.sep,
-)
 
 
 def _audit(event: str, arguments: tuple[Any, ...]) -> None:
     if event == "open" and _active and isinstance(arguments[0], str | os.PathLike):
         path, space = os.fsdecode(arguments[0]), _active[-1]
         is_users = path.startswith(f"{space.root}{os.sep}") or not os.path.isabs(path)
-        is_cache = re.search(r"/\.\w|__pycache__", path.removeprefix(str(space.root)))
+        is_cache = re.search(r"[/\\]\.\w|__pycache__", path.removeprefix(str(space.root)))
         if is_users and not (is_cache or path.startswith(LIBRARIES)):
             space.note(path, arguments[2])
 
@@ -91,6 +89,7 @@ def workspace(job: Job) -> Iterator[Workspace]:
         stack.enter_context(np.errstate())
         stack.enter_context(decimal.localcontext())
         stack.enter_context(_local_imports(job, root))
+        stack.enter_context(definitions_sent_to_new_processes(SIMULATION, "__main__"))
         _active.append(Workspace(root))
         stack.callback(_active.pop)
         yield _active[-1]

@@ -1,32 +1,35 @@
 """Replace a file with a whole new one, or not at all."""
 
-import fcntl
 import glob
 import os
+import re
 import secrets
-import time
 from contextlib import suppress
 from pathlib import Path
 
 from reroll.errors import Place, ReportError
+from reroll.processes import scratch, system
+
+
+class HeldOpen(ReportError):
+    """Another program has the file open, and it may be worth trying again."""
 
 
 def write_whole(path: Path, data: bytes) -> None:
     path = Path(os.path.realpath(path))
     stem = f".{path.name[:40]}."
-    partial = path.with_name(f"{stem}{secrets.token_hex(4)}.reroll")
+    partial = path.with_name(f"{stem}{os.getpid()}-{secrets.token_hex(3)}.reroll")
     try:
         if path.exists() and not (path.is_file() or path.is_dir()):  # such as /dev/stdout
             path.write_bytes(data)
             return
         path.parent.mkdir(parents=True, exist_ok=True)
+        scratch.remove_if_killed(partial)
         with partial.open("xb") as file:
-            with suppress(OSError):  # some network folders have no locks
-                fcntl.flock(file, fcntl.LOCK_EX)
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-            partial.replace(path)
+        _replace(partial, path)  # only once it is closed, for Windows
     except OSError as error:
         hint = "any old file is unchanged; make room, or choose another place with -o"
         raise ReportError(f"cannot be written: {error.strerror}", Place(str(path)), hint) from error
@@ -36,10 +39,23 @@ def write_whole(path: Path, data: bytes) -> None:
     _clear_abandoned(path.parent, stem)
 
 
+def _replace(partial: Path, path: Path) -> None:
+    try:
+        os.replace(partial, path)
+    except OSError as error:
+        if not system.is_held_open(error) or not path.is_file():
+            raise
+        message = "cannot be replaced, as another program has it open or it is read-only"
+        hint = "close it in your viewer, or use one that lets go of it, such as SumatraPDF"
+        raise HeldOpen(message, Place(str(path)), hint) from error
+
+
 def _clear_abandoned(folder: Path, stem: str) -> None:
-    """Remove what a killed build left. A live one holds a lock before it writes a byte."""
+    """Remove what a build left when the power failed. A live one's process is in the name."""
     for partial in folder.glob(f"{glob.escape(stem)}*.reroll"):
-        with suppress(OSError), partial.open("rb") as file:
-            if partial.stat().st_size or time.time() - partial.stat().st_mtime > 60:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        import psutil
+
+        writer = re.search(r"\.(\d{1,9})-\w+\.reroll$", partial.name)
+        if not writer or not psutil.pid_exists(int(writer[1])):
+            with suppress(OSError):
                 partial.unlink()

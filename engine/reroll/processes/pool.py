@@ -4,7 +4,6 @@ Either way an Executor's threads hand each call to a warm Worker, so time limits
 handled alike in both.
 """
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import (
     FIRST_COMPLETED,
@@ -21,7 +20,8 @@ from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
 from reroll.errors import ReportError
-from reroll.processes.workers import Worker
+from reroll.processes import system
+from reroll.processes.workers import TICK, Worker
 
 T = TypeVar("T")
 Task = TypeVar("Task")
@@ -42,11 +42,7 @@ class Pool:
 
     @property
     def size(self) -> int:
-        if self.jobs:
-            return self.jobs
-        if hasattr(os, "sched_getaffinity"):
-            return len(os.sched_getaffinity(0))
-        return os.cpu_count() or 1
+        return self.jobs or system.usable_cores()
 
     def each(
         self, function: Callable[[Task], T], tasks: Iterable[Task], timeout: float | None = None
@@ -62,7 +58,7 @@ class Pool:
                     running[future] = task
                 if not running:
                     return
-                finished = wait(running, return_when=FIRST_COMPLETED).done
+                finished = wait(running, TICK, return_when=FIRST_COMPLETED).done
                 for future in finished:
                     task = running.pop(future)
                     yield task, _outcome(future)

@@ -13,6 +13,7 @@ from importlib.metadata import (
 )
 from pathlib import PurePosixPath
 
+from reroll.processes.memory import remembered
 from reroll.source.job import Job
 
 LIBRARIES = ("reroll", "NumPy", "SciPy", "Matplotlib", "WeasyPrint")
@@ -32,7 +33,7 @@ def imported_versions(job: Job, modules: Iterable[str]) -> dict[str, str]:
     return found
 
 
-@cache
+@remembered
 def _libraries_of(module: str) -> dict[str, str]:
     try:
         found = [distribution(module)]

@@ -35,7 +35,7 @@ class Ungrouped(int):
 
 
 class Placer:
-    def __init__(self, values: Values) -> None:
+    def __init__(self, values: Values | None) -> None:
         self.values = values
         self.slots: list[n.Node] = []
 
@@ -53,7 +53,9 @@ class Placer:
         if isinstance(value, Block):
             return (value.node,)
         if isinstance(value, Figure):
-            image = self.values.simulation.figure(value.name) if self.values.draws else None
+            image = None
+            if self.values and self.values.draws:
+                image = self.values.simulation.figure(value.name)
             return (n.Picture(n.UNPLACED, name=value.name, image=image),)
         text = as_text(value)
         tex = text.tex if isinstance(text, Shown) else None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
@@ -61,6 +62,24 @@ def _weave(job: Job, values: Values) -> Woven:
     return Woven(document, weaver.placer.slots)
 
 
+def compile_ahead(job: Job) -> None:
+    jinja = Environment(_sources(job), Placer(None))
+    jinja.filters[CURRENT] = _Weaver._current
+    for name in job.document.templates:
+        with suppress(jinja2.TemplateError, RecursionError):  # weaving reports it
+            jinja.get_template(name)
+
+
+def _sources(job: Job) -> dict[str, Source]:
+    sources = {}
+    lines = 0
+    for name, template in job.document.templates.items():
+        chunks_above = template.chunks_above if job.document.chunks else ()
+        sources[name] = Source(syntax.jinja_source(template, lines), chunks_above)
+        lines += len(template.places)
+    return sources
+
+
 @dataclass(frozen=True)
 class _Variable:
     """One that a chunk set. Its value depends on where the template asks for it."""
@@ -77,13 +96,10 @@ class _Weaver:
         self.chunks_passed = 0
         self.variables: dict[tuple[str, int], Any] = {}
         self.names = self._names()
-        sources = {}
-        for name, template in job.document.templates.items():
+        for template in job.document.templates.values():
             syntax.check_spacing(template, self.names)
-            text = syntax.jinja_source(template, len(self.places))
-            sources[name] = Source(text, template.chunks_above if job.document.chunks else ())
             self.places += template.places
-        self.jinja = Environment(sources, self.placer)
+        self.jinja = Environment(_sources(job), self.placer)
         self.jinja.globals.update(self.names)
         self.jinja.filters[CURRENT] = self._current
 

@@ -12,14 +12,16 @@ from reroll.classes.variants import variant_request
 from reroll.compute.serialise import first_difference, leaves, to_json
 from reroll.compute.values import computed
 from reroll.document.plain import plain_text
-from reroll.errors import ReportError
-from reroll.processes import garbage, progress
+from reroll.errors import ReportError, faults_under
+from reroll.processes import progress
+from reroll.processes.isolation import isolated
 from reroll.processes.pool import Pool
 from reroll.source.job import Job
 from reroll.source.load import revise
 from reroll.stats.calibration import Calibration, calibrate
 from reroll.stats.estimates import Estimate
 from reroll.weave.templates import weave
+from reroll.weave.woven import Woven
 
 DRAWN = 3  # seeds whose figures are drawn
 SEEDS_TO_A_TASK = 25
@@ -98,17 +100,17 @@ def _try_seeds(job: Job, drawn: Sequence[int], variants: bool, seeds: Sequence[i
         own = job.with_seed(trial.seed)
         try:
             own = revise(job, variant_request(job, trial.seed)) if variants else own
+            pipeline.prepare_to_draft(own)
             if trial.seed == drawn[0]:
                 trial.unrepeatable = _unrepeatable(own)
             _try(own, trial, trial.seed in drawn)
         except ReportError as error:
             trial.failure = _failure(trial.seed, error, own.command if variants else "")
-        garbage.free_last_run()
     return trials
 
 
 def _unrepeatable(job: Job) -> list[str]:
-    first, second = _outputs(job), _outputs(job)
+    first, second = isolated(_outputs, job), isolated(_outputs, job)
     names = [name for name in first if first_difference(name, first[name], second.get(name))]
     return [name for name in names if name != TEXT] or names  # a result explains the text
 
@@ -123,15 +125,29 @@ def _outputs(job: Job) -> dict[str, object]:
 
 
 def _try(job: Job, trial: Trial, draws: bool) -> None:
+    trial.estimates, woven, saved_images = isolated(_compute_and_weave, job, draws)
+    if isinstance(woven, ReportError):
+        raise woven
+    with faults_under(job.root):
+        pipeline.resolved(job, woven, saved_images, for_writing=False)
+
+
+def _compute_and_weave(
+    job: Job, draws: bool
+) -> tuple[dict[str, Estimate], Woven | ReportError, dict[str, bytes]]:
+    """A seed's estimates count even if one of its sentences is false."""
     with computed(job, draws) as values:
-        trial.estimates = {
+        estimates = {
             path: replace(part, exact=float(part.exact))
             for name, value in values.results.items()
             for path, part in leaves(name, value)
             if isinstance(part, Estimate) and part.exact is not None and part.value is not None
         }
-        woven = weave(job, values)
-        pipeline.resolved(job, woven, values.workspace.saved_images(), for_writing=False)
+        try:
+            with faults_under(job.root):
+                return estimates, weave(job, values), values.workspace.saved_images()
+        except ReportError as error:
+            return estimates, error, {}
 
 
 def _failure(seed: int, error: ReportError, command: str = "") -> Failure:

@@ -4,15 +4,16 @@ import glob
 import os
 import threading
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from reroll import pipeline
 from reroll.errors import Fault, ReportError
 from reroll.pipeline import Draft, Format
-from reroll.processes.files import write_whole
+from reroll.processes.files import HeldOpen, write_whole
 from reroll.processes.workers import Worker
 from reroll.source.job import Job, Request
 from reroll.source.load import load_job
@@ -21,6 +22,7 @@ from reroll.workflows.reuse import recipe_of, redraft
 
 # Asking after a few dozen files costs nothing, and works on any disk and with any way of saving.
 POLL_SECONDS = 0.02
+RETRY_SECONDS = 0.3
 
 State = tuple[object, ...]
 
@@ -41,11 +43,14 @@ def watch(
         while True:
             before, started = _states(session.inputs), time.time_ns()
             outcome: Rebuilt | ReportError
+            retry = None
             try:
                 job = session.load()
                 report = pipeline.finish(job, session.draft(job, changed, to), to)
-                write_whole(target := destination(job, output, to), report.data)
-                outcome = Rebuilt(target, (time.time_ns() - started) / 1e9, report.warnings)
+                write = partial(_write, destination(job, output, to), report, started)
+                outcome = write()
+            except HeldOpen as error:
+                outcome, retry = error, write
             except ReportError as error:
                 outcome = error
             # A file first met in this build may have been saved since it was read.
@@ -54,9 +59,31 @@ def watch(
             }
             known = {path: before.get(path, after.get(path)) for path in session.inputs}
             yield outcome
+            if retry and (outcome_at_last := _when_free(retry, known)):
+                yield outcome_at_last
             changed = _wait_for_change(known)
     finally:
         session.close()
+
+
+def _write(target: Path, report: pipeline.Report, started: int) -> Rebuilt:
+    write_whole(target, report.data)
+    return Rebuilt(target, (time.time_ns() - started) / 1e9, report.warnings)
+
+
+def _when_free(
+    write: Callable[[], Rebuilt], known: dict[Path, State | None]
+) -> Rebuilt | ReportError | None:
+    """Try until the viewer lets go of the old PDF, or a save makes the new one stale."""
+    while _states(known) == known:
+        time.sleep(RETRY_SECONDS)
+        try:
+            return write()
+        except HeldOpen:
+            continue
+        except ReportError as error:
+            return error
+    return None
 
 
 class _Session:
