@@ -8,21 +8,33 @@ if TYPE_CHECKING:
     from reroll.compute.decorators import figure, result
     from reroll.errors import ReportError
     from reroll.stats.chains import absorb
+    from reroll.stats.comparisons import difference, ratio
     from reroll.stats.estimates import Estimate, mean, proportion, quantile
+    from reroll.stats.planning import runs_needed
+    from reroll.stats.resampling import bootstrap
+    from reroll.stats.sensitivities import sensitivity
+    from reroll.stats.steady_state import batch_means, warmup_length
     from reroll.stats.trials import trials
 
 __all__ = [
     "Estimate",
     "ReportError",
     "absorb",
+    "batch_means",
+    "bootstrap",
     "build",
+    "difference",
     "figure",
     "mean",
     "proportion",
     "quantile",
+    "ratio",
     "result",
     "run",
+    "runs_needed",
+    "sensitivity",
     "trials",
+    "warmup_length",
 ]
 
 _HOMES = {
@@ -31,6 +43,11 @@ _HOMES = {
     "errors": ("ReportError",),
     "stats.chains": ("absorb",),
     "stats.estimates": ("Estimate", "mean", "proportion", "quantile"),
+    "stats.comparisons": ("difference", "ratio"),
+    "stats.steady_state": ("batch_means", "warmup_length"),
+    "stats.resampling": ("bootstrap",),
+    "stats.planning": ("runs_needed",),
+    "stats.sensitivities": ("sensitivity",),
     "stats.trials": ("trials",),
 }
 

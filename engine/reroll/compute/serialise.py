@@ -15,7 +15,7 @@ import numpy as np
 from reroll import limits
 from reroll.source.job import Job
 from reroll.source.scalars import resolve
-from reroll.stats.estimates import Estimate
+from reroll.stats.estimates import USUAL_LEVEL, Estimate
 
 RECORDED_ITEMS = 1_000
 WRITTEN_BITS = 12_000  # Python will not write out a longer whole number
@@ -144,6 +144,10 @@ def _estimate(estimate: Estimate) -> dict[str, Any]:
     entries["exact"] = exact
     if estimate.successes is not None:
         entries["successes"] = estimate.successes
+    if estimate.level != USUAL_LEVEL:  # records that were made without a level must still match
+        entries["level"] = estimate.level
+    if estimate.caution:
+        entries["caution"] = estimate.caution
     return entries
 
 

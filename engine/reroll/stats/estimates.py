@@ -2,26 +2,32 @@
 
 import math
 from bisect import bisect_left
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from decimal import Decimal
 from fractions import Fraction
+from numbers import Real
 from statistics import NormalDist
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from reroll.stats.tally import Tally, as_sample
 
-TAIL = 0.025  # on each side of a 95% interval
 ROUNDING = 1e-12  # numbers this close, for their size, are the same number
-Z = NormalDist().inv_cdf(1 - TAIL)
+USUAL_LEVEL = 0.95
 
 Exact = Fraction | float | None
+Constant = Fraction | float | Decimal
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """A value with its standard error and 95% interval. What the sample cannot tell is None."""
+    """A value with its standard error and interval. What the sample cannot tell is None.
+
+    Estimates are ordered by value, and equal only if they agree in everything.
+    """
 
     value: float | None
     se: float | None
@@ -30,6 +36,21 @@ class Estimate:
     n: int
     exact: Exact = None
     successes: int | None = None
+    level: float = field(default=USUAL_LEVEL, kw_only=True)
+    # Why the sample cannot support this estimate, if it cannot.
+    caution: str | None = field(default=None, kw_only=True)
+    # The estimate that this one was before a constant moved it.
+    _unscaled: "Estimate | None" = field(default=None, kw_only=True, compare=False)
+
+    __array_ufunc__ = None  # so that a NumPy number on the left leaves the arithmetic to us
+
+    def __repr__(self) -> str:
+        shown = ["value", "se", "low", "high", "n", "exact", "successes"]
+        if self.level != USUAL_LEVEL:
+            shown.append("level")
+        if self.caution:
+            shown.append("caution")
+        return "Estimate(" + ", ".join(f"{name}={getattr(self, name)!r}" for name in shown) + ")"
 
     @property
     def error(self) -> float | None:
@@ -39,57 +60,238 @@ class Estimate:
         return self.value - float(self.exact)
 
     @property
+    def half_width(self) -> float | None:
+        """Half the length of the interval, which need not be centred on the value."""
+        if self.low is None or self.high is None:
+            return None
+        return (self.high - self.low) / 2
+
+    @property
     def covers(self) -> bool | None:
         """Whether the interval holds the exact value."""
         if self.exact is None or self.low is None or self.high is None:
             return None
-        return self.low <= float(self.exact) <= self.high
+        if self._unscaled and self._unscaled.covers:  # a shift can leave only the dust
+            return True
+        exact = float(self.exact)
+        dust = ROUNDING * abs(exact)
+        return self.low - dust <= exact <= self.high + dust
 
     def __float__(self) -> float:
         return math.nan if self.value is None else self.value
 
+    def __round__(self, places: int | None = None) -> float:
+        return round(self._known_value(), places)
 
-@dataclass(frozen=True)
+    def __format__(self, specification: str) -> str:
+        return format(float(self), specification) if specification else str(self)
+
+    def __lt__(self, other: "Estimate | Constant") -> bool:
+        return self._known_value() < _value_of(other)
+
+    def __le__(self, other: "Estimate | Constant") -> bool:
+        return self._known_value() <= _value_of(other)
+
+    def __gt__(self, other: "Estimate | Constant") -> bool:
+        return self._known_value() > _value_of(other)
+
+    def __ge__(self, other: "Estimate | Constant") -> bool:
+        return self._known_value() >= _value_of(other)
+
+    def __add__(self, other: Constant) -> "Estimate":
+        shift = _constant(other)
+        return self._moved(lambda number: number + shift, slope=1)
+
+    def __sub__(self, other: Constant) -> "Estimate":
+        return self + -_constant(other)
+
+    def __rsub__(self, other: Constant) -> "Estimate":
+        return -self + other
+
+    def __mul__(self, other: Constant) -> "Estimate":
+        factor = _constant(other)
+        return self._moved(lambda number: number * factor, slope=factor)
+
+    def __truediv__(self, other: Constant) -> "Estimate":
+        divisor = _constant(other)
+        return self._moved(lambda number: number / divisor, slope=1 / divisor)
+
+    def __rtruediv__(self, other: Constant) -> NoReturn:
+        raise TypeError(
+            "a number cannot be divided by an estimate; for an interval use "
+            "ratio(tops, bottoms) on the samples, or divide by the estimate's `.value`"
+        )
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def __neg__(self) -> "Estimate":
+        return self * -1
+
+    def __pos__(self) -> "Estimate":
+        return self
+
+    def __abs__(self) -> "Estimate":
+        """An interval that holds zero is folded there."""
+        upright = -self if float(self) < 0 else self
+        low, high = upright.low, upright.high
+        if low is None:
+            low, high = 0.0, None
+        elif low < 0:
+            low, high = 0.0, None if high is None else max(-low, high)
+        exact = None if self.exact is None else max(self.exact, -self.exact)
+        if self.value is None:
+            low = None
+        return self._with(upright.value, self.se, low, high, exact)
+
+    def _known_value(self) -> float:
+        if self.value is None:
+            raise ValueError("this estimate has no value; test `.value` for None first")
+        return self.value
+
+    def _moved(self, move: Callable[[Any], Any], slope: Fraction | float) -> "Estimate":
+        """The estimate under a straight-line change of unit."""
+        value, low, high = (
+            None if number is None else float(move(number)) + 0.0  # which turns -0.0 into 0.0
+            for number in (self.value, self.low, self.high)
+        )
+        if slope < 0:
+            low, high = high, low
+        se = None if self.se is None else self.se * abs(float(slope))
+        exact = None if self.exact is None else move(_constant(self.exact))
+        return self._with(value, se, low, high, exact)
+
+    def _with(
+        self,
+        value: float | None,
+        se: float | None,
+        low: float | None,
+        high: float | None,
+        exact: Exact,
+    ) -> "Estimate":
+        unscaled = self._unscaled or self
+        level, caution = self.level, self.caution
+        return Estimate(
+            value, se, low, high, self.n, exact, level=level, caution=caution, _unscaled=unscaled
+        )
+
+
+def _value_of(other: Estimate | Constant) -> Constant:
+    return other._known_value() if isinstance(other, Estimate) else other
+
+
+def _constant(number: Any) -> Fraction | float:
+    """A whole number or a decimal becomes a Fraction, so that an exact value stays exact."""
+    if isinstance(number, Estimate):
+        raise TypeError(
+            "two estimates cannot be combined, since the interval depends on how their samples "
+            "are related; use difference(a, b) or ratio(tops, bottoms) on the samples, "
+            "or take `.value` of each"
+        )
+    if isinstance(number, np.generic):
+        number = number.item()
+    if isinstance(number, int | Fraction | Decimal):
+        return Fraction(number)
+    if not isinstance(number, Real) and not hasattr(number, "is_number"):  # or SymPy's
+        raise TypeError(f"an estimate is moved by one number, not by a {type(number).__name__}")
+    if not math.isfinite(number):
+        raise ValueError(f"an estimate cannot be moved by {number}")
+    return float(number)
+
+
+@dataclass(frozen=True, repr=False)
 class Quantile(Estimate):
     """`ranks` are the shares of the sample under the exact value, and up to it."""
 
-    ranks: tuple[Estimate, ...] = field(default=(), repr=False)
+    ranks: tuple[Estimate, ...] = ()
 
 
-def mean(sample: ArrayLike | Tally, exact: Exact = None) -> Estimate:
-    """The mean of a sample, with Student's t interval."""
-    tally = Tally.of(sample)
-    if tally.n < 2:
-        return Estimate(tally.mean if tally.n else None, None, None, None, tally.n, exact)
+@dataclass(frozen=True, repr=False)
+class Ratio(Estimate):
+    """`residual` is the mean of top - exact * bottom, which is unbiased though the ratio is not."""
+
+    residual: Estimate | None = None
+
+
+@dataclass(frozen=True, repr=False)
+class Approximate(Estimate):
+    """An estimate that is a little biased even when right. `own_bias` is its guess of how much."""
+
+    own_bias: float = 0.0
+
+
+def checked_level(level: float) -> float:
+    if not isinstance(level, Real | Decimal) or not 0 < level < 1:
+        raise ValueError(f"`level` lies between 0 and 1, such as 0.95, not {level!r}")
+    return float(level)
+
+
+def tail_of(level: float) -> float:
+    """The chance on each side of an interval. In floats, (1 - 0.95) / 2 is not 0.025."""
+    return float((1 - Fraction(str(level))) / 2)
+
+
+def normal_critical(level: float) -> float:
+    return NormalDist().inv_cdf(1 - tail_of(level))
+
+
+def t_critical(level: float, freedom: float) -> float:
     from scipy.special import stdtrit  # a fifth of a second that a proportion need not pay
 
-    se = math.sqrt(tally.squares / (tally.n - 1) / tally.n)
-    margin = float(stdtrit(tally.n - 1, 1 - TAIL)) * se
-    return Estimate(tally.mean, se, tally.mean - margin, tally.mean + margin, tally.n, exact)
+    return float(stdtrit(freedom, 1 - tail_of(level)))
 
 
-def proportion(sample: ArrayLike | Tally, exact: Exact = None) -> Estimate:
+def chance_of_at_most(count: int, n: int, p: float) -> float:
+    """The binomial distribution function. SciPy's own, `bdtr`, takes n only up to 2**31."""
+    from scipy.special import betaincc
+
+    if count >= n:
+        return 1.0
+    return float(betaincc(float(count + 1), float(n - count), p))
+
+
+def mean(sample: ArrayLike | Tally, exact: Exact = None, level: float = USUAL_LEVEL) -> Estimate:
+    """The mean of a sample, with Student's t interval."""
+    level = checked_level(level)
+    tally = Tally.of(sample)
+    n, value = tally.n, tally.mean
+    if n < 2:
+        return Estimate(value if n else None, None, None, None, n, exact, level=level)
+    se = math.sqrt(tally.squares / (n - 1) / n)
+    margin = t_critical(level, n - 1) * se
+    return Estimate(value, se, value - margin, value + margin, n, exact, level=level)
+
+
+def proportion(
+    sample: ArrayLike | Tally, exact: Exact = None, level: float = USUAL_LEVEL
+) -> Estimate:
     """The share of a sample that is true, with Wilson's score interval."""
+    level = checked_level(level)
     tally = Tally.of(sample)
     n, successes = tally.n, tally.successes
     if successes is None:
         raise ValueError("proportion() takes true-or-false outcomes; for other numbers use mean()")
     if n == 0:
-        return Estimate(None, None, None, None, 0, exact, 0)
+        return Estimate(None, None, None, None, 0, exact, 0, level=level)
+    z = normal_critical(level)
     share = successes / n
     variance = share * (1 - share) / n
-    centre = (share + Z**2 / (2 * n)) / (1 + Z**2 / n)
-    margin = Z * math.sqrt(variance + Z**2 / (4 * n**2)) / (1 + Z**2 / n)
+    centre = (share + z**2 / (2 * n)) / (1 + z**2 / n)
+    margin = z * math.sqrt(variance + z**2 / (4 * n**2)) / (1 + z**2 / n)
     low = 0.0 if successes == 0 else centre - margin
     high = 1.0 if successes == n else centre + margin
-    return Estimate(share, math.sqrt(variance) if n > 1 else None, low, high, n, exact, successes)
+    se = math.sqrt(variance) if n > 1 else None
+    return Estimate(share, se, low, high, n, exact, successes, level=level)
 
 
-def quantile(sample: ArrayLike, q: float | Fraction, exact: Exact = None) -> Estimate:
+def quantile(
+    sample: ArrayLike, q: float | Fraction, exact: Exact = None, level: float = USUAL_LEVEL
+) -> Estimate:
     """A quantile, with the distribution-free interval between two order statistics.
 
     A sample too small to bound the quantile on one side has None for that end.
     """
+    level = checked_level(level)
     if not 0 < q < 1:
         raise ValueError(f"quantile() takes q between 0 and 1, such as 0.95, not {q}")
     if isinstance(sample, Tally):
@@ -97,24 +299,19 @@ def quantile(sample: ArrayLike, q: float | Fraction, exact: Exact = None) -> Est
     ordered = np.sort(as_sample(sample).astype(float))
     n = len(ordered)
     if n == 0:
-        return Estimate(None, None, None, None, 0, exact)
-    below = _binomial_quantile(TAIL, n, float(q))
-    above = _binomial_quantile(1 - TAIL, n, float(q))
+        return Estimate(None, None, None, None, 0, exact, level=level)
+    below = _binomial_quantile(tail_of(level), n, float(q))
+    above = _binomial_quantile(1 - tail_of(level), n, float(q))
     low = float(ordered[below - 1]) if below > 0 else None
     high = float(ordered[above]) if above < n else None
-    se = None if low is None or high is None else (high - low) / (2 * Z)
+    se = None if low is None or high is None else (high - low) / (2 * normal_critical(level))
     value = float(np.quantile(ordered, float(q)))
     if exact is None:
-        return Estimate(value, se, low, high, n)
+        return Estimate(value, se, low, high, n, level=level)
     gaps, tie = ordered - float(exact), ROUNDING * abs(float(exact))
     ranks = proportion(gaps < -tie, q), proportion(gaps <= tie, q)
-    return Quantile(value, se, low, high, n, exact, ranks=ranks)
+    return Quantile(value, se, low, high, n, exact, ranks=ranks, level=level)
 
 
-def _binomial_quantile(level: float, n: int, p: float) -> int:
-    from scipy.special import bdtr
-
-    def chance_of_at_most(count: int) -> Any:
-        return bdtr(count, n, p)
-
-    return bisect_left(range(n + 1), level, key=chance_of_at_most)
+def _binomial_quantile(chance: float, n: int, p: float) -> int:
+    return bisect_left(range(n + 1), chance, key=lambda count: chance_of_at_most(count, n, p))

@@ -1,6 +1,6 @@
 """All that a mean or a proportion needs to know of a sample, in constant memory."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, ValuesView
 from dataclasses import dataclass
 from typing import Any
 
@@ -45,14 +45,65 @@ class Tally:
         return Tally(n, successes / n, squares, successes)
 
 
-def as_sample(sample: Any) -> NDArray[Any]:
-    """One finite number, or one truth value, for each trial."""
-    outcomes = np.asarray(list(sample) if isinstance(sample, Iterator) else sample)
+def as_sample(sample: Any, name: str = "the sample") -> NDArray[Any]:
+    """One finite number, or one truth value, for each trial that is not masked."""
+    outcomes, masked = _read(sample, name)
+    return outcomes if masked is None else outcomes[~masked]
+
+
+def as_columns(samples: Mapping[str, Any]) -> list[NDArray[np.float64]]:
+    """Samples, by name, of the same runs. A run that is masked in one is left out of all."""
+    read = [_read(sample, name) for name, sample in samples.items()]
+    lengths = [len(outcomes) for outcomes, _ in read]
+    if len(set(lengths)) > 1:
+        counts = ", ".join(f"{name} has {n:,}" for name, n in zip(samples, lengths, strict=True))
+        raise ValueError(f"each sample needs one outcome for each run, but {counts}")
+    kept = np.ones(lengths[0], bool)
+    for _, masked in read:
+        if masked is not None:
+            kept &= ~masked
+    return [outcomes[kept].astype(float) for outcomes, _ in read]
+
+
+def _read(sample: Any, name: str) -> tuple[NDArray[Any], NDArray[np.bool_] | None]:
+    """The outcomes, and which of them are masked if any can be."""
+    if isinstance(sample, Tally):
+        raise ValueError(f"{name} must hold every outcome, which trials() does not keep")
+    if isinstance(sample, Iterator | ValuesView):
+        sample = list(sample)
+    outcomes = np.asarray(sample)
+    if outcomes.ndim == 0:
+        kind = type(sample).__name__
+        raise ValueError(f"{name} should have one outcome for each trial, not be one {kind}")
     if outcomes.ndim != 1:
         raise ValueError(f"a sample has one outcome for each trial, not the shape {outcomes.shape}")
+    masked = None
+    if isinstance(sample, np.ma.MaskedArray):
+        masked = np.ma.getmaskarray(sample)
+        outcomes = sample.filled(0)
     if outcomes.dtype == bool:
-        return outcomes
-    outcomes = outcomes.astype(float, copy=False)
-    if not np.isfinite(outcomes).all():
-        raise ValueError("the sample holds an outcome that is missing, NaN or infinite")
-    return outcomes
+        return outcomes, masked
+    try:
+        numbers = outcomes.astype(float, copy=False)
+    except TypeError:  # pandas' NA, which has no float
+        numbers = np.array([_float_or_nan(outcome) for outcome in outcomes])
+    if not np.isfinite(numbers).all():
+        _refuse_missing(outcomes, np.flatnonzero(~np.isfinite(numbers)), name)
+    return numbers, masked
+
+
+def _float_or_nan(outcome: Any) -> float:
+    try:
+        return float(outcome)
+    except TypeError:
+        return np.nan
+
+
+def _refuse_missing(outcomes: NDArray[Any], positions: NDArray[Any], name: str) -> None:
+    first = int(positions[0])
+    shown = str(outcomes[first]).replace("nan", "NaN")
+    others = f", and {len(positions) - 1:,} more" if len(positions) > 1 else ""
+    raise ValueError(
+        f"{name} holds an outcome that is missing, NaN or infinite: {shown} at position {first}"
+        f"{others}; mend it, or leave it out with np.ma.masked_invalid() or .dropna()"
+    )

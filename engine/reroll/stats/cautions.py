@@ -1,0 +1,64 @@
+"""How a method says that its sample cannot support it.
+
+The reason stays on the result as `caution`, for a template to test, and is also a warning at the
+line that called the method.
+"""
+
+import inspect
+import traceback
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+FEW_RUNS = 10  # under which a method that relies on a large sample gives a caution
+
+
+@dataclass(frozen=True)
+class Caution:
+    message: str
+    hint: str
+    stack: traceback.StackSummary
+
+
+_collected: ContextVar[list[Caution] | None] = ContextVar("cautions", default=None)
+
+
+class Count(int):
+    """A whole number that, like an estimate, has a `caution`."""
+
+    caution: str | None
+
+    def __new__(cls, number: int, caution: str | None = None) -> "Count":
+        count = super().__new__(cls, number)
+        count.caution = caution
+        return count
+
+
+def warn(method: str, reason: str, hint: str) -> str:
+    """Warn whoever called `method`. Gives the reason back, to be kept as the result's caution."""
+    message = f"{method}(): {reason}"
+    stack = traceback.extract_stack()
+    collected = _collected.get()
+    if collected is not None:
+        collected.append(Caution(message, hint, stack))
+        return reason
+    depth = 1
+    for frame, _ in traceback.walk_stack(inspect.currentframe()):
+        if not frame.f_globals.get("__name__", "").startswith("reroll.stats."):
+            break
+        depth += 1
+    warnings.warn(f"{message}; {hint}", RuntimeWarning, stacklevel=depth)
+    return reason
+
+
+@contextmanager
+def collecting() -> Iterator[list[Caution]]:
+    """Gather cautions for a build to report, instead of issuing them as Python's warnings."""
+    cautions: list[Caution] = []
+    token = _collected.set(cautions)
+    try:
+        yield cautions
+    finally:
+        _collected.reset(token)

@@ -1,0 +1,151 @@
+"""One long, correlated run: where its warm-up ends, and its mean from there on."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from reroll.stats.cautions import Count, warn
+from reroll.stats.estimates import USUAL_LEVEL, Approximate, Estimate, Exact, mean
+from reroll.stats.tally import as_columns, as_sample
+
+Series = NDArray[np.float64]
+
+# Twenty batch means are too few to show their own correlation reliably, so each is cut in pieces.
+# Where correlation dies away exponentially, pieces at 0.7 mean batches at about 0.15.
+PIECES = 8
+PIECE_CORRELATION = 0.7
+FEWEST_BATCHES = 5
+
+MSER_GROUP = 5
+DRIFT_PIECES = 20
+DRIFT_CORRELATION = 0.85  # with time; independent pieces pass it a few times in a million
+DRIFT_LEVEL = 0.999  # at which replications must agree on a drift
+
+
+def batch_means(
+    series: ArrayLike,
+    warmup: int = 0,
+    exact: Exact = None,
+    level: float = USUAL_LEVEL,
+    *,
+    batches: int = 20,
+) -> Estimate:
+    """The steady-state mean of one run, with the t interval of the means of equal batches.
+
+    The first `warmup` observations are dropped, and with them any that fill no batch.
+    """
+    if warmup < 0 or warmup != int(warmup):
+        raise ValueError(f"`warmup` is a whole number of observations to drop, not {warmup}")
+    if batches < FEWEST_BATCHES or batches != int(batches):
+        raise ValueError(f"`batches` is a whole number, {FEWEST_BATCHES} or more, not {batches}")
+    warmup, batches = int(warmup), int(batches)
+    if isinstance(series, np.ma.MaskedArray):  # the warm-up counts masked observations too
+        warmup -= int(np.ma.getmaskarray(series)[:warmup].sum())
+    steady = as_sample(series, "the series")[warmup:].astype(float)
+    caution = None
+    if len(steady) < batches:
+        reason = f"{len(steady)} observations after the warm-up cannot fill {batches} batches"
+        caution = warn("batch_means", reason, "make the run longer")
+        value = mean(steady, level=level).value
+        return Approximate(value, None, None, None, 0, exact, level=float(level), caution=caution)
+    found = mean(_means_of(steady, batches), exact, level)
+    if doubt := _doubt_about_batches(steady, batches):
+        caution = warn("batch_means", doubt, "make the run longer, or use replicate()")
+    return Approximate(
+        found.value, found.se, found.low, found.high, batches, exact,
+        level=found.level, caution=caution,
+    )  # fmt: skip
+
+
+def _doubt_about_batches(steady: Series, batches: int) -> str | None:
+    if len(steady) < PIECES * batches:
+        return f"batches of fewer than {PIECES} observations are too short to be independent"
+    if steady.min() == steady.max():
+        return "the series never changes, so the interval has no width"
+    pieces = _means_of(steady, PIECES * batches)
+    if _rank_correlation(pieces[:-1], pieces[1:]) > PIECE_CORRELATION:
+        return "the batches are still correlated, so the interval is too narrow"
+    return None
+
+
+def warmup_length(series: ArrayLike) -> Count:
+    """How many observations to drop, by MSER-5. Rows of a 2-D array are replications.
+
+    The rule takes means of five, and cuts where the rest of them has the least standard error.
+    """
+    runs = as_runs(series)
+    average = runs.mean(axis=0)
+    count = len(average) // MSER_GROUP
+    if count < DRIFT_PIECES:
+        reason = f"{len(average)} observations are too few to show where the warm-up ends"
+        caution = warn("warmup_length", reason, "make the run longer")
+        if count < 2:
+            return Count(0, caution)
+    else:
+        caution = None
+    groups = average[: count * MSER_GROUP].reshape(count, MSER_GROUP).mean(axis=1)
+    scores = _mser_scores(groups)
+    # Late cuts leave too little to judge by, so the rule looks only in the first half.
+    cut = int(np.argmin(scores[: count // 2 + 1]))
+    is_better_later = scores[: count * 3 // 4].min() < scores[cut]
+    length = cut * MSER_GROUP
+    if not caution and is_better_later and _drifts(runs[:, length:]):
+        reason = "the series is still drifting, so the warm-up does not end in its first half"
+        hint = "make the run longer, and check that the system has a steady state"
+        caution = warn("warmup_length", reason, hint)
+    return Count(length, caution)
+
+
+def as_runs(series: Any) -> Series:
+    """One series or several of one length, as an array with a row for each."""
+    rows = series if isinstance(series, np.ndarray) else _listed(series)
+    if len(rows) == 0 or np.ndim(rows[0]) == 0:
+        return np.array(as_columns({"the series": rows}))
+    if len({len(row) for row in rows}) > 1:
+        shortest = min(len(row) for row in rows)
+        raise ValueError(f"the replications differ in length; cut each to the first {shortest:,}")
+    return np.array(as_columns({f"replication {n}": row for n, row in enumerate(rows)}))
+
+
+def _listed(series: Any) -> Any:
+    return np.asarray(series) if hasattr(series, "__array__") else list(series)
+
+
+def _mser_scores(groups: Series) -> Series:
+    """For each cut, the sum of squares of what is left, over the square of its length."""
+    backwards = groups[::-1] - groups[-1]  # centred, so that an offset does not swamp the spread
+    lengths = np.arange(1.0, len(groups) + 1)
+    squares = np.cumsum(backwards**2) - np.cumsum(backwards) ** 2 / lengths
+    scores: Series = (squares / lengths**2)[::-1]
+    return scores
+
+
+def _drifts(runs: Series) -> bool:
+    pieces = _means_of(runs.mean(axis=0), DRIFT_PIECES)
+    if abs(_rank_correlation(pieces, np.arange(float(DRIFT_PIECES)))) < DRIFT_CORRELATION:
+        return False
+    if len(runs) < FEWEST_BATCHES:
+        return True
+    # A short average can wander one way by chance; independent runs tell that from a drift.
+    half = runs.shape[1] // 2
+    changes = runs[:, half:].mean(axis=1) - runs[:, :half].mean(axis=1)
+    return not mean(changes, exact=0, level=DRIFT_LEVEL).covers
+
+
+def _means_of(series: Series, count: int) -> Series:
+    """The means of `count` equal parts. What is left over is dropped from the start."""
+    means: Series = series[len(series) % count :].reshape(count, -1).mean(axis=1)
+    return means
+
+
+def _rank_correlation(x: Series, y: Series) -> float:
+    """Spearman's, which one long excursion cannot sway. scipy.stats takes a second to import."""
+    if x.min() == x.max() or y.min() == y.max():
+        return 0.0
+    return float(np.corrcoef(_ranks(x), _ranks(y))[0, 1])
+
+
+def _ranks(values: Series) -> Series:
+    ordered = np.sort(values)
+    return (ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right")) / 2
