@@ -80,7 +80,7 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 
 
 def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> Callable[..., Any]:
-    return functools.lru_cache(**parameters)(function)
+    return functools.lru_cache(parameters["maxsize"], parameters["typed"])(function)
 
 
 def _dumps(value: object) -> bytes:

@@ -50,7 +50,7 @@ def _inline(placer: Placer, chunk: Chunk, result: ChunkResult) -> str:
         if output.kind == "value" and chunk.code.text == "seed" and type(output.content) is int:
             markdown += placer.place(Ungrouped(output.content))  # our own name, as in a template
         elif output.kind == "value":
-            is_foreign = placer.values.simulation.job.is_foreign
+            is_foreign = placer.job.is_foreign
             markdown += placer.place(_inline_value(output.content, is_foreign))
         elif output.kind == "markdown":
             markdown += output.content

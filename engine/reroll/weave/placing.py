@@ -15,6 +15,7 @@ from reroll.compute.values import Values
 from reroll.document import nodes as n
 from reroll.errors import ReportError
 from reroll.source import dates
+from reroll.source.job import Job
 from reroll.text.decoding import printable
 from reroll.text.passage import END, NUMBER, TEXT
 from reroll.weave import numbers
@@ -35,7 +36,8 @@ class Ungrouped(int):
 
 
 class Placer:
-    def __init__(self, values: Values | None) -> None:
+    def __init__(self, job: Job, values: Values | None = None) -> None:
+        self.job = job
         self.values = values
         self.slots: list[n.Node] = []
 

@@ -63,7 +63,7 @@ def _weave(job: Job, values: Values) -> Woven:
 
 
 def compile_ahead(job: Job) -> None:
-    jinja = Environment(_sources(job), Placer(None))
+    jinja = Environment(_sources(job), Placer(job))
     jinja.filters[CURRENT] = _Weaver._current
     for name in job.document.templates:
         with suppress(jinja2.TemplateError, RecursionError):  # weaving reports it
@@ -91,7 +91,7 @@ class _Weaver:
     def __init__(self, job: Job, values: Values) -> None:
         self.job = job
         self.values = values
-        self.placer = Placer(values)
+        self.placer = Placer(job, values)
         self.places: list[Place] = []  # of the lines of all the templates
         self.chunks_passed = 0
         self.variables: dict[tuple[str, int], Any] = {}
