@@ -43,7 +43,11 @@ def run(
     source: Source, *, seed: int | None = None, params: Mapping[str, Any] | None = None
 ) -> dict[str, Any]:
     """Compute a report's results in this process, and give them by name."""
-    return compute_results(load_job(find_source(source), _request(seed, params or {}, {})), Pool())
+    from reroll.compute import callers_figures  # `build` needs no matplotlib in this process
+
+    job = load_job(find_source(source), _request(seed, params or {}, {}))
+    with callers_figures.set_aside():
+        return compute_results(job, Pool())
 
 
 def _request(seed: Any, params: Mapping[str, Any], overrides: Mapping[str, Any]) -> Request:
