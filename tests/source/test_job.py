@@ -29,7 +29,7 @@ def test_the_command_that_rebuilds_a_report_carries_the_day(project, monkeypatch
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "0")
     job = load(project, "date: today\nparams: {n: 1}", params={"n": "[1, 2]"})
     assert (
-        job.command == "reroll build configs/a.yaml --seed 1 -P 'n=[1, 2]' --set today=1970-01-01"
+        job.command == 'reroll build configs/a.yaml --seed 1 -P "n=[1, 2]" --set today=1970-01-01'
     )
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "soon")
     assert "SOURCE_DATE_EPOCH is `soon`" in refusal(load, project, "date: today")

@@ -3,7 +3,6 @@
 import hashlib
 import posixpath
 import re
-import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
@@ -13,6 +12,7 @@ from reroll.errors import Fault, Place
 from reroll.source import dates
 from reroll.source.config import Config
 from reroll.source.sources import locate
+from reroll.text.quoting import command_line
 
 if TYPE_CHECKING:  # a build starts its worker before it loads the readers
     from reroll.source.document import Document
@@ -114,7 +114,7 @@ class Job:
             words.append("--draft")
         if not request.evaluate:
             words.append("--no-eval")
-        return shlex.join(words)
+        return command_line(words)
 
     def output(self, suffix: str) -> Path:
         """Where the report goes. Trying something out never overwrites a submission."""

@@ -11,6 +11,7 @@ from reroll.source.validation import KEYS, fold
 from reroll.source.yaml_reader import Tree, read_yaml
 from reroll.text.decoding import printable
 from reroll.text.passage import Passage
+from reroll.text.quoting import command_line
 
 # Their values are taken as typed, so that `--set "title=Dice: a study"` needs no more quotes.
 COVER = ("title", "subtitle", "author", "id", "course", "assignment", "instructor", "institution",
@@ -30,7 +31,7 @@ def apply_overrides(tree: Tree, overrides: Mapping[str, str]) -> None:
         if (name := fold(key)) not in KEYS:
             hint = suggest(key, KEYS)
             if isinstance(params := tree.value.get("params"), dict) and key in params:
-                hint = f"it is a param: use -P {key}={text}"
+                hint = "it is a param: use " + command_line(["-P", f"{key}={text}"])
             tree.faults.append(Fault(f"unknown key `{key}`", place, hint))
             continue
         value = _cover_text(name, text, place) if name in COVER else read_value("--set", key, text)
