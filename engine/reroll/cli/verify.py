@@ -8,6 +8,7 @@ from pathlib import Path
 
 from reroll.cli import console
 from reroll.errors import ReportError, UsageError, shorten
+from reroll.paths import expand_wildcards
 from reroll.source.location import find_source
 from reroll.source.record import Record
 from reroll.source.submission import Submission, read_submission
@@ -33,10 +34,10 @@ class _Checked:
 
 
 def execute(arguments: Namespace) -> int:
-    _check_call(arguments)
+    paths = _paths(arguments.pdfs)
+    _check_call(arguments, paths)
     if arguments.run:
         _get_consent(arguments.yes)
-    paths = list(dict.fromkeys(arguments.pdfs))
     show = _show_in_full if len(paths) == 1 else _show_in_a_line
     checked = []
     for path in paths:
@@ -61,10 +62,17 @@ def execute(arguments: Namespace) -> int:
     return 0 if all_match else 1
 
 
-def _check_call(arguments: Namespace) -> None:
+def _paths(typed: list[Path]) -> list[Path]:
+    paths = []
+    for pattern in typed:
+        paths += [Path(name) for name in expand_wildcards(str(pattern))]
+    return list(dict.fromkeys(paths))
+
+
+def _check_call(arguments: Namespace, paths: list[Path]) -> None:
     if arguments.against and arguments.run:
         raise UsageError("give either --against or --run")
-    if arguments.extract and len(arguments.pdfs) > 1:
+    if arguments.extract and len(paths) > 1:
         raise UsageError("--extract takes one PDF")
     if arguments.against:
         find_source(arguments.against)

@@ -103,7 +103,7 @@ def _write_inputs(
         "events": "",
     }
     for name, text in files.items():
-        (scratch / name).write_text(text + "\n", encoding="utf-8")
+        (scratch / name).write_text(text + "\n", encoding="utf-8", newline="\n")
 
 
 def _mark(number: int) -> str:
@@ -128,7 +128,7 @@ def _knit(
     """The events of a run that came to its end."""
     scripts = Path(__file__).parent
     finished = subprocess.run(
-        [rscript, "--vanilla", str(scripts / "knit.R"), str(scratch), str(scripts)],
+        [rscript, "--vanilla", str(scripts / "knit.R"), scratch.as_posix(), scripts.as_posix()],
         stdin=subprocess.DEVNULL,
         capture_output=True,
         env=os.environ | {"LC_ALL": r_locale(this_system()), "TZ": "UTC", "TMPDIR": str(scratch)},
@@ -185,7 +185,7 @@ def _take_events(
             case "evaluated" if event["in_child"] == "FALSE":
                 result = knitted.chunk_results[number]
                 knitted.chunk_results[number] = replace(result, code=event["code"], evaluated=True)
-            case "read" | "written" if Path(event["path"]).is_relative_to(space.root):
+            case "read" | "written" if os.path.isabs(event["path"]):
                 space.note(event["path"], os.O_RDONLY if event["event"] == "read" else os.O_WRONLY)
             case "seeded" if number in chunks and _is_authors_seed(event, chunks[number]):
                 place = knitr_places.line_of(chunks[number].code, [event["call"], event["seed"]])

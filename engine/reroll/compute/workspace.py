@@ -20,6 +20,7 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
+from reroll import paths
 from reroll.compute.spawning import definitions_sent_to_new_processes
 from reroll.errors import faults_under
 from reroll.processes.libraries import LIBRARIES
@@ -39,8 +40,23 @@ class Workspace:
     read: set[str] = field(default_factory=set)
     written: set[str] = field(default_factory=set)
 
+    def __post_init__(self) -> None:
+        # The system names the current folder without its links: on macOS, /var is /private/var.
+        self.real_root = Path(os.path.realpath(self.root))
+
+    def name_of(self, path: str) -> str | None:
+        """A file's name from the root. An absolute path that lies outside it has none."""
+        if not os.path.isabs(path):
+            return paths.name_from(self.real_root, path)
+        for root in (self.root, self.real_root):
+            if paths.is_inside(root, path):
+                return paths.name_from(root, path)
+        return None
+
     def note(self, path: str, flags: int) -> None:
-        name = Path(os.path.relpath(os.path.abspath(path), self.root)).as_posix()
+        name = self.name_of(path)
+        if name is None:
+            return
         if flags & (os.O_WRONLY | os.O_RDWR):
             self.written.add(name)
         elif name not in self.written:
@@ -51,10 +67,10 @@ class Workspace:
         return {name: state for name in names if (state := file_digest(self.root / name))}
 
     def saved_images(self) -> dict[str, bytes]:
-        paths = {
+        saved = {
             name: self.root / name for name in self.written if re.search(rf"(?i)\.{IMAGES}$", name)
         }
-        return {name: path.read_bytes() for name, path in paths.items() if path.is_file()}
+        return {name: path.read_bytes() for name, path in saved.items() if path.is_file()}
 
 
 _active: list[Workspace] = []
@@ -63,10 +79,17 @@ _active: list[Workspace] = []
 def _audit(event: str, arguments: tuple[Any, ...]) -> None:
     if event == "open" and _active and isinstance(arguments[0], str | os.PathLike):
         path, space = os.fsdecode(arguments[0]), _active[-1]
-        is_users = path.startswith(f"{space.root}{os.sep}") or not os.path.isabs(path)
-        is_cache = re.search(r"[/\\]\.\w|__pycache__", path.removeprefix(str(space.root)))
-        if is_users and not (is_cache or path.startswith(LIBRARIES)):
+        name = space.name_of(path)
+        if name is None or _is_in_a_library(path):
+            return
+        spelling = f"/{name}" if os.path.isabs(path) else path.replace(os.sep, "/")
+        is_cache = re.search(r"/\.\w|__pycache__", spelling)
+        if not is_cache:
             space.note(path, arguments[2])
+
+
+def _is_in_a_library(path: str) -> bool:
+    return any(paths.is_inside(folder, path) for folder in LIBRARIES)
 
 
 sys.addaudithook(_audit)
@@ -161,4 +184,4 @@ def _is_local(module: Any, root: Path) -> bool:
     attributes = getattr(module, "__dict__", {})
     home = str(attributes.get("__file__") or next(iter(attributes.get("__path__", ())), ""))
     home = os.path.abspath(home) if home else ""
-    return home.startswith(f"{root}{os.sep}") and not home.startswith(LIBRARIES)
+    return paths.is_inside(root, home) and not _is_in_a_library(home)

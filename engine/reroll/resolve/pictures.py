@@ -3,7 +3,6 @@
 import base64
 import binascii
 import io
-import posixpath
 import re
 from dataclasses import replace
 from urllib.parse import unquote_to_bytes
@@ -15,7 +14,7 @@ from reroll.document.plain import plain_text
 from reroll.document.tree import rewrite
 from reroll.errors import Fault, Place, ReportError, shorten
 from reroll.source.job import Job
-from reroll.source.sources import locate, spellings
+from reroll.source.sources import WEB_ADDRESS, locate, spellings
 
 PRINT_DPI = 300
 MOST_PIXELS = 3_000  # along a side
@@ -53,7 +52,9 @@ def _stand_in(picture: n.Picture, name: str) -> n.Node:
 
 
 def _name(address: str) -> str:
-    return "Image" if address.startswith("data:") else posixpath.basename(address)
+    if address.startswith("data:"):
+        return "Image"
+    return re.split(r"(?i)[/\\]|%5C", address)[-1]  # a backslash, as typed or as Markdown gives it
 
 
 def load(job: Job, address: str, place: Place) -> Image:
@@ -64,7 +65,7 @@ def load(job: Job, address: str, place: Place) -> Image:
         except (binascii.Error, ValueError):
             raise ReportError("this image's data is damaged", place) from None
         return Image(data, written[1])
-    if re.match(r"\w\w+:|//", address):
+    if re.match(WEB_ADDRESS, address):
         hint = "a build uses no network: save the image beside the document and give its path"
         raise ReportError(f"the image `{shorten(address)}` is on the web", place, hint)
     for holder in (place.file or job.source, job.source):

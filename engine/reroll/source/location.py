@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from reroll.errors import Place, UsageError
+from reroll.paths import as_on_disk
 from reroll.source.job import CONFIGS, DOCUMENTS
 
 
@@ -15,7 +16,7 @@ def find_source(source: str | os.PathLike[str]) -> Path:
             if not candidate.lower().endswith(CONFIGS + DOCUMENTS):
                 hint = "give a .yaml config, or a .md, .qmd, .Rmd or .ipynb document"
                 raise UsageError("reroll cannot build this kind of file", Place(candidate), hint)
-            return Path(os.path.abspath(candidate))
+            return as_on_disk(Path(os.path.abspath(candidate)))
     names = sorted(path.stem for suffix in CONFIGS for path in Path("configs").glob(f"*{suffix}"))
     hint = f"the assignments here are {', '.join(names)}" if names else "try `reroll new NAME`"
     raise UsageError(f"there is no assignment or file `{source}`", hint=hint)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from reroll import limits
+from reroll.paths import is_absolute
 from reroll.source import metadata, validation
 from reroll.source.sources import Sources, locate
 from reroll.source.yaml_reader import Tree, read_yaml
@@ -110,6 +111,6 @@ def _moved(paths: Any, folder: str) -> Any:
         return [_moved(path, folder) for path in paths]
     if isinstance(paths, dict) and "file" in paths:
         return paths | {"file": _moved(paths["file"], folder)}
-    if isinstance(paths, str) and paths:
+    if isinstance(paths, str) and paths and not is_absolute(paths):
         return posixpath.normpath(posixpath.join(folder, paths))
     return paths

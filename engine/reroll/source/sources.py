@@ -4,6 +4,7 @@ import ast
 import fnmatch
 import glob
 import hashlib
+import os
 import posixpath
 import re
 from collections.abc import Mapping
@@ -12,10 +13,12 @@ from urllib.parse import unquote
 
 from reroll import limits
 from reroll.errors import Place, ReportError, nearest
+from reroll.paths import is_absolute
 from reroll.text.decoding import decode, read_bytes
 
 EXTERNAL = "external"
 IMAGES = "(?:png|jpe?g|svg|gif|webp)"
+WEB_ADDRESS = r"\w\w+:|//"  # a single letter is a drive
 
 
 class OutsideRoot(Exception):
@@ -25,8 +28,10 @@ class OutsideRoot(Exception):
 def locate(reference: str, holder: str) -> str:
     """The name, from the root, of the file that `holder` refers to."""
     reference = reference.replace("\\", "/")
-    if reference.startswith(("/", "~/")):  # the name must not tell of the user's machine
+    if is_absolute(reference):  # the name must not tell of the user's machine
         folder, file = posixpath.split(reference)
+        if not folder:  # C:data.csv
+            folder, file = os.path.splitdrive(file)
         return f"{EXTERNAL}/{hashlib.sha256(folder.encode()).hexdigest()[:8]}/{file}"
     return posixpath.normpath(posixpath.join(posixpath.dirname(holder), reference))
 
@@ -63,6 +68,8 @@ class Sources:
             return name
         path = self._path(reference, locate(reference, holder))
         hint = f"paths are relative to {posixpath.basename(holder)}"
+        if is_absolute(reference):
+            hint = "keep the file with the project, and give a relative path"
         if meant := nearest(path.name, [Path(p).name for p in _glob(path.parent, "*")]):
             hint = f"did you mean `{meant}`?"
         raise ReportError(f"there is no file `{reference}`", place, hint)
@@ -85,7 +92,7 @@ class Sources:
         """Gather what Markdown, HTML, LaTeX or CSS may show. A missing one is reported on use."""
         for match in _IMAGE.finditer(text):
             reference = next(group for group in match.groups() if group).strip()
-            if not re.match(r"\w\w+:", reference):
+            if not re.match(WEB_ADDRESS, reference):
                 for holder in holders:
                     for spelling in spellings(reference):
                         self.find(spelling, holder)
@@ -102,9 +109,9 @@ class Sources:
         return found
 
     def _path(self, reference: str, name: str) -> Path:
-        if reference.startswith(("/", "~/")):
-            return Path(reference).expanduser()
-        return Path(posixpath.normpath(self.root / name))
+        if is_absolute(reference):
+            return Path(reference.replace("\\", "/")).expanduser()
+        return Path(os.path.normpath(self.root / name))
 
 
 _IMAGE = re.compile(
@@ -123,7 +130,10 @@ _IMAGE = re.compile(
 def spellings(reference: str) -> list[str]:
     """The files that an image's address may mean. LaTeX lets the suffix be left out."""
     suffixes = [""] if PurePosixPath(reference).suffix else [".png", ".jpg", ".svg", ".pdf"]
-    return [name + suffix for name in (reference, unquote(reference)) for suffix in suffixes]
+    names = [reference, unquote(reference)]
+    if re.match(r"\\\w", names[-1]):  # Markdown reads the start of \\server\share as one backslash
+        names.append("\\" + names[-1])
+    return [name + suffix for name in names for suffix in suffixes]
 
 
 def _is_file(path: Path) -> bool:

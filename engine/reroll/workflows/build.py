@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from reroll import pipeline
+from reroll import paths, pipeline
 from reroll.errors import Fault, Place, UsageError
 from reroll.processes.files import write_whole
 from reroll.processes.pool import Pool, for_trials
@@ -48,9 +48,9 @@ def output_format(output: str | None, to: "Format | None") -> "Format":
 def destination(job: Job, output: str | None, to: "Format") -> Path:
     target = job.output(to)
     if output:
-        is_folder = output.endswith(os.sep) or os.path.isdir(output)
+        is_folder = paths.names_a_folder(output) or os.path.isdir(output)
         target = Path(output, target.name) if is_folder else Path(output)
-    if os.path.realpath(target) in {os.path.realpath(job.root / name) for name in job.files}:
+    if any(paths.is_same_file(os.path.realpath(target), job.root / name) for name in job.files):
         raise UsageError(
             "the output would replace a source", Place(str(target)), "choose another -o"
         )

@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 from reroll.errors import Place, ReportError, UsageError
+from reroll.paths import name_fault
 from reroll.processes.files import write_whole
 from reroll.source.validation import json_schema
 from reroll.workflows.sheet import project_from_sheet
@@ -18,6 +19,8 @@ def new(name: str, sheet: Path | None) -> list[Path]:
     """Write the files, or none of them if one exists. Gives their paths."""
     if not re.fullmatch(r"\w[\w-]{,60}", name):
         raise UsageError(f"`{name}` cannot name an assignment", hint="use letters, digits, _ and -")
+    if fault := name_fault(name):
+        raise UsageError(f"`{name}` cannot name an assignment: {fault}", hint="choose another name")
     code = Path("engine/simulations" if os.path.isdir("engine/simulations") else "simulations")
     paths = [Path(f"configs/{name}.yaml"), Path(f"templates/{name}.md"), code / f"{name}.py"]
     for path in (*paths, Path(f"configs/{name}.yml")):
@@ -30,8 +33,8 @@ def new(name: str, sheet: Path | None) -> list[Path]:
         config, template, simulation = (
             (STARTER / file).read_text(encoding="utf-8") for file in files
         )
-    config = re.sub(r"(?m)^simulation: .*", f"simulation: ../{paths[2]}", config)
-    config = re.sub(r"(?m)^template: .*", f"template: ../{paths[1]}", config)
+    config = re.sub(r"(?m)^simulation: .*", f"simulation: ../{paths[2].as_posix()}", config)
+    config = re.sub(r"(?m)^template: .*", f"template: ../{paths[1].as_posix()}", config)
     config = f"# yaml-language-server: $schema={SCHEMA.name}\n{config}"
     for path, text in zip(paths, (config, template, simulation), strict=True):
         write_whole(path, text.encode())

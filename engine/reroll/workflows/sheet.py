@@ -1,12 +1,12 @@
 """Turn an assignment sheet into a project with an answer to fill in for each problem."""
 
-import os
 import re
 import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
 from reroll.errors import Place, ReportError, faults_under
+from reroll.paths import name_from
 from reroll.source import chunks, front_matter, metadata, notebook, validation
 from reroll.source.scalars import as_yaml
 from reroll.source.sources import IMAGES
@@ -62,7 +62,8 @@ def project_from_sheet(path: Path, configs: Path) -> tuple[str, str, str]:
         validation.fold_keys(tree)
         tree = metadata.merged([tree])
         tree.value = front_matter.adopt(tree, is_foreign=True)
-        prose = _rebased(_without_machinery(body), os.path.relpath(path.parent, configs))
+        folder = name_from(configs, path.parent) or path.parent.absolute().as_posix()
+        prose = _rebased(_without_machinery(body), folder)
     statement, questions = _split(Passage.at(Place(str(path)), prose))
     tidy = _from_plain_text if path.suffix.lower() == ".txt" else _from_markdown
     title = tree.value.get("title")
@@ -115,7 +116,7 @@ def _without_machinery(body: Passage) -> str:
 
 def _rebased(prose: str, folder: str) -> str:
     return re.sub(
-        rf"(?i)(?<=\]\()(?![/~]|\w+:)(?=[^()\n]+\.{IMAGES}\b)", lambda _: f"{folder}/", prose
+        rf"(?i)(?<=\]\()(?![/\\~]|\w+:)(?=[^()\n]+\.{IMAGES}\b)", lambda _: f"{folder}/", prose
     )
 
 

@@ -8,19 +8,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from reroll import pipeline
+from reroll import paths, pipeline
 from reroll.compute.serialise import params_json, to_json
 from reroll.compute.values import computed
 from reroll.errors import Place, ReportError, shorten
 from reroll.processes.files import write_whole
 from reroll.processes.workers import Worker
 from reroll.publish.record import record as make_record
-from reroll.source.job import CONFIGS, Job, Request
+from reroll.source.job import CONFIGS, Job, Request, digest
 from reroll.source.load import load_job
 from reroll.source.record import Record
 from reroll.source.scalars import as_yaml, resolve
 from reroll.source.settings import COVER
 from reroll.source.submission import Submission
+from reroll.text.line_ends import is_same_but_for_line_ends, with_each_line_end
 from reroll.workflows.pages import page_difference
 from reroll.workflows.verdict import Rebuild, Verdict, judge, other_reroll
 
@@ -34,16 +35,29 @@ def extract(submission: Submission, folder: Path) -> None:
     if not submission.files:
         hint = "check it against your own copy with --against SOURCE"
         raise ReportError("this PDF carries no sources", Place(str(submission.path)), hint)
+    for name in (submission.record.source, *submission.files):
+        if fault := paths.name_fault(name):
+            message = f"its source {shorten(name)!r} cannot be written here: {fault}"
+            hint = "ask for a PDF that was built with the file renamed"
+            raise ReportError(message, Place(str(submission.path)), hint)
     targets = {folder / name: data for name, data in submission.files.items()}
     for target, data in targets.items():
         real_target = Path(os.path.realpath(target))
         if not real_target.is_relative_to(os.path.realpath(folder)):
             raise ReportError("a link here leads out of the folder", Place(str(target)))
-        is_same = target.is_file() and target.read_bytes() == data
-        if os.path.lexists(target) and not is_same:
+        if os.path.lexists(target) and not _holds(target, data):
             raise ReportError("this exists already", Place(str(target)), "extract to a new folder")
     for target, data in targets.items():
-        write_whole(target, data)
+        if not os.path.lexists(target):
+            write_whole(target, data)
+        elif not _holds(target, data):  # it was not there a moment ago
+            message = "this disk takes two of the PDF's sources for one file"
+            hint = "their names differ only in case or in Unicode form; one must be renamed"
+            raise ReportError(message, Place(str(target)), hint)
+
+
+def _holds(path: Path, data: bytes) -> bool:
+    return path.is_file() and is_same_but_for_line_ends(path.read_bytes(), data)
 
 
 def rebuild_against(submission: Submission, source: Path, timeout: float) -> Verdict:
@@ -66,6 +80,7 @@ def rebuild_against(submission: Submission, source: Path, timeout: float) -> Ver
 
     request = replace(record.request, params=changed | record.overrides.params)
     job = _as_recorded(load_job(source, request), record)
+    job = _with_their_line_ends(job, submission)
     verdict = _compare(submission, job, timeout)
     if not unasked:
         return verdict
@@ -82,6 +97,20 @@ def _as_recorded(job: Job, record: Record) -> Job:
         own["author"] = tuple(record.cover.get("author", ()))
     config = replace(job.config, **own)
     return replace(job, config=config, request=record.request)
+
+
+def _with_their_line_ends(job: Job, submission: Submission) -> Job:
+    """Our files as the PDF's author had them, where only the line ends differ."""
+    files = dict(job.files)
+    for name, ours in job.files.items():
+        forms = with_each_line_end(ours)
+        attached = submission.files.get(name)
+        if attached is not None and is_same_but_for_line_ends(attached, ours):
+            forms.append(attached)  # which may mix the two kinds
+        for form in forms:
+            if digest(form) == submission.record.hashes.get(name):
+                files[name] = form
+    return replace(job, files=files)
 
 
 def rebuild_attached(submission: Submission, timeout: float) -> Verdict:
