@@ -17,6 +17,7 @@ def load(project, config="params: {n: 1}", **request):
         *((text, text) for text in ("01/12/2026", "1 Dec 2026", "Fall 2026", "2026-02-30")),
         *((text, "January 2, 1970") for text in ("today", "Today", r"\today", "'`r Sys.Date()`'")),
         ("\"`r format(Sys.time(), '%a %d %B')`\"", "Fri 02 January"),
+        ("\"`r format(Sys.time(), '%-d/%#m %Q')`\"", "2/1 %Q"),
         ("today\ntoday: 2026/3/4", "March 4, 2026"),
     ],
 )

@@ -1,13 +1,12 @@
 """What knitr made of a chunk, as outputs: its Markdown, and the events whose marks lie in it."""
 
-import mimetypes
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from reroll.compute.outputs import Output
-from reroll.document.image import Image
+from reroll.document.image import Image, kind_of
 from reroll.source.sources import IMAGES
 
 Event = Mapping[str, str]  # one line of the log that knit.R writes
@@ -92,4 +91,4 @@ def _plot(event: Event) -> Plot:
 def _image(path: Path) -> Image | None:
     if not re.fullmatch(rf"(?i)\.{IMAGES}", path.suffix) or not path.is_file():
         return None
-    return Image(path.read_bytes(), mimetypes.guess_type(path)[0] or "")
+    return Image(path.read_bytes(), kind_of(path.name))

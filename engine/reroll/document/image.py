@@ -39,3 +39,9 @@ class Formula:
             tuple(strip.scaled(factor) for strip in self.strips),
             self.scale * factor,
         )
+
+
+def kind_of(name: str) -> str:
+    """The media type of an image file. `mimetypes` would ask the registry on Windows."""
+    suffix = name.rpartition(".")[2].lower().replace("jpg", "jpeg")
+    return SVG if suffix == "svg" else f"image/{suffix}"

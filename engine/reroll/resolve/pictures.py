@@ -9,7 +9,7 @@ from urllib.parse import unquote_to_bytes
 from xml.etree import ElementTree
 
 from reroll.document import nodes as n
-from reroll.document.image import SVG, Image
+from reroll.document.image import SVG, Image, kind_of
 from reroll.document.plain import plain_text
 from reroll.document.tree import rewrite
 from reroll.errors import Fault, Place, ReportError, shorten
@@ -71,8 +71,7 @@ def load(job: Job, address: str, place: Place) -> Image:
     for holder in (place.file or job.source, job.source):
         for spelling in spellings(address):
             if (name := locate(spelling, holder)) in job.files:
-                suffix = name.rpartition(".")[2].lower().replace("jpg", "jpeg")
-                return Image(job.files[name], SVG if suffix == "svg" else f"image/{suffix}")
+                return Image(job.files[name], kind_of(name))
     hint = "name a PNG, JPEG, GIF, WebP, SVG or PDF file; list a computed name under `data:`"
     raise ReportError(f"there is no image `{shorten(address)}`", place, hint)
 

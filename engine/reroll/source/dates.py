@@ -7,6 +7,7 @@ from pathlib import Path
 
 from reroll.errors import ReportError
 
+_STANDARD_CODES = "cCdDFgGhHIjmMnprRStTuUVwWxXyYzZ%"  # on any other, Windows raises an error
 # Spelt out, because strftime's names follow the locale.
 MONTHS = (
     "January", "February", "March", "April", "May", "June",
@@ -55,7 +56,18 @@ def calendar_day(text: str) -> date | None:
 def spell(day: date, pattern: str = "%B %e, %Y") -> str:
     month, weekday = MONTHS[day.month - 1], WEEKDAYS[day.weekday()]
     names = {"B": month, "b": month[:3], "A": weekday, "a": weekday[:3], "e": str(day.day)}
-    return re.sub("%(.)", lambda code: names.get(code[1]) or day.strftime(code[0]), pattern)
+    names |= {"k": "0", "l": "12", "P": "am"}  # of midnight; Windows lacks these codes
+
+    def spelt(match: re.Match[str]) -> str:
+        flag, code = match.groups()
+        if code not in names and code not in _STANDARD_CODES:
+            return match[0]
+        text = names.get(code) or day.strftime(f"%{code}")
+        if flag and text.isdecimal():  # no zeros in front: %-d on Unix, %#d on Windows
+            return str(int(text))
+        return text
+
+    return re.sub("%([-#]?)(.)", spelt, pattern)
 
 
 def printed_date(text: str, today: date | None, style: str = "") -> str:

@@ -2,6 +2,7 @@
 
 import re
 
+from reroll.paths import is_absolute
 from reroll.source.sources import Sources
 
 _TEXT = r""""[^"\n]*"|'[^'\n]*'"""
@@ -11,7 +12,7 @@ _NAMING = re.compile(
     r"|\b(?:knit_child|knit_expand|read_chunk|source|include_graphics)\s*\([^)]*"
 )
 _NAME = re.compile(rf"{_TEXT}|(?<=[\s\[,])[\w./-]+(?=\s*(?:[,\]]|$))")
-_CARRIED = re.compile(r"(?i)[^/~].*\.(?:r|rmd|qmd|md|png|jpe?g|svg|gif|webp)")
+_CARRIED = re.compile(r"(?i).+\.(?:r|rmd|qmd|md|png|jpe?g|svg|gif|webp)")
 
 
 def gather(sources: Sources, text: str, source: str, holder: str = "") -> None:
@@ -20,7 +21,7 @@ def gather(sources: Sources, text: str, source: str, holder: str = "") -> None:
     for naming in _NAMING.findall(code):
         for typed in _NAME.findall(naming):
             reference = typed.strip("\"'")
-            if not _CARRIED.fullmatch(reference):
+            if is_absolute(reference) or not _CARRIED.fullmatch(reference):
                 continue
             known = set(sources.files)
             name = sources.find(reference, holder or source) or sources.find(reference, source)
