@@ -4,6 +4,7 @@ import io
 import os
 import subprocess
 import sys
+import tempfile
 import textwrap
 from functools import cached_property
 from pathlib import Path
@@ -19,6 +20,24 @@ from reroll.source.load import load_job
 ROOT = Path(__file__).parents[1]
 REROLL = [sys.executable, "-P", "-m", "reroll"]
 SIDE_MARGINS = {612: 111.6, 595: 103.2}  # points, by the width of the paper
+IS_WINDOWS = sys.platform == "win32"
+IS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
+
+
+def not_on_windows(lacking):
+    return pytest.mark.skipif(IS_WINDOWS, reason=f"Windows has no {lacking}")
+
+
+def _may_link():
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            Path(folder, "link").symlink_to("target")
+        except OSError:
+            return False
+    return True
+
+
+needs_links = pytest.mark.skipif(not _may_link(), reason="this user may not make symbolic links")
 
 
 class Pdf:

@@ -1,12 +1,14 @@
 """Other systems are described by folders laid out as theirs are. None of them is run."""
 
-import os
 from ctypes.macholib.dyld import dyld_find
 
 import pytest
 
 from reroll import installed
 from reroll.installed import System
+from support import not_on_windows
+
+UNIX_PATHS = not_on_windows("whole path without a colon, which parts the folders of a list")
 
 
 def system(project, platform, *files, registered_r=(), **variables):
@@ -17,7 +19,7 @@ def system(project, platform, *files, registered_r=(), **variables):
     return System(platform, {"PATH": ""} | variables, root, root / "python", registered_r)
 
 
-@pytest.mark.skipif(os.name == "nt", reason="a drive's colon would split the list of folders")
+@UNIX_PATHS
 @pytest.mark.parametrize("prefix", ["opt/homebrew", "usr/local", "opt/local", "python"])
 def test_on_a_mac_ctypes_is_led_to_pango(project, prefix):
     library = f"{prefix}/lib/libpangoft2-1.0.dylib"
@@ -72,7 +74,7 @@ def test_without_pango_or_r_nothing_is_found_or_set(project, platform):
         ("win32", "Local/Programs/R/R-4.4.1/bin/Rscript.exe"),
     ],
 )
-@pytest.mark.skipif(os.name == "nt", reason="a drive's colon would split the list of folders")
+@UNIX_PATHS
 def test_rscript_is_found_off_the_path(project, platform, rscript):
     variables = {"R_HOME": "own", "PROGRAMFILES": "Program Files", "LOCALAPPDATA": "Local"}
     registered = [project.folder / "uninstalled", project.folder / "registered"]

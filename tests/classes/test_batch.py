@@ -13,7 +13,7 @@ from reroll.classes.variants import student_seed
 from reroll.source.job import Request
 from reroll.source.load import load_job
 from reroll.source.record import NAME
-from support import Pdf, Project, build, refusal
+from support import IS_WINDOWS, Pdf, Project, build, refusal
 from workflows.dice import command, dice, edit
 
 CLASS_SEED = 918273645546372819
@@ -169,7 +169,8 @@ def trouble(seed):
     done = batch("--seeds", "1-4", "--jobs", 2, "--timeout", 20)
     statuses = [row["status"] for row in index("reports/a-seeds")]
     assert statuses[0] == "failed: stopped at the time limit of 20 s, which --timeout sets"
-    assert statuses[1].startswith("failed: the process running the simulation died (Killed")
+    cause = "exit status 9" if IS_WINDOWS else "Killed"
+    assert statuses[1].startswith(f"failed: the process running the simulation died ({cause}")
     assert statuses[2:] == ["failed: no good", "ok"]
     assert done.status == 1
     assert done.err.endswith("1 built, 0 up to date, 3 failed\n")

@@ -2,7 +2,6 @@
 
 import os
 import random
-import resource
 import signal
 import subprocess
 from pathlib import Path
@@ -10,16 +9,24 @@ from pathlib import Path
 import psutil
 import pytest
 
-from support import REROLL, build, reroll
+from support import IS_ROOT, IS_WINDOWS, REROLL, build, not_on_windows, reroll
 from workflows.dice import dice, eventually, has_ended
 
 # One call into C, which no Python thread or signal handler can interrupt.
 STUCK = "import tempfile\ntempfile.mkdtemp('-started')\nsum(range(10**15))"
+# On Windows, psutil kills at once when asked for SIGTERM, and that number is the exit status.
+KILL, KILLED = (signal.SIGTERM, 15) if IS_WINDOWS else (signal.SIGKILL, -9)
+SIGNALS = not_on_windows("signal that one process can be sent and can catch")
 
 
 @pytest.fixture
 def old(project):
     return project.write("reports/a.pdf", b"the old PDF")
+
+
+def heed_ctrl_c():
+    """A shell's background jobs, and so these tests, may have been told to ignore it."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def is_alone_and_whole(old):
@@ -29,12 +36,12 @@ def is_alone_and_whole(old):
 @pytest.mark.parametrize(
     ("words", "stop", "status"),
     [
-        ("build a", signal.SIGINT, 130),
-        ("build a", signal.SIGTERM, 130),
-        ("build a", signal.SIGKILL, -9),
-        ("watch a", signal.SIGINT, 0),
-        ("sweep a --seeds 1-100000", signal.SIGINT, 130),
-        ("batch a --seeds 1-100000 -o many", signal.SIGKILL, -9),
+        pytest.param("build a", signal.SIGINT, 130, marks=SIGNALS),
+        pytest.param("build a", signal.SIGTERM, 130, marks=SIGNALS),
+        ("build a", KILL, KILLED),
+        pytest.param("watch a", signal.SIGINT, 0, marks=SIGNALS),
+        pytest.param("sweep a --seeds 1-100000", signal.SIGINT, 130, marks=SIGNALS),
+        ("batch a --seeds 1-100000 -o many", KILL, KILLED),
     ],
 )
 def test_a_stopped_command_leaves_nothing_behind(project, old, either_system, words, stop, status):
@@ -44,8 +51,7 @@ def test_a_stopped_command_leaves_nothing_behind(project, old, either_system, wo
         [*REROLL, *words.split()],
         env=os.environ | {"TMPDIR": str(scratch)},
         stderr=subprocess.PIPE,
-        # A shell's background jobs, and so these tests, may have been told to ignore Ctrl-C.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=None if IS_WINDOWS else heed_ctrl_c,
     ) as process:
         eventually(lambda: list(scratch.glob("*/**/*-started")))
         family = process.children(recursive=True)
@@ -72,6 +78,7 @@ def test_a_simulation_that_exits_fails_the_build(project, old, code, message):
     ("room", "message"), [(4096, "check for room"), (2_000_000, "reports/a.pdf: cannot be written")]
 )
 def test_a_write_that_runs_out_of_room_keeps_the_old_pdf(project, old, room, message):
+    resource = pytest.importorskip("resource")
     project.assignment(config="data: [noise]\n")
     project.write("configs/noise", random.Random(1).randbytes(3_000_000))
     done = subprocess.run(
@@ -86,7 +93,8 @@ def test_a_write_that_runs_out_of_room_keeps_the_old_pdf(project, old, room, mes
     assert is_alone_and_whole(old)
 
 
-@pytest.mark.skipif(os.geteuid() == 0, reason="root may write in any folder")
+@not_on_windows("read-only mode for folders")
+@pytest.mark.skipif(IS_ROOT, reason="root may write in any folder")
 def test_a_read_only_folder_is_named(project, old):
     project.assignment()
     old.parent.chmod(0o555)

@@ -3,7 +3,9 @@
 import os
 import subprocess
 
-from support import ROOT
+from support import ROOT, not_on_windows
+
+pytestmark = not_on_windows("make")
 
 
 def make(*arguments):

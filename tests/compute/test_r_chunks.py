@@ -12,7 +12,7 @@ from reroll.compute.values import computed
 from reroll.installed import System, find_rscript, this_system
 from reroll.source.job import Request
 from reroll.source.load import load_job
-from support import build, refusal
+from support import build, not_on_windows, refusal
 
 RSCRIPT = find_rscript(this_system())
 needs_r = pytest.mark.skipif(not RSCRIPT, reason="R with knitr is not installed")
@@ -194,7 +194,7 @@ def test_the_codes_own_seeds_and_its_libraries_are_seen_as_it_runs(project):
 
 
 @needs_r
-@pytest.mark.skipif(os.name == "nt", reason="R is started through a shell script")
+@not_on_windows("/bin/sh")
 def test_without_an_svg_device_plots_are_pixels(project, monkeypatch):
     """As on a Mac without XQuartz, where svg() warns and opens nothing."""
     project.write(

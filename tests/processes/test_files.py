@@ -4,9 +4,10 @@ from contextlib import closing
 from reroll.processes.files import write_whole
 from reroll.source.job import Request
 from reroll.workflows.watch import watch
-from support import refusal
+from support import needs_links, refusal
 
 
+@needs_links
 def test_a_file_is_replaced_through_its_link_and_a_killed_builds_remains_are_cleared(project):
     real = project.write("a.pdf", b"old")
     project.write(".a.pdf.0badf00d.reroll", b"half")

@@ -1,5 +1,4 @@
 import os
-import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -11,7 +10,7 @@ from reroll import ReportError
 from reroll.processes import progress
 from reroll.processes.pool import Pool
 from reroll.processes.workers import Worker
-from support import refusal
+from support import not_on_windows, refusal
 from workflows.dice import command, dice, eventually, has_ended
 
 BIG = """
@@ -43,16 +42,16 @@ def test_endless_tasks_are_taken_a_few_at_a_time_and_leave_no_process():
 def test_a_time_limit_ends_the_worker_and_what_it_started_and_removes_its_temporary_files(
     either_system,
 ):
+    sleeper = [sys.executable, "-c", "import time; time.sleep(999)"]
     with Worker() as worker:
-        child = psutil.Process(
-            worker.call(eval, "__import__('subprocess').Popen(['sleep', '999']).pid")
-        )
+        child = psutil.Process(worker.call(eval, f"__import__('subprocess').Popen({sleeper}).pid"))
         scratch = worker.call(eval, "__import__('tempfile').mkdtemp()")
         assert "time limit of 0.1 s" in refusal(worker.call, sum, range(10**15), timeout=0.1)
     assert not os.path.exists(scratch)
     eventually(lambda: has_ended(child))
 
 
+@not_on_windows("fork")
 def test_a_death_is_seen_even_if_a_forked_child_lives_on():
     code = "import os, time\nos._exit(5) if os.fork() else time.sleep(999)"
     with Worker() as worker:
@@ -99,7 +98,7 @@ class Cluster:
     def stop(self):
         for process in self.processes:
             if not has_ended(process):
-                process.send_signal(signal.SIGKILL)
+                process.kill()
             process.wait()
 
 

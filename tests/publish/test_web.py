@@ -1,5 +1,4 @@
 import json
-import os
 import re
 import shutil
 import subprocess
@@ -7,13 +6,15 @@ from pathlib import Path
 
 import pytest
 
-from support import build
+from support import IS_ROOT, build
 
 CHROMIUM = shutil.which("chromium")
 FLAGS = (
     "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking "
     "--disable-component-update --disable-sync --allow-file-access-from-files --dump-dom"
-).split() + ["--no-sandbox"] * (os.geteuid() == 0)
+).split()
+if IS_ROOT:
+    FLAGS.append("--no-sandbox")
 # A frame, because a window cannot be made as narrow as a phone.
 MEASURE = """
 <iframe src="page.html" width="320"></iframe><iframe src="page.html" width="1200"></iframe>

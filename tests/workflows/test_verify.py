@@ -11,7 +11,7 @@ from reroll.source.job import Request, digest
 from reroll.source.load import load_job
 from reroll.source.record import NAME
 from reroll.source.versions import library_versions
-from support import Pdf, Project, build, refusal
+from support import Pdf, Project, build, needs_links, refusal
 from workflows.dice import command, dice, edit
 
 
@@ -160,6 +160,7 @@ def test_a_name_that_climbs_out_of_the_folder_is_refused(project, handed_in, nam
     assert not Path("up.py").exists()
 
 
+@needs_links
 def test_extraction_does_not_follow_a_link_out_of_the_folder(project, handed_in):
     Path("elsewhere").mkdir()
     Path("out").mkdir()
