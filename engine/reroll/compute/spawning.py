@@ -80,7 +80,9 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 
 
 def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> Callable[..., Any]:
-    return functools.lru_cache(parameters["maxsize"], parameters["typed"])(function)
+    cache = functools.lru_cache(parameters["maxsize"], parameters["typed"])
+    cached: Callable[..., Any] = cache(function)
+    return cached
 
 
 def _dumps(value: object) -> bytes:
