@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from reroll.stats.comparisons import difference, ratio
     from reroll.stats.estimates import Estimate, mean, proportion, quantile
     from reroll.stats.planning import runs_needed
+    from reroll.stats.replications import replicate
     from reroll.stats.resampling import bootstrap
     from reroll.stats.sensitivities import sensitivity
     from reroll.stats.steady_state import batch_means, warmup_length
@@ -29,6 +30,7 @@ __all__ = [
     "proportion",
     "quantile",
     "ratio",
+    "replicate",
     "result",
     "run",
     "runs_needed",
@@ -48,6 +50,7 @@ _HOMES = {
     "stats.resampling": ("bootstrap",),
     "stats.planning": ("runs_needed",),
     "stats.sensitivities": ("sensitivity",),
+    "stats.replications": ("replicate",),
     "stats.trials": ("trials",),
 }
 

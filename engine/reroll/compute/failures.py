@@ -26,9 +26,14 @@ def place_of(job: Job, filename: str | None, line: int | None) -> Place | None:
 
 
 def frames_of(job: Job, error: BaseException) -> list[tuple[Place, str]]:
+    frames = list(traceback.walk_tb(error.__traceback__))
+    # SimPy raises a copy of a process's error, whose cause has the frames of the process.
+    while (cause := error.__cause__) and cause is not error and repr(cause) == repr(error):
+        frames += traceback.walk_tb(cause.__traceback__)
+        error = cause
     return [
         (place, frame.f_code.co_name)
-        for frame, line in traceback.walk_tb(error.__traceback__)
+        for frame, line in frames
         if (place := place_of(job, frame.f_code.co_filename, line))
     ]
 
@@ -50,6 +55,7 @@ def _explain(job: Job, error: BaseException, fallback: Callable[[], Place]) -> R
     frames = frames_of(job, error)
     place = frames[-1][0] if frames else fallback()
     message, hint = f"{type(error).__name__}: {shorten(str(error), 2000)}".removesuffix(": "), ""
+    notes = list(map(str, getattr(error, "__notes__", ())))  # such as which run of a model failed
     match error:
         case ReportError(faults=[fault, *_]):
             return ReportError(fault.message, place, fault.hint)
@@ -57,7 +63,8 @@ def _explain(job: Job, error: BaseException, fallback: Callable[[], Place]) -> R
             place = place_of(job, error.filename, error.lineno) or place
             message = f"{type(error).__name__}: {error.msg}"
         case ValueError() if str(error) and re.search(r"(^|:)\s*raise ", place.text):
-            return ReportError(str(error), Place(place.file, place.line, cell=place.cell))
+            line = Place(place.file, place.line, cell=place.cell)
+            return ReportError(str(error), line, detail="\n".join(notes))
         case SystemExit():
             message, hint = f"the code called exit({error.code!r})", "return a value instead"
         case EOFError():
@@ -70,4 +77,4 @@ def _explain(job: Job, error: BaseException, fallback: Callable[[], Place]) -> R
         f"called from {caller.file}:{caller.line}: {shorten(caller.text.strip())}"
         for caller, _ in reversed(frames[-FRAMES_SHOWN:-1])
     ]
-    return ReportError(message, place, hint, "\n".join(callers))
+    return ReportError(message, place, hint, "\n".join([*callers, *notes]))

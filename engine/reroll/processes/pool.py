@@ -4,7 +4,7 @@ Either way an Executor's threads hand each call to a warm Worker, so time limits
 handled alike in both.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import (
     FIRST_COMPLETED,
     CancelledError,
@@ -46,7 +46,7 @@ class Pool:
 
     def each(
         self, function: Callable[[Task], T], tasks: Iterable[Task], timeout: float | None = None
-    ) -> Iterator[tuple[Task, T | ReportError]]:
+    ) -> Generator[tuple[Task, T | ReportError], None, None]:
         """Each task with its outcome, as they finish. Only a few are in flight at once."""
         waiting = iter(tasks)
         running: dict[Future[T], Task] = {}
@@ -96,7 +96,7 @@ def _on_cluster(scheduler: str, jobs: int | None) -> Iterator[_Runner]:
             raise ReportError("the Dask scheduler went away", hint=hint) from error
 
 
-# The pool that `trials` may use. A report that is itself one task of many leaves it at one core.
+# The pool for `trials` and `replicate`. A report that is one task of many leaves it at one core.
 for_trials: ContextVar[Pool] = ContextVar("for_trials", default=Pool(jobs=1))  # noqa: B039
 
 

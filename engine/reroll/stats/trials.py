@@ -45,8 +45,8 @@ def trials(draw: Draw, n: int, rng: Generator) -> Tally:
 def _stretches(draw: Draw, key: int, n: int, pool: Pool) -> Iterator[Tally]:
     """The tally of each stretch, in order, wherever and whenever it was run."""
     done = 0
-    if n > STRETCH and (pool.size > 1 or pool.scheduler) and (pickled := _pickled(draw)):
-        tasks = (_Stretch(pickled, key, at, min(at + STRETCH, n)) for at in range(0, n, STRETCH))
+    if n > STRETCH and (pool.size > 1 or pool.scheduler) and (sent := pickled(draw)):
+        tasks = (_Stretch(sent, key, at, min(at + STRETCH, n)) for at in range(0, n, STRETCH))
         early: dict[int, Tally] = {}
         for task, outcome in pool.each(_run_pickled, tasks):
             if isinstance(outcome, ReportError):
@@ -60,12 +60,13 @@ def _stretches(draw: Draw, key: int, n: int, pool: Pool) -> Iterator[Tally]:
         yield _run(draw, key, start, min(start + STRETCH, n))
 
 
-def _pickled(draw: Draw) -> bytes | None:
+def pickled(value: object) -> bytes | None:
+    """A value with the functions and variables that it uses, if a worker can be sent them."""
     import cloudpickle
 
     try:
-        return bytes(cloudpickle.dumps(draw))
-    except (TypeError, pickle.PicklingError):
+        return bytes(cloudpickle.dumps(value))
+    except Exception:  # each class refuses in its own way
         return None  # it holds an open file or the like; one core gives the same answer
 
 
