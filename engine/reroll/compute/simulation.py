@@ -16,6 +16,7 @@ from reroll import limits
 from reroll.compute import params
 from reroll.compute.decorators import ROLE, Role
 from reroll.compute.failures import place_of, users_code
+from reroll.compute.mentions import may_give, unused_params, words
 from reroll.compute.workspace import SIMULATION, compile_file
 from reroll.document.image import Image
 from reroll.errors import Fault, Place, ReportError, nearest, raise_all, suggest
@@ -63,25 +64,44 @@ class Simulation:
                 raise ReportError(f"results need each other: {circle}", self._place(name))
             self._pending.append(name)
             try:
-                self._results[name] = self._call(name)
+                self._results[name] = self._call(name, {})
             finally:
                 self._pending.pop()
         return self._results[name]
 
-    def figure(self, name: str) -> Image:
+    def figure(self, name: str, given: Mapping[str, Any]) -> Image:
+        """`given` are the arguments with which the template places it."""
+        if given:
+            return self._draw(name, given)
+        if name not in self._figures:
+            self._figures[name] = self._draw(name, {})
+        return self._figures[name]
+
+    def check_placing(self, name: str, given: Mapping[str, Any]) -> None:
+        """The template gives a figure all that nothing else fills, and only what it takes."""
+        parameters = self._parameters(name)
+        takes_any = any(wanted.kind is wanted.VAR_KEYWORD for wanted in parameters.values())
+        choices = [key for key in parameters if key not in RESERVED]
+        for key in given:
+            if key in RESERVED:
+                raise ReportError(f"a template cannot give a figure `{key}`", hint="leave it out")
+            if key not in parameters and not takes_any:
+                hint = suggest(key, choices) or f"add `{key}` to the function's arguments"
+                raise ReportError(f"the figure `{name}` does not take `{key}`", hint=hint)
+        for key in self._unfilled(name):
+            if key not in given:
+                hint = f"write `{name}({key}=…)`, or add `{key}` under `params`"
+                raise ReportError(f"the figure `{name}` needs `{key}`", hint=hint)
+
+    def _draw(self, name: str, given: Mapping[str, Any]) -> Image:
         from reroll.compute import figures
 
-        if name not in self._figures:
-            role = self.roles[name]
-            wanted = self._parameters(name)
-            with figures.style(), users_code(self.job, lambda: self._place(name)):
-                canvas = figures.blank(role.width, role.height)
-                axes = {"ax": canvas.add_subplot()} if "ax" in wanted else {}
-                returned = self._call(name, fig=canvas, **axes)
-                self._figures[name] = figures.render(
-                    figures.drawn(canvas, returned), needs_every_glyph=True
-                )
-        return self._figures[name]
+        role = self.roles[name]
+        with figures.style(), users_code(self.job, lambda: self._place(name)):
+            canvas = figures.blank(role.width, role.height)
+            axes = {"ax": canvas.add_subplot()} if "ax" in self._parameters(name) else {}
+            returned = self._call(name, given, fig=canvas, **axes)
+            return figures.render(figures.drawn(canvas, returned), needs_every_glyph=True)
 
     def helpers(self) -> dict[str, Any]:
         """The plain functions and the CONSTANTS, for a template."""
@@ -110,8 +130,8 @@ class Simulation:
 
         return call
 
-    def _call(self, name: str, **canvas: Any) -> Any:
-        arguments = self._arguments(name, skip=set(), **canvas)
+    def _call(self, name: str, given: Mapping[str, Any], **canvas: Any) -> Any:
+        arguments = self._arguments(name, skip=set(given), **canvas) | own_copy(dict(given))
         seed_globals(self.job.seed, name)
         with users_code(self.job, lambda: self._place(name)):
             value = self.members[name](**arguments)
@@ -188,19 +208,24 @@ class Simulation:
                     self.params[key] = value
                     settled.add(key)
 
+    def _unfilled(self, name: str) -> Iterator[str]:
+        """The arguments of a function that no param, result or default fills."""
+        known = {*self.job.params, *self._result_names, *RESERVED}
+        if not self.roles[name].is_figure:
+            known -= {"ax", "fig"}
+        for key, wanted in self._parameters(name).items():
+            has_default = wanted.default is not wanted.empty
+            is_starred = wanted.kind in (wanted.VAR_POSITIONAL, wanted.VAR_KEYWORD)
+            if key not in known and not has_default and not is_starred:
+                yield key
+
     def _missing_arguments(self) -> dict[str, str]:
         """Each argument that nothing fills, with a function that takes it."""
         missing = {}
         for name, role in self.roles.items():
-            known = {*self._result_names, *RESERVED}
-            if not role.is_figure:
-                known -= {"ax", "fig"}
-            for key, wanted in self._parameters(name).items():
-                if key in self.job.params or key in known:
-                    continue
-                has_default = wanted.default is not wanted.empty
-                is_starred = wanted.kind in (wanted.VAR_POSITIONAL, wanted.VAR_KEYWORD)
-                if not has_default and not is_starred:
+            for key in self._unfilled(name):
+                # What a template may give is checked where the figure is placed.
+                if not (role.is_figure and may_give(self.job, name, key)):
                     missing[key] = name
         return missing
 
@@ -209,7 +234,7 @@ class Simulation:
         job = self.job
         missing = self._missing_arguments()
         for key in unused_params(job):
-            meant = nearest(key, [*missing, *_words(job)])
+            meant = nearest(key, [*missing, *words(job)])
             if meant:
                 missing.pop(meant, None)  # one typo makes one fault
                 hint = f"did you mean `{meant}`?"
@@ -261,18 +286,3 @@ def _execute(job: Job, root: Path) -> dict[str, Any]:
     with users_code(job, lambda: Place(name)):
         exec(compile_file(job, name), vars(module))
     return {key: member for key, member in vars(module).items() if not key.startswith("_")}
-
-
-def _words(job: Job) -> set[str]:
-    """Every name that the code or the templates could be using."""
-    texts = [decode(job.files[name], name) for name in job.modules]
-    for template in job.document.templates.values():
-        texts += [piece.text for piece in template.pieces if piece.kind != "prose"]
-    return set(re.findall(r"\w+", " ".join(texts)))
-
-
-def unused_params(job: Job) -> list[str]:
-    # Other tools allow params that nothing uses, and so do their documents here.
-    if job.is_foreign:
-        return []
-    return sorted(job.config.params.keys() - _words(job))

@@ -1,7 +1,7 @@
 """Give each value that a template shows a slot, and its forms for prose and for math."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from fractions import Fraction
 from html import escape
@@ -29,6 +29,17 @@ class Figure:
     """A figure of the simulation, which is drawn only if it is placed."""
 
     name: str
+    arguments: dict[str, Any] = field(default_factory=dict, hash=False)
+
+    def __call__(self, /, *unnamed: Any, **named: Any) -> "Figure":
+        """`{{ histogram(servers=2) }}`"""
+        if unnamed:
+            hint = f"write `{self.name}(name=value)`"
+            raise ReportError(f"the figure `{self.name}` takes its arguments by name", hint=hint)
+        for value in named.values():
+            if isinstance(value, Undefined):
+                str(value)  # raises the error that names it
+        return Figure(self.name, self.arguments | named)
 
 
 class Ungrouped(int):
@@ -56,8 +67,10 @@ class Placer:
             return (value.node,)
         if isinstance(value, Figure):
             image = None
+            if self.values:
+                self.values.simulation.check_placing(value.name, value.arguments)
             if self.values and self.values.draws:
-                image = self.values.simulation.figure(value.name)
+                image = self.values.simulation.figure(value.name, value.arguments)
             return (n.Picture(n.UNPLACED, name=value.name, image=image),)
         text = as_text(value)
         tex = text.tex if isinstance(text, Shown) else None

@@ -6,7 +6,8 @@ from contextlib import suppress
 import cloudpickle
 
 from reroll import pipeline
-from reroll.compute.simulation import cover_fields, unused_params
+from reroll.compute.mentions import unused_params
+from reroll.compute.simulation import cover_fields
 from reroll.compute.values import Values, compute
 from reroll.compute.workspace import Workspace, workspace
 from reroll.errors import ReportError
