@@ -11,6 +11,7 @@ LAYERS = [
     "processes",
     "text",
     "stats",
+    "plots",
     "document",
     "source",
     "compute",
@@ -73,7 +74,17 @@ def test_simulations_use_only_the_public_names():
 
 def test_the_public_names_are_these_and_load_no_typesetter():
     assert sorted(reroll.__all__) == sorted(
-        ["build", "run", "result", "figure", "Estimate", "ReportError", "replicate", *STATISTICS]
+        [
+            "build",
+            "run",
+            "result",
+            "figure",
+            "Estimate",
+            "ReportError",
+            "replicate",
+            "plots",
+            *STATISTICS,
+        ]
     )
     code = (
         "import sys; from reroll import *; print({'matplotlib', 'weasyprint'} & set(sys.modules))"

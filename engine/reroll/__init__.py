@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from reroll import plots
     from reroll.api import build, run
     from reroll.compute.decorators import figure, result
     from reroll.errors import ReportError
@@ -27,6 +28,7 @@ __all__ = [
     "difference",
     "figure",
     "mean",
+    "plots",
     "proportion",
     "quantile",
     "ratio",
@@ -57,6 +59,8 @@ _HOMES = {
 
 def __getattr__(name: str) -> Any:
     # Loaded on first use, so that `reroll --help` does not wait for NumPy.
+    if name == "plots":
+        return import_module("reroll.plots")
     for home, names in _HOMES.items():
         if name in names:
             return getattr(import_module(f"reroll.{home}"), name)

@@ -22,7 +22,7 @@ def test_a_wrong_or_missing_assignment_lists_the_names():
     for arguments in (["report"], ["report", "ASSIGN=chuk"]):
         made = make(*arguments)
         assert made.returncode == 2
-        assert "chuck cookie stackup twentyone" in made.stderr
+        assert "chuck cookie queue stackup twentyone" in made.stderr
 
 
 def test_an_author_reaches_the_command_as_typed():

@@ -18,9 +18,7 @@ def runs_needed(estimate: Estimate, half_width: float) -> Count:
     if estimate.se is None or estimate.half_width is None:
         raise ValueError("runs_needed() takes an estimate with an interval; make more pilot runs")
     z = normal_critical(estimate.level)
-    se = (
-        estimate.se or estimate.half_width / z
-    )  # an event never seen still has an interval
+    se = estimate.se or estimate.half_width / z  # an event never seen still has an interval
     spread = se * math.sqrt(estimate.n) / float(half_width)
     runs = max(2, math.ceil((z * spread) ** 2))  # t is over z, so no fewer will do
     while runs < 2**53 and t_critical(estimate.level, runs - 1) * spread > math.sqrt(runs):
