@@ -13,8 +13,18 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 from pydantic import Field, NonNegativeInt
 
-import reroll
-from reroll import Estimate, difference, figure, mean, plots, result
+from reroll import (
+    Estimate,
+    batch_means,
+    difference,
+    figure,
+    mean,
+    plots,
+    replicate,
+    result,
+    runs_needed,
+    warmup_length,
+)
 
 Positive = Annotated[Fraction, Field(gt=0)]
 Tellers = Annotated[int, Field(ge=1, le=100)]
@@ -85,12 +95,12 @@ def waits(
         "fifo": lambda rng: simulate(rng, bank, warmup + customers, "fifo"),
         "sjf": lambda rng: simulate(rng, bank, warmup + customers, "sjf"),
     }
-    return reroll.replicate(rules, runs, rng)
+    return replicate(rules, runs, rng)
 
 
 @result
 def suggested_warmup(waits: dict[str, Waits]) -> int:
-    return reroll.warmup_length(waits["fifo"])
+    return warmup_length(waits["fifo"])
 
 
 @result
@@ -106,7 +116,7 @@ def replicated(
 
 @result
 def needed_runs(replicated: dict[str, Estimate], precision: Positive) -> int:
-    return reroll.runs_needed(replicated["wait"], float(precision))
+    return runs_needed(replicated["wait"], float(precision))
 
 
 @result
@@ -114,7 +124,7 @@ def batched(
     rng: Generator, bank: Bank, warmup: int, runs: int, customers: int
 ) -> Estimate:
     series = simulate(rng, bank, warmup + runs * customers, "fifo")
-    return reroll.batch_means(series, warmup, bank.mean_wait)
+    return batch_means(series, warmup, bank.mean_wait)
 
 
 @result
