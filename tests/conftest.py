@@ -9,6 +9,14 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(autouse=True)
+def cache(tmp_path_factory, monkeypatch):
+    """Each test has an empty one."""
+    folder = tmp_path_factory.mktemp("cache")
+    monkeypatch.setenv("REROLL_CACHE", str(folder))
+    return folder
+
+
 @pytest.fixture
 def project(tmp_path, monkeypatch):
     """An empty folder to work in."""

@@ -14,6 +14,7 @@ LAYERS = [
     "plots",
     "document",
     "source",
+    "caching",
     "compute",
     "weave",
     "markup",

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Literal
 
+from reroll.caching.store import usual_folder
 from reroll.errors import UsageError
 from reroll.processes.pool import Pool
 from reroll.source.job import Request
@@ -27,13 +28,21 @@ def build(
     overrides: Mapping[str, Any] | None = None,
     output: Source | None = None,
     to: Literal["pdf", "html"] | None = None,
+    cache: bool = True,
 ) -> Path:
     """Build a report, and give its path. `overrides` replace keys of the config."""
     if to not in ("pdf", "html", None):
         raise UsageError(f"`to` is pdf or html, not {to}")
     request = _request(seed, params or {}, overrides or {})
     target = os.fspath(output) if output else None
-    path, faults = build_report(source, request, target, output_format(target, to), Pool())
+    path, faults = build_report(
+        source,
+        request,
+        target,
+        output_format(target, to),
+        Pool(),
+        usual_folder() if cache else None,
+    )
     for fault in faults:
         warnings.warn(str(fault), stacklevel=2)
     return path

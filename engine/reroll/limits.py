@@ -24,6 +24,8 @@ OUTPUT_LINES = 1_000  # printed by one chunk; more is cut, with a note
 OUTPUT_CHARACTERS = 100_000
 ENDLESS_LINES = 1_000_000  # printed by one chunk, which is then stopped
 CHAIN_STATES = 20_000
+CACHE_BYTES = 1_000_000_000  # past either, what was used longest ago is thrown out
+CACHE_ENTRIES = 20_000
 
 
 def check(amount: int, limit: int, what: str, place: Place | None = None, hint: str = "") -> None:

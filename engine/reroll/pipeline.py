@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from reroll.document.nodes import Document
 from reroll.errors import Fault, Place, faults_under
+from reroll.processes.footprints import Footprint
 from reroll.source.job import Job
 from reroll.source.record import Record
 from reroll.source.versions import library_versions
@@ -31,6 +32,7 @@ class Draft:
     unlisted: Mapping[str, str]  # the hashes of files that it read and the job does not carry
     written: Mapping[str, bytes]  # images that it saved
     libraries: Mapping[str, str]  # that it imported, with the versions installed here
+    footprint: Footprint
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,7 @@ def draft_from(job: Job, values: "Values") -> Draft:
         space.unlisted(job),
         space.saved_images(),
         libraries_used(job, values),
+        space.footprint,
     )
 
 

@@ -8,6 +8,7 @@ import pytest
 from PIL import Image
 
 from reroll import ReportError
+from reroll.caching.store import usual_folder
 from reroll.source.job import Request
 from reroll.workflows.watch import watch
 from support import build
@@ -35,7 +36,7 @@ def picture(colour):
 class Watched:
     def __init__(self, source, to, log):
         self.source, self.to, self.log = source, to, log
-        self.outcomes = watch(source, Request(), f"out.{to}", to)
+        self.outcomes = watch(source, Request(), f"out.{to}", to, usual_folder())
         self.last = None
 
     def close(self):

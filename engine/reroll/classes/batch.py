@@ -18,6 +18,7 @@ from reroll.classes.variants import student_seed, variant_request
 from reroll.errors import Fault, ReportError
 from reroll.processes import progress
 from reroll.processes.files import write_whole
+from reroll.processes.footprints import still_hold
 from reroll.processes.isolation import isolated
 from reroll.processes.pool import Pool
 from reroll.source.job import Job, Request, digest, file_digest
@@ -48,7 +49,7 @@ class Batch:
 class _Built:
     data: bytes
     scalars: dict[str, Any]
-    unlisted: Mapping[str, str]
+    facts: Mapping[str, str] | None
     warnings: Sequence[Fault]
 
 
@@ -96,7 +97,7 @@ def batch(job: Job, orders: Sequence[Order], folder: Path, pool: Pool, timeout: 
     warnings: dict[Fault, None] = {}  # a set that keeps its order
     with Journal(folder) as journal:
         for file, entry in journal.entries.items():
-            if entry.inputs == inputs.get(file) and _is_intact(job, folder, entry):
+            if entry.inputs == inputs.get(file) and _is_intact(folder, entry):
                 ready[file] = entry
         stale = [order for order in orders if order.file not in ready]
         outcomes = pool.each(build, stale, timeout) if stale else ()
@@ -108,9 +109,7 @@ def batch(job: Job, orders: Sequence[Order], folder: Path, pool: Pool, timeout: 
                 else:
                     write_whole(folder / file, outcome.data)
                     output = digest(outcome.data)
-                    ready[file] = Entry(
-                        file, inputs[file], output, outcome.scalars, outcome.unlisted
-                    )
+                    ready[file] = Entry(file, inputs[file], output, outcome.scalars, outcome.facts)
                     journal.add(ready[file])
                     warnings |= dict.fromkeys(outcome.warnings)
                 progress.advance("reports", done, len(stale))
@@ -135,11 +134,11 @@ def _input_hashes(job: Job, orders: Sequence[Order]) -> dict[str, str]:
     return hashes
 
 
-def _is_intact(job: Job, folder: Path, entry: Entry) -> bool:
-    """Whether the PDF, and the unlisted files that its code read, are as they were."""
+def _is_intact(folder: Path, entry: Entry) -> bool:
+    """Whether the PDF, and all that its code read, are as they were."""
     if file_digest(folder / entry.file) != entry.output:
         return False
-    return all(file_digest(job.root / name) == state for name, state in entry.unlisted.items())
+    return entry.facts is not None and still_hold(entry.facts)
 
 
 def _rows(
@@ -182,7 +181,8 @@ def _build(job: Job, order: Order) -> _Built:
     if not own.detached and (made.written or (wrote_files and can_detach)):
         return _build(replace(job, detached=True), order)
     report = pipeline.finish(own, made)
-    return _Built(report.data, scalars, made.unlisted, report.warnings)
+    facts = None if made.footprint.unknown else made.footprint.lasting_facts()
+    return _Built(report.data, scalars, facts, report.warnings)
 
 
 def _draft(job: Job) -> tuple[pipeline.Draft, dict[str, Any], bool]:

@@ -20,7 +20,7 @@ class Entry:
     inputs: str  # a hash of all that decides the PDF
     output: str  # a hash of the PDF
     scalars: dict[str, Any]
-    unlisted: Mapping[str, str]
+    facts: Mapping[str, str] | None  # of its footprint; None if that may not be all that it read
 
 
 class Journal:

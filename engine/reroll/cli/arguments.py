@@ -131,6 +131,7 @@ OPTIONS = (
             action="extend", default=[], help="turn on one of a Quarto document's profiles"),
     _option("build watch", "--draft", **_FLAG, help="mark unanswered problems, and go on"),
     _option("build watch", "--no-eval", **_FLAG, help="show chunks without running them"),
+    _option("build run watch", "--no-cache", **_FLAG, help="compute everything, and keep nothing"),
     _option("build", "--stored-outputs", **_FLAG,
             help="typeset a notebook as it was saved, and run nothing"),
     _option("run sweep verify", "--json", **_FLAG, help="print JSON"),

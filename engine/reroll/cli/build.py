@@ -11,7 +11,9 @@ def execute(arguments: Namespace) -> int:
     request = requests.request(arguments)
     to = output_format(arguments.output, arguments.to)
     pool = requests.pool(arguments)
-    path, warnings = build_report(arguments.source, request, arguments.output, to, pool)
+    path, warnings = build_report(
+        arguments.source, request, arguments.output, to, pool, requests.cache(arguments)
+    )
     console.warn(warnings)
     console.show(shown_path(path))
     return 0

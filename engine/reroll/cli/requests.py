@@ -1,7 +1,9 @@
 """What the options that several commands share ask for."""
 
 from argparse import Namespace
+from pathlib import Path
 
+from reroll.caching.store import usual_folder
 from reroll.errors import UsageError
 from reroll.processes.pool import Pool
 from reroll.source.job import Request
@@ -28,6 +30,10 @@ def _once(flag: str, settings: list[tuple[str, str]]) -> dict[str, str]:
             raise UsageError(f"{flag} {name} is given twice", hint="keep one")
         found[name] = value
     return found
+
+
+def cache(arguments: Namespace) -> Path | None:
+    return None if arguments.no_cache else usual_folder()
 
 
 def pool(arguments: Namespace) -> Pool:

@@ -16,7 +16,9 @@ def execute(arguments: Namespace) -> int:
     to = output_format(arguments.output, arguments.to)
     console.say(f"watching {shown_path(source)}; Ctrl-C stops")
     with suppress(KeyboardInterrupt):
-        for outcome in watch(source, requests.request(arguments), arguments.output, to):
+        for outcome in watch(
+            source, requests.request(arguments), arguments.output, to, requests.cache(arguments)
+        ):
             if isinstance(outcome, ReportError):
                 console.say(str(outcome))
             else:

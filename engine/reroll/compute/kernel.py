@@ -2,6 +2,7 @@
 
 import ast
 import copy
+import decimal
 import importlib
 import inspect
 import re
@@ -13,6 +14,7 @@ from types import ModuleType
 from typing import Any
 
 import matplotlib
+import numpy as np
 
 from reroll.compute import displays, figures, outputs
 from reroll.compute.bundles import best_output
@@ -71,6 +73,10 @@ class Kernel:
             stack.callback(sys.modules.__setitem__, "__main__", sys.modules["__main__"])
             sys.modules["__main__"] = self.module  # as in Jupyter, so that pickle finds its classes
             stack.callback(displays.reset_pandas)
+            if not self.job.document.tag_words:  # no template will call the chunks' functions
+                stack.enter_context(np.printoptions())
+                stack.enter_context(np.errstate(**np.geterr()))
+                stack.enter_context(decimal.localcontext())
             stack.enter_context(self._on_demand)
             yield
 

@@ -16,6 +16,7 @@ from reroll.compute.outputs import ChunkResult, Output
 from reroll.compute.workspace import Workspace
 from reroll.errors import Place, ReportError
 from reroll.installed import find_rscript, r_hint, r_locale, this_system
+from reroll.processes.recording import note_file
 from reroll.source import dates
 from reroll.source.chunks import Chunk
 from reroll.source.document import BODY
@@ -185,8 +186,8 @@ def _take_events(
             case "evaluated" if event["in_child"] == "FALSE":
                 result = knitted.chunk_results[number]
                 knitted.chunk_results[number] = replace(result, code=event["code"], evaluated=True)
-            case "read" | "written" if os.path.isabs(event["path"]):
-                space.note(event["path"], os.O_RDONLY if event["event"] == "read" else os.O_WRONLY)
+            case "read" | "written":
+                note_file(event["path"], os.O_RDONLY if event["event"] == "read" else os.O_WRONLY)
             case "seeded" if number in chunks and _is_authors_seed(event, chunks[number]):
                 place = knitr_places.line_of(chunks[number].code, [event["call"], event["seed"]])
                 if place not in knitted.own_seeds:

@@ -16,6 +16,7 @@ import numpy as np
 from reroll.compute.failures import CHUNK_FILE, place_of
 from reroll.errors import Place
 from reroll.source.job import Job
+from reroll.text.decoding import decode
 
 _GENERATORS = ("RandomState", "SeedSequence", "PCG64", "PCG64DXSM", "MT19937", "Philox", "SFC64")
 _SEEDED_ALREADY = (
@@ -27,6 +28,25 @@ _SEEDED_ALREADY = (
 _SEED_KEYWORDS = ("seed", "entropy", "a", "key")
 
 
+@dataclass(frozen=True)
+class Line:
+    """A line of code, in a form that outlasts edits to other lines."""
+
+    file: str
+    text: str
+    twins: int  # how many lines of the file have this text
+    index: int  # among those
+
+
+@dataclass(frozen=True)
+class Notes:
+    """What was seen while one step ran, for the cache to say again when it skips the step."""
+
+    imported: frozenset[str]
+    seeded: tuple[Line, ...]
+    is_unseeded: bool
+
+
 @dataclass
 class Provenance:
     job: Job
@@ -34,6 +54,10 @@ class Provenance:
     # By file and line, as a loop may pass one a million times.
     seeded: dict[tuple[str, int], Place] = field(default_factory=dict)
     unseeded: dict[tuple[str, int], Place] = field(default_factory=dict)
+
+    def notes(self) -> Notes:
+        seeded = tuple(line_at(self.job, *where) for where in self.seeded)
+        return Notes(frozenset(self.imported), seeded, bool(self.unseeded))
 
     def is_users(self, frame: FrameType) -> bool:
         name = frame.f_code.co_filename
@@ -71,6 +95,61 @@ def watching(provenance: Provenance) -> Iterator[None]:
             stack.callback(setattr, owner, name, getattr(owner, name))
             setattr(owner, name, stand_in)
         yield
+
+
+@contextmanager
+def apart(job: Job) -> Iterator[Provenance]:
+    """Hear what one step does by itself. It counts for the whole too."""
+    _active.append(step := Provenance(job))
+    try:
+        yield step
+    finally:
+        _active.pop()
+        for whole in _active[-1:]:
+            whole.imported |= step.imported
+            whole.seeded |= step.seeded
+            whole.unseeded |= step.unseeded
+
+
+def note_import(module: str) -> None:
+    _active[-1].imported.add(module)
+
+
+def imported_so_far() -> set[str]:
+    return {name for provenance in _active for name in provenance.imported}
+
+
+def replay(notes: Notes) -> bool:
+    """False, and nothing is noted, if one of the lines can no longer be found."""
+    whole = _active[-1]
+    seeded = {}
+    for line in notes.seeded:
+        number = number_of(whole.job, line)
+        place = place_of(whole.job, line.file, number)
+        if not number or not place:
+            return False
+        seeded[line.file, number] = place
+    whole.imported |= notes.imported
+    whole.seeded |= seeded
+    return True
+
+
+def line_at(job: Job, file: str, number: int) -> Line:
+    lines = _lines(job, file)
+    text = lines[number - 1] if number <= len(lines) else ""
+    return Line(file, text, lines.count(text), lines[: number - 1].count(text))
+
+
+def number_of(job: Job, line: Line) -> int | None:
+    lines = enumerate(_lines(job, line.file), start=1)
+    numbers = [number for number, text in lines if text == line.text]
+    return numbers[line.index] if numbers and len(numbers) == line.twins else None
+
+
+def _lines(job: Job, file: str) -> list[str]:
+    if chunk := CHUNK_FILE.fullmatch(file):
+        return job.document.chunks[int(chunk[1])].code.text.split("\n")
+    return decode(job.files.get(file, b""), file).split("\n")
 
 
 _real_import = builtins.__import__

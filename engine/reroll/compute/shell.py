@@ -16,6 +16,7 @@ from traitlets.config import Config
 
 from reroll.compute import magics, outputs
 from reroll.compute.bundles import best_output
+from reroll.processes.recording import unheard
 
 
 class _Publisher(DisplayPublisher):
@@ -86,7 +87,8 @@ def started(module: ModuleType, run_body: Callable[[str], None]) -> Iterator[Any
     config.InteractiveShell.colors = "nocolor"
     with ExitStack() as stack:
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="reroll-"))
-        stack.callback(_restore, os.environ, dict(os.environ))
+        with unheard():
+            stack.callback(unheard()(_restore), os.environ, dict(os.environ))
         stack.callback(_restore, vars(builtins), _builtins_before(), _ADDED_BUILTINS)
         # Notebooks set this on the class itself, to have every expression shown.
         usual = vars(InteractiveShell)["ast_node_interactivity"]

@@ -5,6 +5,7 @@ import inspect
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import wraps
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
@@ -16,10 +17,13 @@ from reroll import limits
 from reroll.compute import params
 from reroll.compute.decorators import ROLE, Role
 from reroll.compute.failures import place_of, users_code
+from reroll.compute.keeping import Keeper
 from reroll.compute.mentions import may_give, unused_params, words
 from reroll.compute.workspace import SIMULATION, compile_file
 from reroll.document.image import Image
 from reroll.errors import Fault, Place, ReportError, nearest, raise_all, suggest
+from reroll.processes.footprints import Footprint
+from reroll.processes.recording import recording
 from reroll.source.job import Job
 from reroll.source.scalars import resolve
 from reroll.source.settings import COVER
@@ -40,7 +44,9 @@ def cover_fields(job: Job) -> SimpleNamespace:
 class Simulation:
     def __init__(self, job: Job, root: Path) -> None:
         self.job = job
-        self.members = _execute(job, root)
+        with recording(Footprint()) as loading:
+            self.members = _execute(job, root)
+        self.keeper = Keeper(job, loading)
         self.roles: dict[str, Role] = {}
         for name, member in self.members.items():
             if callable(member) and ROLE in getattr(member, "__dict__", ()):
@@ -64,7 +70,7 @@ class Simulation:
                 raise ReportError(f"results need each other: {circle}", self._place(name))
             self._pending.append(name)
             try:
-                self._results[name] = self._call(name, {})
+                self._results[name] = self._kept(name, {}, self._call)
             finally:
                 self._pending.pop()
         return self._results[name]
@@ -72,9 +78,9 @@ class Simulation:
     def figure(self, name: str, given: Mapping[str, Any]) -> Image:
         """`given` are the arguments with which the template places it."""
         if given:
-            return self._draw(name, given)
+            return self._kept(name, given, self._draw)
         if name not in self._figures:
-            self._figures[name] = self._draw(name, {})
+            self._figures[name] = self._kept(name, {}, self._draw)
         return self._figures[name]
 
     def check_placing(self, name: str, given: Mapping[str, Any]) -> None:
@@ -93,15 +99,28 @@ class Simulation:
                 hint = f"write `{name}({key}=…)`, or add `{key}` under `params`"
                 raise ReportError(f"the figure `{name}` needs `{key}`", hint=hint)
 
-    def _draw(self, name: str, given: Mapping[str, Any]) -> Image:
+    def _draw(self, name: str, arguments: dict[str, Any]) -> Image:
         from reroll.compute import figures
 
-        role = self.roles[name]
+        role, wanted = self.roles[name], self._parameters(name)
         with figures.style(), users_code(self.job, lambda: self._place(name)):
             canvas = figures.blank(role.width, role.height)
-            axes = {"ax": canvas.add_subplot()} if "ax" in self._parameters(name) else {}
-            returned = self._call(name, given, fig=canvas, **axes)
+            if "fig" in wanted:
+                arguments = arguments | {"fig": canvas}
+            if "ax" in wanted:
+                arguments = arguments | {"ax": canvas.add_subplot()}
+            returned = self._call(name, arguments)
             return figures.render(figures.drawn(canvas, returned), needs_every_glyph=True)
+
+    def _kept(
+        self, name: str, given: Mapping[str, Any], run: Callable[[str, dict[str, Any]], Any]
+    ) -> Any:
+        arguments = self._arguments(name, skip=set(given)) | own_copy(dict(given))
+        # Only containers are copied, so it could change what another result holds.
+        others = [self._results[key] for key in arguments if key in self._results]
+        shared = self.members[name], others, dict(given)
+        seed_globals(self.job.seed, name)
+        return self.keeper.kept((name, arguments), shared, lambda: run(name, arguments))
 
     def helpers(self) -> dict[str, Any]:
         """The plain functions and the CONSTANTS, for a template."""
@@ -113,7 +132,9 @@ class Simulation:
             if inspect.isfunction(function) and function.__code__.co_filename in self.job.modules:
                 helpers[name] = self._with_arguments_filled(name)
             elif name.isupper():
-                helpers[name] = copy.copy(member)
+                helpers[name] = member
+                with suppress(TypeError):  # a generator, for one, cannot be copied
+                    helpers[name] = copy.copy(member)
         return helpers
 
     def _parameters(self, name: str) -> Mapping[str, inspect.Parameter]:
@@ -130,14 +151,13 @@ class Simulation:
 
         return call
 
-    def _call(self, name: str, given: Mapping[str, Any], **canvas: Any) -> Any:
-        arguments = self._arguments(name, skip=set(given), **canvas) | own_copy(dict(given))
+    def _call(self, name: str, arguments: dict[str, Any]) -> Any:
         seed_globals(self.job.seed, name)
         with users_code(self.job, lambda: self._place(name)):
             value = self.members[name](**arguments)
             return list(value) if isinstance(value, Iterator) else value
 
-    def _arguments(self, name: str, skip: set[str], **canvas: Any) -> dict[str, Any]:
+    def _arguments(self, name: str, skip: set[str]) -> dict[str, Any]:
         """Copies, so that a function that shuffles or sorts an argument changes no other."""
         arguments: dict[str, Any] = {}
         for key, wanted in self._parameters(name).items():
@@ -147,8 +167,6 @@ class Simulation:
                 arguments[key] = copy.deepcopy(self._param(name, wanted))
             elif key in self._result_names:
                 arguments[key] = own_copy(self.result(key))
-            elif key in canvas:
-                arguments[key] = canvas[key]
             elif key == "rng":
                 arguments[key] = stream(self.job.seed, name)
             elif key == "seed":

@@ -1,5 +1,6 @@
 """Everything that a job's code produces."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -10,10 +11,11 @@ import numpy as np
 
 from reroll.compute import stored
 from reroll.compute.outputs import ChunkResult
-from reroll.compute.provenance import Provenance, watching
-from reroll.compute.simulation import Simulation
+from reroll.compute.provenance import Provenance, note_import, watching
+from reroll.compute.simulation import Simulation, cover_fields
 from reroll.compute.workspace import Workspace, workspace
 from reroll.errors import Place, ReportError
+from reroll.processes.recording import note_unknown
 from reroll.source.job import Job
 from reroll.stats.estimates import Estimate
 
@@ -91,33 +93,85 @@ def _run_chunks(job: Job, values: Values) -> None:
         values.libraries |= knitted.libraries
 
 
+@dataclass
+class _PythonRun:
+    """What a document's Python chunks leave for the report."""
+
+    chunk_results: dict[int, ChunkResult] = field(default_factory=dict)
+    snapshots: dict[int, dict[str, Any]] = field(default_factory=dict)
+    variables: dict[str, Any] = field(default_factory=dict)  # those that Jinja's tags name
+    rebound: list[str] = field(default_factory=list)
+    numbers: dict[str, Any] = field(default_factory=dict)
+
+
 def _run_python(job: Job, chunks: dict[int, Any], values: Values) -> None:
+    """They are kept as a whole, as any of them can change what any later one does."""
+    simulation, document = values.simulation, job.document
+    code = "\n".join(chunk.code.text for chunk in chunks.values())
+    words = set(re.findall(r"\w+", code))
+    inputs = (
+        [
+            (number, c.code.text, c.options.with_captions(lambda _: ""), c.inline)
+            for number, c in chunks.items()
+        ],
+        sorted(_tag_names(job, words)),
+        sorted(document.tag_positions) if _tag_names(job, words) else None,
+        [job.files[name] for name in job.modules],
+        simulation.params,
+        cover_fields(job) if "report" in words else None,
+        values.draws,
+        job.source,
+    )
+    shared = simulation.members, simulation.results()
+    run = simulation.keeper.kept(inputs, shared, lambda: _run_kernel(job, chunks, values), code)
+    values.chunk_results |= run.chunk_results
+    values.snapshots = run.snapshots
+    values.variables = run.variables
+    values.rebound = set(run.rebound)
+    values.results = values.results | {
+        name: value for name, value in run.numbers.items() if name not in values.results
+    }
+
+
+def _tag_names(job: Job, words_in_code: set[str]) -> set[str]:
+    """The names in Jinja's tags that a chunk could set. With `import *` or `exec`, that is any."""
+    chunks = job.document.chunks
+    sets_unspelt = words_in_code & {"globals", "exec", "run"} or any(
+        "import *" in chunk.code.text for chunk in chunks
+    )
+    return job.document.tag_words if sets_unspelt else job.document.tag_words & words_in_code
+
+
+def _run_kernel(job: Job, chunks: dict[int, Any], values: Values) -> _PythonRun:
     from reroll.compute.kernel import Kernel, snapshot
 
-    kernel = Kernel(job, values.simulation, values.draws)
+    kernel, run = Kernel(job, values.simulation, values.draws), _PythonRun()
     generator = kernel.namespace["rng"].bit_generator
     unused = generator.state
     with kernel.session():
         for number, chunk in enumerate(job.document.chunks):
             if number in job.document.tag_positions:
                 names = job.document.tag_words & kernel.bindings.keys() & kernel.namespace.keys()
-                values.snapshots[number] = {
-                    name: snapshot(kernel.namespace[name]) for name in names
+                run.snapshots[number] = {
+                    name: snapshot(kernel.namespace[name]) for name in sorted(names)
                 }
             if number in chunks:
-                values.chunk_results[number] = kernel.run(number, chunk)
+                run.chunk_results[number] = kernel.run(number, chunk)
     values.timings = kernel.timings
+    if kernel.timings:
+        note_unknown("it measures times")
     if generator.state != unused:
-        values.provenance.imported.add("numpy")
+        note_import("numpy")
     for name, count in kernel.bindings.items():
         if name in kernel.namespace and not name.startswith("_") and name not in kernel.params:
             value = kernel.namespace[name]
             if count > 1:
-                values.rebound.add(name)
-            else:
-                values.variables[name] = value
+                run.rebound.append(name)
+            elif name in job.document.tag_words:
+                run.variables[name] = value
             if _is_numeric(value):  # text might hold a path of this machine
-                values.results.setdefault(name, value)
+                run.numbers[name] = value
+    return run
 
 
 def _is_numeric(value: Any) -> bool:

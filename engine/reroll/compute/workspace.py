@@ -7,7 +7,7 @@ import posixpath
 import re
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, chdir, contextmanager
 from dataclasses import dataclass, field
 from importlib.abc import SourceLoader
@@ -23,7 +23,9 @@ import numpy as np
 from reroll import paths
 from reroll.compute.spawning import definitions_sent_to_new_processes
 from reroll.errors import faults_under
+from reroll.processes.footprints import FILE, Footprint
 from reroll.processes.libraries import LIBRARIES
+from reroll.processes.recording import recording
 from reroll.source.job import Job, file_digest
 from reroll.source.sources import IMAGES
 from reroll.stats.streams import globals_restored
@@ -37,30 +39,29 @@ class Workspace:
     """The folder that holds a job's files, and which files in it the code has opened."""
 
     root: Path
-    read: set[str] = field(default_factory=set)
-    written: set[str] = field(default_factory=set)
+    footprint: Footprint = field(default_factory=Footprint)
 
     def __post_init__(self) -> None:
         # The system names the current folder without its links: on macOS, /var is /private/var.
         self.real_root = Path(os.path.realpath(self.root))
 
-    def name_of(self, path: str) -> str | None:
-        """A file's name from the root. An absolute path that lies outside it has none."""
-        if not os.path.isabs(path):
-            return paths.name_from(self.real_root, path)
-        for root in (self.root, self.real_root):
-            if paths.is_inside(root, path):
-                return paths.name_from(root, path)
-        return None
+    @property
+    def read(self) -> set[str]:
+        return self._names(map(str, self.footprint.paths(FILE)))
 
-    def note(self, path: str, flags: int) -> None:
-        name = self.name_of(path)
-        if name is None:
-            return
-        if flags & (os.O_WRONLY | os.O_RDWR):
-            self.written.add(name)
-        elif name not in self.written:
-            self.read.add(name)
+    @property
+    def written(self) -> set[str]:
+        return self._names(self.footprint.written)
+
+    def _names(self, files: Iterable[str]) -> set[str]:
+        """From the root. Files outside it are left out, and so are hidden ones, as of a cache."""
+        names = set()
+        for file in files:
+            for root in (self.root, self.real_root):
+                name = paths.name_from(root, file) if paths.is_inside(root, file) else None
+                if name and not re.search(r"/\.\w", f"/{name}"):
+                    names.add(name)
+        return names
 
     def unlisted(self, job: Job) -> dict[str, str]:
         names = sorted(self.read - self.written - job.files.keys())
@@ -73,26 +74,8 @@ class Workspace:
         return {name: path.read_bytes() for name, path in saved.items() if path.is_file()}
 
 
-_active: list[Workspace] = []
-
-
-def _audit(event: str, arguments: tuple[Any, ...]) -> None:
-    if event == "open" and _active and isinstance(arguments[0], str | os.PathLike):
-        path, space = os.fsdecode(arguments[0]), _active[-1]
-        name = space.name_of(path)
-        if name is None or _is_in_a_library(path):
-            return
-        spelling = f"/{name}" if os.path.isabs(path) else path.replace(os.sep, "/")
-        is_cache = re.search(r"/\.\w|__pycache__", spelling)
-        if not is_cache:
-            space.note(path, arguments[2])
-
-
 def _is_in_a_library(path: str) -> bool:
     return any(paths.is_inside(folder, path) for folder in LIBRARIES)
-
-
-sys.addaudithook(_audit)
 
 
 @contextmanager
@@ -113,9 +96,7 @@ def workspace(job: Job) -> Iterator[Workspace]:
         stack.enter_context(decimal.localcontext())
         stack.enter_context(_local_imports(job, root))
         stack.enter_context(definitions_sent_to_new_processes(SIMULATION, "__main__"))
-        _active.append(Workspace(root))
-        stack.callback(_active.pop)
-        yield _active[-1]
+        yield Workspace(root, stack.enter_context(recording(Footprint())))
 
 
 def compile_file(job: Job, name: str) -> CodeType:

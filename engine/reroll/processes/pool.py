@@ -16,11 +16,12 @@ from concurrent.futures import (
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
 from reroll.errors import ReportError
-from reroll.processes import system
+from reroll.processes import recording, system
 from reroll.processes.workers import TICK, Worker
 
 T = TypeVar("T")
@@ -50,18 +51,27 @@ class Pool:
         """Each task with its outcome, as they finish. Only a few are in flight at once."""
         waiting = iter(tasks)
         running: dict[Future[T], Task] = {}
+        # What a task reads, the code that asked for it has read.
+        is_recorded = recording.is_recording()
+        call: Callable[[Task], Any] = (
+            partial(recording.recorded, function) if is_recorded else function
+        )
         with self._runner() as runner:
             while True:
                 room = 2 * runner.slots - len(running)
                 for task in islice(waiting, room):
-                    future = runner.executor.submit(runner.call, function, task, timeout)
+                    future = runner.executor.submit(runner.call, call, task, timeout)
                     running[future] = task
                 if not running:
                     return
                 finished = wait(running, TICK, return_when=FIRST_COMPLETED).done
                 for future in finished:
                     task = running.pop(future)
-                    yield task, _outcome(future)
+                    outcome: Any = _outcome(future)
+                    if is_recorded and not isinstance(outcome, ReportError):
+                        outcome, footprint = outcome
+                        recording.include(footprint)
+                    yield task, outcome
 
     def _runner(self) -> AbstractContextManager[_Runner]:
         if self.scheduler:

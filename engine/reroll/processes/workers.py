@@ -121,6 +121,10 @@ class Worker:
         self._reason = self._reason or reason
         cleanup.end_processes(self._scratch.folder, self._process.pid if self.alive else None)
 
+    def dismiss(self) -> None:
+        """Free its memory now, without waiting. It must still be stopped."""
+        self._process.kill()
+
     def stop(self) -> None:
         """End it, and remove its temporary files."""
         if self._is_stopped:

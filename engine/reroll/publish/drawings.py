@@ -20,6 +20,8 @@ from fontTools.pens.basePen import BasePen
 from fontTools.svgLib.path import parse_path
 from tinycss2.color4 import parse_color
 
+from reroll.caching.store import kept
+
 Box = tuple[float, float, float, float]
 Point = tuple[float, float]
 T = TypeVar("T")
@@ -56,6 +58,10 @@ def _remembered(function: Callable[[Text], T]) -> Callable[[Text], T]:
 
 @_remembered
 def convert(svg: bytes) -> Drawing | None:
+    return kept(_convert, svg)
+
+
+def _convert(svg: bytes) -> Drawing | None:
     root = ElementTree.fromstring(svg)
     left, top, width, height = _numbers(root.attrib["viewBox"])
     drawing = Drawing((left, top, width, height))

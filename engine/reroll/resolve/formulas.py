@@ -11,7 +11,7 @@ from reroll.document.tree import find, rewrite
 from reroll.errors import Fault, ReportError
 from reroll.markup.math import DELIMITED
 from reroll.resolve.alignments import room_for_numbers
-from reroll.resolve.mathjax import engine, typeset
+from reroll.resolve.mathjax import typeset
 from reroll.source.job import Job
 from reroll.text.passage import Passage
 from reroll.text.scanner import MATH, scan
@@ -94,8 +94,6 @@ def check_formulas(document: n.Document, job: Job) -> n.Document:
 
 def typeset_ahead(job: Job) -> Iterator[None]:
     """Typeset, one to a step, the formulas that hold no value. `typeset` remembers them."""
-    yield
-    engine()
     for template in job.document.templates.values():
         prose = "".join(piece.text if piece.kind == "prose" else "\0" for piece in template.pieces)
         with suppress(ReportError):  # the pass reports it, at its line

@@ -9,8 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-import quickjs
-
+from reroll.caching.store import kept
 from reroll.document.image import Formula, Image
 from reroll.errors import ReportError
 from reroll.resolve import alignments
@@ -34,6 +33,8 @@ def engine() -> Any:
 @cache
 def _engine(thread: int) -> Any:
     """The `typeset` function of mathjax/typeset.js."""
+    import quickjs  # not needed at all if every formula is in the cache
+
     context = quickjs.Context()
     context.set_max_stack_size(4 * 2**20)
     context.set_time_limit(SECONDS)
@@ -43,6 +44,10 @@ def _engine(thread: int) -> Any:
 
 @lru_cache(maxsize=4096)
 def typeset(tex: str, display: bool, definitions: tuple[str, ...]) -> Formula:
+    return kept(_typeset, tex, display, definitions)
+
+
+def _typeset(tex: str, display: bool, definitions: tuple[str, ...]) -> Formula:
     svg = _svg(tex, display, definitions, ENDLESS)
     formula = _measure(svg)
     if formula.width <= LINE * SQUEEZE:
@@ -56,6 +61,8 @@ def typeset(tex: str, display: bool, definitions: tuple[str, ...]) -> Formula:
 
 
 def _svg(tex: str, display: bool, definitions: tuple[str, ...], width: int) -> str:
+    import quickjs
+
     try:
         reply = json.loads(engine()(json.dumps(definitions), tex, display, width))
     except quickjs.JSException as error:

@@ -53,6 +53,16 @@ def warn(method: str, reason: str, hint: str) -> str:
     return reason
 
 
+def repeat(earlier: list[Caution]) -> None:
+    """Pass on what was gathered elsewhere, or in an earlier build."""
+    collected = _collected.get()
+    if collected is not None:
+        collected += earlier
+        return
+    for caution in earlier:
+        warnings.warn(f"{caution.message}; {caution.hint}", RuntimeWarning, stacklevel=2)
+
+
 @contextmanager
 def collecting() -> Iterator[list[Caution]]:
     """Gather cautions for a build to report, instead of issuing them as Python's warnings."""

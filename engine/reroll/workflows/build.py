@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reroll import paths, pipeline
+from reroll.caching import store
 from reroll.errors import Fault, Place, UsageError
 from reroll.processes.files import write_whole
 from reroll.processes.pool import Pool, for_trials
@@ -16,28 +17,35 @@ from reroll.source.location import find_source
 if TYPE_CHECKING:
     from reroll.pipeline import Draft, Format
 
-DRAFTING = ("reroll.compute.values", "reroll.weave.templates", "matplotlib.figure")
+DRAFTING = ("reroll.compute.values", "reroll.weave.templates")
 
 
 def build_report(
-    source: str | os.PathLike[str], request: Request, output: str | None, to: "Format", pool: Pool
+    source: str | os.PathLike[str],
+    request: Request,
+    output: str | None,
+    to: "Format",
+    pool: Pool,
+    cache: Path | None,
 ) -> tuple[Path, Sequence[Fault]]:
     """Build and write a report. Gives its path, and any warnings."""
     path = find_source(source)
-    with Worker(*DRAFTING) as worker:
+    with Worker(*DRAFTING) as worker, store.using(cache):
         from reroll.source.load import load_job  # slow to import, so the worker starts first
 
         job = load_job(path, request)
         target = destination(job, output, to)
-        made = worker.call(draft_on, pool, job, meanwhile=pipeline.warm_up(job, to))
-    report = pipeline.finish(job, made, to)
-    write_whole(target, report.data)
+        made = worker.call(draft_on, pool, cache, job, meanwhile=pipeline.warm_up(job, to))
+        worker.dismiss()
+        report = pipeline.finish(job, made, to)
+        write_whole(target, report.data)
     return target, report.warnings
 
 
-def draft_on(pool: Pool, job: Job) -> "Draft":
+def draft_on(pool: Pool, cache: Path | None, job: Job) -> "Draft":
     for_trials.set(pool)
-    return pipeline.draft(job)
+    with store.using(cache):
+        return pipeline.draft(job)
 
 
 def output_format(output: str | None, to: "Format | None") -> "Format":
