@@ -26,7 +26,20 @@ LAYERS = [
     "api",
     "cli",
 ]
-STATISTICS = ["mean", "proportion", "quantile", "trials", "absorb"]
+STATISTICS = [
+    "mean",
+    "proportion",
+    "quantile",
+    "trials",
+    "absorb",
+    "batch_means",
+    "bootstrap",
+    "difference",
+    "ratio",
+    "runs_needed",
+    "sensitivity",
+    "warmup_length",
+]
 
 
 def imports(path):
