@@ -9,6 +9,7 @@ from reroll.errors import UsageError, shorten
 from reroll.source.load import load_job
 from reroll.source.location import find_source
 from reroll.stats.calibration import LEVEL, POWER, Calibration
+from reroll.stats.estimates import USUAL_LEVEL, Estimate
 from reroll.workflows.sweep import Sweep, sweep
 
 FORMAT = 1
@@ -57,12 +58,12 @@ def _show(result: Sweep) -> None:
         console.show("  hint: draw from `rng`, not from an unseeded generator or the clock\n")
     if result.calibrations:
         header = ["Estimate", "Bias", "Detectable", "Coverage", "Verdict"]
-        rows = [[name, *_cells(found)] for name, found in result.calibrations.items()]
+        rows = [[name, *_cells(found, result.estimates[name])] for name, found in result.calibrations.items()]
         console.show_table(header, rows)
         console.show(
             f"\n± is one Monte Carlo standard error. A bias fails at the {LEVEL} level over all "
             f"estimates;\none of the detectable size is found {POWER:.0%} of the time. Coverage is "
-            "only advice:\na right interval covers less than 95% on skewed or few data.\n"
+            "only advice:\na right interval covers less than its level on skewed or few data.\n"
         )
     console.show(_summary(result))
 
@@ -78,7 +79,7 @@ def _summary(result: Sweep) -> str:
     return summary
 
 
-def _cells(found: Calibration) -> list[str]:
+def _cells(found: Calibration, estimates: list[Estimate]) -> list[str]:
     bias = f"{found.bias:+.2g}"
     if found.bias_se is not None:
         bias += f" ± {found.bias_se:.2g}"
@@ -95,6 +96,11 @@ def _cells(found: Calibration) -> list[str]:
     if found.coverage is not None:
         coverage_se = found.coverage_se or 0
         coverage = f"{found.coverage:.1%} ± {coverage_se:.1%}"
-        if found.coverage + 3 * coverage_se < 0.95:
+        level = min(estimate.level for estimate in estimates)
+        if level != USUAL_LEVEL:
+            coverage += f" (level {100 * level:.10g}%)"
+        if found.coverage + 3 * coverage_se < level:
             verdict += ", low coverage"
+    if cautions := sum(1 for estimate in estimates if estimate.caution):
+        verdict += f", {cautions:,} with a caution"
     return [bias, detectable, coverage, verdict]

@@ -10,13 +10,15 @@ from typing import Any
 import numpy as np
 
 from reroll.compute import stored
+from reroll.compute.failures import place_of
 from reroll.compute.outputs import ChunkResult
 from reroll.compute.provenance import Provenance, note_import, watching
 from reroll.compute.simulation import Simulation, cover_fields
 from reroll.compute.workspace import Workspace, workspace
-from reroll.errors import Place, ReportError
+from reroll.errors import Fault, Place, ReportError
 from reroll.processes.recording import note_unknown
 from reroll.source.job import Job
+from reroll.stats.cautions import Caution, collecting
 from reroll.stats.estimates import Estimate
 
 # Blocks that Quarto would draw or hand to another engine; here they are shown as code.
@@ -40,6 +42,7 @@ class Values:
     own_seeds: list[Place] = field(default_factory=list)  # where the code seeds for itself
     timings: list[Place] = field(default_factory=list)  # where it prints how long it took
     libraries: dict[str, str] = field(default_factory=dict)  # that the code imported, by name
+    cautions: list[Caution] = field(default_factory=list)  # from methods, of their samples
     # The variables that Jinja's tags name, as they stood before each chunk that follows a tag.
     snapshots: dict[int, dict[str, Any]] = field(default_factory=dict)
 
@@ -47,8 +50,20 @@ class Values:
 @contextmanager
 def computed(job: Job, draws: bool = True) -> Iterator[Values]:
     """Run the job's code. Its workspace stays open for the block, since templates call the code."""
-    with workspace(job) as space:
-        yield compute(job, space, draws)
+    with workspace(job) as space, collecting() as cautions:
+        values = compute(job, space, draws)
+        values.cautions = cautions
+        yield values
+
+
+def cautions_as_warnings(job: Job, values: Values) -> list[Fault]:
+    """Each caution once, at the innermost line of the user's own code that led to it."""
+    faults = []
+    for caution in values.cautions:
+        places = (place_of(job, frame.filename, frame.lineno) for frame in reversed(caution.stack))
+        place = next(filter(None, places), Place(job.source))
+        faults.append(Fault(caution.message, place, caution.hint))
+    return list(dict.fromkeys(faults))
 
 
 def compute(job: Job, space: Workspace, draws: bool = True) -> Values:

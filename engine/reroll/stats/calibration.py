@@ -4,10 +4,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from reroll.stats.estimates import ROUNDING, Estimate, Quantile, mean, proportion
+from reroll.stats.estimates import ROUNDING, Approximate, Estimate, Quantile, Ratio, chance_of_at_most, mean, proportion
 
 LEVEL = 0.001  # the chance that a sweep of a right simulation fails, over all of its estimates
 POWER = 0.9  # with which it finds the bias that it calls detectable
+NATURAL_BIAS = 1 / 3  # of one estimate's spread; it costs a 95% interval about a point of coverage
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,41 @@ def calibrate(estimates: Sequence[Estimate], comparisons: int) -> Calibration:
     noise = ROUNDING * max(abs(float(estimate.exact or 0)) for estimate in estimates)
     if se <= noise:  # a few seeds of a count may tie, and then only the runs know their spread
         se = math.hypot(*map(_own_se, estimates)) / errors.n
-    biased = abs(bias) > critical * se + noise and not _within_binomial_luck(estimates, tail)
-    if ranks := [estimate.ranks for estimate in estimates if isinstance(estimate, Quantile)]:
+    allowed = _allowed_bias(estimates, spread=se * math.sqrt(errors.n))
+    unscaled = [_before_scaling(estimate) for estimate in estimates]
+    residuals = [e.residual for e in estimates if isinstance(e, Ratio) and e.residual]
+    ranks = [estimate.ranks for estimate in estimates if isinstance(estimate, Quantile)]
+    if unscaled != list(estimates):
+        biased = calibrate(unscaled, comparisons).biased
+    elif residuals:
+        biased = calibrate(residuals, comparisons).biased
+    elif ranks:
         biased = _is_wrong_quantile(ranks, comparisons)
-    detectable = (critical + float(ndtri(POWER))) * se
+    else:
+        is_far = abs(bias) > critical * se + allowed + noise
+        biased = is_far and not _within_binomial_luck(estimates, tail)
+    detectable = (critical + float(ndtri(POWER))) * se + allowed
     return Calibration(errors.n, bias, se, detectable, biased, covered.value, covered.se)
+
+
+def _before_scaling(estimate: Estimate) -> Estimate:
+    """A change of unit must not change the verdict, so the test is of the original."""
+    original = estimate._unscaled
+    if original is None or original.exact is None:
+        return estimate
+    return original
+
+
+def _allowed_bias(estimates: Sequence[Estimate], spread: float) -> float:
+    """The bias that a right simulation may show. `spread` is that of one seed's estimate."""
+    own_biases = []
+    for estimate in estimates:
+        original = estimate._unscaled or estimate
+        if not isinstance(original, Approximate):
+            return 0.0
+        scale = estimate.se / original.se if estimate.se and original.se else 1.0
+        own_biases.append(original.own_bias * scale)
+    return NATURAL_BIAS * spread + abs(float(mean(own_biases)))
 
 
 def _is_wrong_quantile(ranks: Sequence[tuple[Estimate, ...]], comparisons: int) -> bool:
@@ -52,8 +83,6 @@ def _is_wrong_quantile(ranks: Sequence[tuple[Estimate, ...]], comparisons: int) 
 
 def _within_binomial_luck(estimates: Sequence[Estimate], tail: float) -> bool:
     """A rare event may never happen, which leaves no spread for the t test to go by."""
-    from scipy.special import bdtr, bdtrc
-
     if any(estimate.successes is None for estimate in estimates):
         return False
     trials = sum(estimate.n for estimate in estimates)
@@ -61,8 +90,9 @@ def _within_binomial_luck(estimates: Sequence[Estimate], tail: float) -> bool:
     chance = sum(float(estimate.exact or 0) * estimate.n for estimate in estimates) / trials
     if min(chance, 1 - chance) * trials > 1000:
         return False
-    at_least = bdtrc(successes - 1, trials, chance) if successes else 1
-    return bool(min(bdtr(successes, trials, chance), at_least) > tail)
+    at_most = chance_of_at_most(successes, trials, chance)
+    at_least = 1 - chance_of_at_most(successes - 1, trials, chance)
+    return min(at_most, at_least) > tail
 
 
 def _own_se(estimate: Estimate) -> float:

@@ -245,6 +245,8 @@ def chance_of_at_most(count: int, n: int, p: float) -> float:
     """The binomial distribution function. SciPy's own, `bdtr`, takes n only up to 2**31."""
     from scipy.special import betaincc
 
+    if count < 0:
+        return 0.0
     if count >= n:
         return 1.0
     return float(betaincc(float(count + 1), float(n - count), p))

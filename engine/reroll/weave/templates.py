@@ -11,7 +11,7 @@ import jinja2
 from reroll.compute.failures import frames_of, place_of, users_code
 from reroll.compute.provenance import watching
 from reroll.compute.simulation import cover_fields, own_copy
-from reroll.compute.values import Values
+from reroll.compute.values import Values, cautions_as_warnings
 from reroll.document import nodes as n
 from reroll.errors import Place, ReportError, shorten, suggest
 from reroll.source.chunks import ignored_options
@@ -55,7 +55,7 @@ def _weave(job: Job, values: Values) -> Woven:
             *chunks_in_comments(job, body),
             *switched_off(job, values),
         ),
-        warnings=(*job.warnings, *ignored_options(job.document.chunks)),
+        warnings=(*job.warnings, *ignored_options(job.document.chunks), *cautions_as_warnings(job, values)),
         abstract=() if is_handout else weaver.part(":abstract"),
         appendices=appendices(job, values, hidden),
     )

@@ -1,15 +1,16 @@
 """Results only, with no report."""
 
+import sys
 from collections.abc import Iterator
 from typing import Any
 
 from reroll import limits
 from reroll.compute.serialise import leaves, members_of, params_json, to_json
-from reroll.compute.values import computed
+from reroll.compute.values import cautions_as_warnings, computed
 from reroll.errors import shorten
 from reroll.processes.pool import Pool, for_trials
 from reroll.source.job import Job
-from reroll.stats.estimates import Estimate
+from reroll.stats.estimates import USUAL_LEVEL, Estimate
 from reroll.weave import numbers
 from reroll.weave.numbers import Interval
 
@@ -23,6 +24,8 @@ def compute_results(job: Job, pool: Pool) -> dict[str, Any]:
     token = for_trials.set(pool)
     try:
         with computed(job, draws=False) as values:
+            for fault in cautions_as_warnings(job, values):
+                print(f"warning: {fault.under(job.root)}", file=sys.stderr)
             return values.results
     finally:
         for_trials.reset(token)
@@ -34,7 +37,7 @@ def results_json(job: Job, pool: Pool) -> dict[str, Any]:
 
 
 def results_rows(job: Job, pool: Pool) -> list[list[str]]:
-    """For people: each result's name, value, 95% interval, n and exact value."""
+    """For people: each result's name, value, interval, n and exact value."""
     rows = []
     for name, value in compute_results(job, pool).items():
         for path, part in _itemised(name, value):
@@ -64,6 +67,8 @@ def _itemised(name: str, value: Any, depth: int = 0) -> Iterator[tuple[str, Any]
 def _cells(value: Any) -> list[str]:
     if isinstance(value, Estimate):
         interval = numbers.write(Interval(value))
+        if value.level != USUAL_LEVEL:
+            interval += f" ({100 * value.level:.10g}%)"
         exact = "" if value.exact is None else numbers.write(value.exact)
         return [numbers.write(value), interval, numbers.write(value.n), exact]
     if numbers.is_number(value):
