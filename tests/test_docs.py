@@ -91,6 +91,10 @@ def test_the_examples_of_the_simulations_page_run(project):
     assert "def column(path, name):" in follow("simulations.md", project).text
 
 
+def test_the_examples_of_the_methods_page_run(project):
+    assert re.search(r"saves \d+\S* ± \S+ seconds", follow("methods.md", project).text)
+
+
 def test_the_examples_of_the_theme_page_run(project):
     pdf = follow("theme.md", project)
     [statement] = [page for page in pdf.pages if "Add one and one" in page]

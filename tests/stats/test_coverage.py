@@ -6,6 +6,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -71,26 +72,25 @@ def planned(rng):
 class Case:
     name: str
     estimate: Callable
-    coverage: float  # as the docs give it, to the nearest point
 
 
 CASES = [
-    Case("`mean`, 30 normal", lambda rng: reroll.mean(rng.normal(size=30), 0), 0.95),
-    Case("`mean`, 10 exponential", lambda rng: reroll.mean(rng.exponential(size=10), 1), 0.90),
-    Case("`proportion`, 100 at 0.1", lambda r: reroll.proportion(r.random(100) < 0.1, 0.1), 0.94),
-    Case("`quantile`, 0.9 of 200", lambda rng: reroll.quantile(rng.random(200), 0.9, 0.9), 0.96),
-    Case("`difference`, 10 and 30 normal, unequal spreads", welch, 0.95),
-    Case("`difference`, 20 pairs", paired, 0.95),
-    Case("`ratio`, arrivals over hours, 50 runs", rate, 0.95),
-    Case("`ratio`, x² over x, 30 exponential", lambda rng: cycles(rng, 30), 0.76),
-    Case("`batch_means`, load 0.5, 10,000 waits", lambda r: steady_wait(r, 0.5, 10_000), 0.95),
-    Case("`batch_means`, load 0.8, 50,000 waits", lambda r: steady_wait(r, 0.8, 50_000), 0.94),
-    Case("The same after `warmup_length`", steady_wait_after_mser, 0.93),
-    Case("`batch_means`, load 0.9, 2,000 waits", lambda r: steady_wait(r, 0.9, 2_000), 0.60),
-    Case("`bootstrap`, `np.std` of 100 normal", lambda r: deviation(r, r.normal(size=100)), 0.94),
-    Case("`bootstrap`, `np.std` of 20 exponential", lambda r: deviation(r, r.exponential(size=20)), 0.73),
-    Case("`sensitivity`, 100 normal pairs", correlation, 0.95),
-    Case("`mean` of `runs_needed` runs, pilot of 30", planned, 0.95),
+    Case("`mean`, 30 normal", lambda rng: reroll.mean(rng.normal(size=30), 0)),
+    Case("`mean`, 10 exponential", lambda rng: reroll.mean(rng.exponential(size=10), 1)),
+    Case("`proportion`, 100 at 0.1", lambda r: reroll.proportion(r.random(100) < 0.1, 0.1)),
+    Case("`quantile`, 0.9 of 200", lambda rng: reroll.quantile(rng.random(200), 0.9, 0.9)),
+    Case("`difference`, 10 and 30 normal, unequal spreads", welch),
+    Case("`difference`, 20 pairs", paired),
+    Case("`ratio`, arrivals over hours, 50 runs", rate),
+    Case("`ratio`, x² over x, 30 exponential", lambda rng: cycles(rng, 30)),
+    Case("`batch_means`, load 0.5, 10,000 waits", lambda r: steady_wait(r, 0.5, 10_000)),
+    Case("`batch_means`, load 0.8, 50,000 waits", lambda r: steady_wait(r, 0.8, 50_000)),
+    Case("The same after `warmup_length`", steady_wait_after_mser),
+    Case("`batch_means`, load 0.9, 2,000 waits", lambda r: steady_wait(r, 0.9, 2_000)),
+    Case("`bootstrap`, `np.std` of 100 normal", lambda r: deviation(r, r.normal(size=100))),
+    Case("`bootstrap`, `np.std` of 20 exponential", lambda r: deviation(r, r.exponential(size=20))),
+    Case("`sensitivity`, 100 normal pairs", correlation),
+    Case("`mean` of `runs_needed` runs, pilot of 30", planned),
 ]
 
 
@@ -102,12 +102,14 @@ def under_seeds(case, seeds):
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
 def test_an_interval_covers_as_often_as_the_docs_say(case):
     seeds = 200
+    page = (Path(__file__).parents[2] / "docs/methods.md").read_text(encoding="utf-8")
+    coverage = float(page.split(f"| {case.name} | ")[1].split("%")[0]) / 100
     estimates = under_seeds(case, seeds)
     found = calibrate(estimates, len(CASES))
-    luck = 3 * math.sqrt(case.coverage * (1 - case.coverage) / seeds)
-    assert found.coverage == pytest.approx(case.coverage, abs=luck)
+    luck = 3 * math.sqrt(coverage * (1 - coverage) / seeds)
+    assert found.coverage == pytest.approx(coverage, abs=luck)
     assert not found.biased
-    if case.coverage > 0.9:
+    if coverage > 0.9:
         assert not any(estimate.caution for estimate in estimates)
 
 
@@ -116,5 +118,4 @@ if __name__ == "__main__":
         estimates = under_seeds(case, 4000)
         found = calibrate(estimates, 1)
         cautions = sum(1 for estimate in estimates if estimate.caution)
-        verdict = "fails" if found.biased else "passes"
-        print(f"| {case.name} | {found.coverage:.1%} | {cautions:,} | {verdict} |", flush=True)
+        print(f"| {case.name} | {found.coverage:.1%} | {cautions:,} |", flush=True)

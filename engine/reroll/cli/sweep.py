@@ -58,7 +58,10 @@ def _show(result: Sweep) -> None:
         console.show("  hint: draw from `rng`, not from an unseeded generator or the clock\n")
     if result.calibrations:
         header = ["Estimate", "Bias", "Detectable", "Coverage", "Verdict"]
-        rows = [[name, *_cells(found, result.estimates[name])] for name, found in result.calibrations.items()]
+        rows = [
+            [name, *_cells(found, result.estimates[name])]
+            for name, found in result.calibrations.items()
+        ]
         console.show_table(header, rows)
         console.show(
             f"\n± is one Monte Carlo standard error. A bias fails at the {LEVEL} level over all "

@@ -50,16 +50,14 @@ class Values:
 @contextmanager
 def computed(job: Job, draws: bool = True) -> Iterator[Values]:
     """Run the job's code. Its workspace stays open for the block, since templates call the code."""
-    with workspace(job) as space, collecting() as cautions:
-        values = compute(job, space, draws)
-        values.cautions = cautions
-        yield values
+    with workspace(job) as space:
+        yield compute(job, space, draws)
 
 
-def cautions_as_warnings(job: Job, values: Values) -> list[Fault]:
+def cautions_as_warnings(job: Job, cautions: list[Caution]) -> list[Fault]:
     """Each caution once, at the innermost line of the user's own code that led to it."""
     faults = []
-    for caution in values.cautions:
+    for caution in cautions:
         places = (place_of(job, frame.filename, frame.lineno) for frame in reversed(caution.stack))
         place = next(filter(None, places), Place(job.source))
         faults.append(Fault(caution.message, place, caution.hint))
@@ -74,9 +72,10 @@ def compute(job: Job, space: Workspace, draws: bool = True) -> Values:
         values = Values(space, Simulation(job, space.root), draws, provenance)
         values.chunk_results = stored.stored_results(job)
         return values
-    with stored.offered_on_failure(job), watching(provenance):
+    with stored.offered_on_failure(job), watching(provenance), collecting() as cautions:
         simulation = Simulation(job, space.root)
         values = Values(space, simulation, draws, provenance, simulation.results())
+        values.cautions = cautions
         _run_chunks(job, values)
     return values
 

@@ -4,7 +4,16 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from reroll.stats.estimates import ROUNDING, Approximate, Estimate, Quantile, Ratio, chance_of_at_most, mean, proportion
+from reroll.stats.estimates import (
+    ROUNDING,
+    Approximate,
+    Estimate,
+    Quantile,
+    Ratio,
+    chance_of_at_most,
+    mean,
+    proportion,
+)
 
 LEVEL = 0.001  # the chance that a sweep of a right simulation fails, over all of its estimates
 POWER = 0.9  # with which it finds the bias that it calls detectable

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NoReturn
 
 import jinja2
@@ -17,6 +17,7 @@ from reroll.errors import Place, ReportError, shorten, suggest
 from reroll.source.chunks import ignored_options
 from reroll.source.document import BODY
 from reroll.source.job import Job
+from reroll.stats.cautions import collecting
 from reroll.stats.streams import seed_globals
 from reroll.text.decoding import printable
 from reroll.text.passage import LIFTED_SLOT
@@ -33,8 +34,10 @@ from reroll.weave.woven import Woven
 
 
 def weave(job: Job, values: Values) -> Woven:
-    with watching(values.provenance):  # templates call the code too
-        return _weave(job, values)
+    with watching(values.provenance), collecting() as cautions:  # templates call the code too
+        woven = _weave(job, values)
+    warnings = (*woven.document.warnings, *cautions_as_warnings(job, values.cautions + cautions))
+    return replace(woven, document=replace(woven.document, warnings=warnings))
 
 
 def _weave(job: Job, values: Values) -> Woven:
@@ -55,7 +58,7 @@ def _weave(job: Job, values: Values) -> Woven:
             *chunks_in_comments(job, body),
             *switched_off(job, values),
         ),
-        warnings=(*job.warnings, *ignored_options(job.document.chunks), *cautions_as_warnings(job, values)),
+        warnings=(*job.warnings, *ignored_options(job.document.chunks)),
         abstract=() if is_handout else weaver.part(":abstract"),
         appendices=appendices(job, values, hidden),
     )

@@ -24,7 +24,7 @@ def compute_results(job: Job, pool: Pool) -> dict[str, Any]:
     token = for_trials.set(pool)
     try:
         with computed(job, draws=False) as values:
-            for fault in cautions_as_warnings(job, values):
+            for fault in cautions_as_warnings(job, values.cautions):
                 print(f"warning: {fault.under(job.root)}", file=sys.stderr)
             return values.results
     finally:
@@ -66,7 +66,7 @@ def _itemised(name: str, value: Any, depth: int = 0) -> Iterator[tuple[str, Any]
 
 def _cells(value: Any) -> list[str]:
     if isinstance(value, Estimate):
-        interval = numbers.write(Interval(value))
+        interval = str(numbers.write(Interval(value)))
         if value.level != USUAL_LEVEL:
             interval += f" ({100 * value.level:.10g}%)"
         exact = "" if value.exact is None else numbers.write(value.exact)
