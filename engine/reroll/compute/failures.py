@@ -4,7 +4,9 @@ import re
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from types import FrameType
 
+from reroll.compute.text_params import blame
 from reroll.errors import Place, ReportError, shorten
 from reroll.source.job import Job
 from reroll.text.decoding import decode
@@ -26,13 +28,17 @@ def place_of(job: Job, filename: str | None, line: int | None) -> Place | None:
 
 
 def frames_of(job: Job, error: BaseException) -> list[tuple[Place, str]]:
+    return [(place, frame.f_code.co_name) for frame, place in _users_frames(job, error)]
+
+
+def _users_frames(job: Job, error: BaseException) -> list[tuple[FrameType, Place]]:
     frames = list(traceback.walk_tb(error.__traceback__))
     # SimPy raises a copy of a process's error, whose cause has the frames of the process.
     while (cause := error.__cause__) and cause is not error and repr(cause) == repr(error):
         frames += traceback.walk_tb(cause.__traceback__)
         error = cause
     return [
-        (place, frame.f_code.co_name)
+        (frame, place)
         for frame, line in frames
         if (place := place_of(job, frame.f_code.co_filename, line))
     ]
@@ -54,17 +60,18 @@ def users_code(job: Job, fallback: Callable[[], Place]) -> Iterator[None]:
 def _explain(job: Job, error: BaseException, fallback: Callable[[], Place]) -> ReportError:
     frames = frames_of(job, error)
     place = frames[-1][0] if frames else fallback()
-    message, hint = f"{type(error).__name__}: {shorten(str(error), 2000)}".removesuffix(": "), ""
+    message = f"{type(error).__name__}: {shorten(str(error), 2000)}".removesuffix(": ")
+    hint = blame(job, error, _users_frames(job, error))
     notes = list(map(str, getattr(error, "__notes__", ())))  # such as which run of a model failed
     match error:
         case ReportError(faults=[fault, *_]):
-            return ReportError(fault.message, place, fault.hint)
+            return ReportError(fault.message, place, hint or fault.hint)
         case SyntaxError():
             place = place_of(job, error.filename, error.lineno) or place
             message = f"{type(error).__name__}: {error.msg}"
         case ValueError() if str(error) and re.search(r"(^|:)\s*raise ", place.text):
             line = Place(place.file, place.line, cell=place.cell)
-            return ReportError(str(error), line, detail="\n".join(notes))
+            return ReportError(str(error), line, hint, detail="\n".join(notes))
         case SystemExit():
             message, hint = f"the code called exit({error.code!r})", "return a value instead"
         case EOFError():

@@ -58,7 +58,11 @@ def _weave(job: Job, values: Values) -> Woven:
             *chunks_in_comments(job, body),
             *switched_off(job, values),
         ),
-        warnings=(*job.warnings, *ignored_options(job.document.chunks)),
+        warnings=(
+            *job.warnings,
+            *values.simulation.doubtful_params(),
+            *ignored_options(job.document.chunks),
+        ),
         abstract=() if is_handout else weaver.part(":abstract"),
         appendices=appendices(job, values, hidden),
     )

@@ -1,0 +1,57 @@
+import pytest
+
+from markup.pages import page
+from reroll import ReportError
+
+SIMULATION = "from reroll import result\n\n@result\ndef total(n{}):\n    return {}\n"
+
+
+def document(value, body, more=""):
+    return f"---\n{more}params:\n  n: {value}\n---\n{body}\n"
+
+
+def hint_of(project, text):
+    with pytest.raises(ReportError) as raised:
+        page(project, text)
+    return raised.value.faults[0].hint
+
+
+@pytest.mark.parametrize(
+    ("value", "body", "advice"),
+    [
+        ("023", "```{python}\nlist(range(n))\n```", "type 23"),
+        ("0,15", "```{python}\nrng.random(3) < params.n\n```", "type 0.15"),
+        ("1/4", "```{python}\ntwice = n * 2\n1 - twice\n```", "type 0.25"),
+        ("15%", "{{ n | percent }}", "type 0.15"),
+        ("10^6", "{{ n + 1 }}", "type 1e6"),
+        ("[1, 02]", "{{ n | sum }}", "type 2"),
+        ("'12'", "`{python} n / 2`", "type 12 without quotes"),
+    ],
+)
+def test_a_failure_on_text_names_the_param(project, value, body, advice):
+    hint = hint_of(project, document(value, body))
+    assert "the param `n" in hint
+    assert advice in hint
+
+
+def test_so_does_one_in_a_simulation(project):
+    project.write("model.py", SIMULATION.format(", rng", "rng.binomial(10, n)").encode())
+    hint = hint_of(project, document("0,15", "{{ total }}", "simulation: model.py\n"))
+    assert "the param `n` (line 4 of doc.md) was read as the text '0,15'" in hint
+
+
+@pytest.mark.parametrize("code", ["len(n) / 0", "'a' + 1"])
+def test_another_failure_does_not_blame_it(project, code):
+    assert hint_of(project, document("023", f"{{{{ n }}}} `{{python}} {code}`")) == ""
+
+
+def test_text_that_raises_nothing_is_a_warning(project):
+    read = page(project, document("023", "{{ n * 2 }}"))
+    assert read.warnings == [(3, "`n` is read as the text '023', not as a number")]
+
+
+def test_quotes_or_an_annotation_say_what_is_meant(project):
+    assert not page(project, document("'023'", "{{ n }}")).warnings
+    project.write("model.py", SIMULATION.format(": int", "n * 2").encode())
+    read = page(project, document("023", "{{ total }}", "simulation: model.py\n"))
+    assert (read.text, read.warnings) == ("46", [])
