@@ -168,7 +168,12 @@ def _with_values(reader: Reader, tex: str) -> str:
 
 def _needs_brackets(before: str, number: str, after: str) -> bool:
     is_base = after.startswith("^") and not before.endswith("_")
-    if is_base and re.search(r"^-|\\frac|\\times|\\text", number):
+    if is_base and re.search(r"^-|\\frac|\\times|\\text|\\pm|\^", number):
+        return True
+    is_factor = before.endswith(("-", r"\times", r"\cdot")) or after.startswith(
+        (r"\times", r"\cdot")
+    )
+    if is_factor and r"\pm" in number:
         return True
     follows_sign = before.endswith(("-", "+", r"\times", r"\cdot", r"\pm"))
     if follows_sign and number.startswith("-"):

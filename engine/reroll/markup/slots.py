@@ -70,6 +70,8 @@ def _read_slot(reader: Reader, token: Token) -> n.Nodes:
 
 
 def _with_place(place: Place, node: n.Node) -> n.Node:
+    if isinstance(node, n.Notice) and not node.fault.place:
+        node = replace(node, fault=replace(node.fault, place=place))
     return node if node.place.file else replace(node, place=place)
 
 

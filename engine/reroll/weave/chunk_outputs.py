@@ -9,7 +9,7 @@ from reroll.document import nodes as n
 from reroll.errors import Fault
 from reroll.source.chunks import Chunk, Options
 from reroll.weave import chunk_figures, frames, knitted
-from reroll.weave.numbers import Shown
+from reroll.weave.numbers import GROUPED_FROM, Shown
 from reroll.weave.placing import Placer, Ungrouped
 
 _KABLE_CAPTION = re.compile(r"(?m)^Table: .+\n\n\|")
@@ -63,7 +63,7 @@ def _inline_value(value: Any, is_foreign: bool) -> Any:
     """Other tools print a value as Python does. We typeset it, and group digits from 10,000."""
     if not is_foreign:
         is_whole = isinstance(value, Integral) and not isinstance(value, bool)
-        return Ungrouped(int(value)) if is_whole and 0 <= int(value) < 10_000 else value
+        return Ungrouped(int(value)) if is_whole and abs(int(value)) < GROUPED_FROM else value
     if isinstance(value, Number) and not isinstance(value, bool):
         return Shown(re.sub("^-", "−", str(value)), tex=str(value))
     is_ours = type(value).__module__.startswith("reroll.")

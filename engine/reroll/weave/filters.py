@@ -1,6 +1,7 @@
 """The filters that give a number its form."""
 
 from collections.abc import Callable
+from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
@@ -9,28 +10,75 @@ from jinja2.filters import do_round
 
 from reroll.errors import ReportError
 from reroll.stats.estimates import Estimate
-from reroll.text.tex import tex_text
-from reroll.weave import numbers
+from reroll.weave import numbers, uncertainty, units
 from reroll.weave.numbers import Interval, Shown, Unit
+
+SIGNIFICANCE_LEVELS = (Decimal("0.001"), Decimal("0.01"), Decimal("0.05"), Decimal("0.1"))
 
 
 def digits(value: Any, places: int | None = None) -> Shown:
     """A decimal with `places` decimals."""
-    return numbers.write(value, places)
+    return uncertainty.write(value, places)
 
 
 def significant(value: Any, figures: int = 3) -> Shown:
     """A decimal with so many significant figures."""
+    return _to_figures("significant", value, figures, Unit())
+
+
+def scientific(value: Any, figures: int | None = None) -> Shown:
+    """`2.1 × 10¹¹`. An estimate has the figures that it supports, unless they are given."""
+    notation = Unit(is_scientific=True)
+    if figures is None:
+        return uncertainty.write(value, None, notation)
+    return _to_figures("scientific", value, figures, notation)
+
+
+def _to_figures(name: str, value: Any, figures: int, notation: Unit) -> Shown:
     if not isinstance(figures, int) or not 0 < figures <= 15:
-        raise ReportError(f"`significant` takes from 1 to 15 figures, not {figures!r}")
+        raise ReportError(f"`{name}` takes from 1 to 15 figures, not {figures!r}")
+    if isinstance(value, Interval):
+        return uncertainty.interval_to_figures(value, figures, notation)
+    if isinstance(value, Estimate) and uncertainty.is_one_sided(value):
+        return uncertainty.write(value, None, notation)
     size = value.value if isinstance(value, Estimate) else value
-    if not size or not (number := numbers.decimal(size)).is_finite():
-        return numbers.write(size)
-    return numbers.to_precision(size, figures - 1 - numbers.figures(number, figures).adjusted())
+    return numbers.to_figures(size, figures, notation)
+
+
+def p_value(value: Any, places: int = 3, name: str = "") -> Shown:
+    """`0.032` or `< 0.001`; with a name, `p = 0.032` or `p < 0.001`."""
+    if not isinstance(places, int) or not 0 < places <= 15:
+        hint = 'for "p = 0.032", write p_value(name="p")'
+        raise ReportError(f"`p_value` takes from 1 to 15 decimals, not {places!r}", hint=hint)
+    sign, number = _p_value(value.value if isinstance(value, Estimate) else value, places)
+    if name:
+        return Shown(f"{name}\xa0{sign}\xa0{number}", f"{Shown(name).tex}{sign}{number.tex}")
+    return number if sign == "=" else Shown(f"{sign}\xa0{number}", f"{sign}{number.tex}")
+
+
+def _p_value(value: Any, places: int) -> tuple[str, Shown]:
+    if value is None or (chance := numbers.decimal(value)).is_nan():
+        return "=", Shown(numbers.UNDEFINED)
+    if not 0 <= chance <= 1:
+        raise ReportError(f"a p-value lies between 0 and 1, and {numbers.write(value)} does not")
+    least = Decimal(1).scaleb(-places)
+    if chance < least:
+        return "<", numbers.write(least, places)
+    if chance > 1 - least:
+        return ">", numbers.write(1 - least, places)
+    # 0.0496 must not read as 0.050, beside a sentence that calls it significant.
+    for _ in range(numbers.EXTRA_DIGITS):
+        near = numbers.rounded(chance, places)
+        if near == chance or near not in SIGNIFICANCE_LEVELS:
+            break
+        places += 1
+    return "=", numbers.write(chance, places)
 
 
 def percent(value: Any, places: int | None = None) -> Shown:
-    return numbers.write(value, places, Unit(suffix="%", shift=2))
+    if units.is_quantity(value):
+        value = value.m_as("dimensionless")
+    return uncertainty.write(value, places, numbers.PERCENT)
 
 
 def money(value: Any, places: int | None = None, symbol: str = "$") -> Shown:
@@ -43,15 +91,19 @@ def money(value: Any, places: int | None = None, symbol: str = "$") -> Shown:
     elif places is None and value is not None:
         amount = numbers.decimal(value)
         places = 0 if amount == amount.to_integral_value() else 2
-    return numbers.write(value, places, currency)
+    return uncertainty.write(value, places, currency)
 
 
 def unit(value: Any, name: str, places: int | None = None) -> Shown:
-    """`0.25 mm`. The unit stays on the number's line, and is upright in math."""
-    number = value if isinstance(value, Shown) else numbers.write(value, places)
-    if number == numbers.UNDEFINED:
-        return number
-    return Shown(f"{number}\xa0{name}", rf"{number.tex}\,\text{{{tex_text(name)}}}")
+    """`0.25 mm`. A quantity is converted to the unit."""
+    if units.is_quantity(value):
+        value = value.m_as(name)
+    if isinstance(value, Shown):
+        return units.attach(value, name)
+    sign = units.symbol(name)
+    if sign in ("°", "%"):  # on both ends of an interval
+        return uncertainty.write(value, places, Unit(suffix=str(sign)))
+    return units.attach(uncertainty.write(value, places, Unit(vast=numbers.VAST_IF_MEASURED)), name)
 
 
 def fraction(value: Any) -> Shown:
@@ -60,10 +112,23 @@ def fraction(value: Any) -> Shown:
     return numbers.fraction(value) if is_finite else numbers.write(value)
 
 
-def interval(value: Any) -> Interval:
+def interval(value: Any, level: bool = True) -> Interval:
+    """`0.30 to 0.70`. Without `level`, it is for the sentence to state one other than 95%."""
+    return Interval(_estimate("interval", value, level), level)
+
+
+def plus_minus(value: Any, level: bool = True) -> Interval:
+    """`3.42 ± 0.05`: the value, and how far its interval reaches."""
+    return Interval(_estimate("plus_minus", value, level), level, is_margin=True)
+
+
+def _estimate(name: str, value: Any, level: Any) -> Estimate:
     if not isinstance(value, Estimate):
-        raise ReportError("`interval` takes an estimate, from mean(), proportion() or quantile()")
-    return Interval(value)
+        raise ReportError(f"`{name}` takes an estimate, from mean(), proportion() or quantile()")
+    if not isinstance(level, bool):
+        hint = f"set a level where it is estimated, or decimals with `{name} | digits(2)`"
+        raise ReportError(f"`{name}` takes level=true or level=false, not {level!r}", hint=hint)
+    return value
 
 
 def plural(count: Any, one: str, many: str | None = None) -> str:
@@ -83,7 +148,10 @@ def _strict(function: Callable[..., Any]) -> Callable[..., Any]:
     def checked(value: Any, *arguments: Any, **named: Any) -> Any:
         if isinstance(value, Undefined):
             str(value)  # raises the error that names it
-        if getattr(value, "shape", None) == ():
+        if units.is_quantity(value) and function in (digits, significant, scientific, fraction):
+            number = checked(value.magnitude, *arguments, **named)
+            return units.attach(number, units.name_of(value))
+        if getattr(value, "shape", None) == () and not units.is_quantity(value):
             value = value.item() if value.dtype.kind != "f" else value[()]
         return function(value, *arguments, **named)
 
@@ -92,6 +160,9 @@ def _strict(function: Callable[..., Any]) -> Callable[..., Any]:
 
 FILTERS = {
     function.__name__: _strict(function)
-    for function in (digits, significant, percent, money, unit, fraction, interval, plural)
+    for function in (
+        *(digits, significant, scientific, p_value, percent, money, unit, fraction),
+        *(interval, plus_minus, plural),
+    )
 }
 ROUND = _strict(_round)

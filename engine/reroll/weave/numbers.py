@@ -15,8 +15,13 @@ UNDEFINED = "undefined"
 SIGNIFICANT = 4
 MOST_PLACES = 100
 READABLE = 10**6  # a fraction with a longer part prints as a decimal
+TYPED_FIGURES = 6  # a float with no more than these prints in full
+EXTRA_DIGITS = 4  # that an interval may take, to agree with its verdict
+GROUPED_FROM = 10_000  # in a column, or from inline code
+# Powers of ten. Outside them a number is written in scientific notation.
+SMALLEST_PLAIN, VAST, VAST_IF_MEASURED, VAST_IF_WHOLE = -5, 15, 9, 24
 _WIDE = Context(prec=1000, rounding=ROUND_HALF_UP, Emax=10**9, Emin=-(10**9))
-_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 class Shown(str):
@@ -27,15 +32,18 @@ class Shown(str):
     def __new__(cls, text: str, tex: str | None = None) -> Self:
         shown = super().__new__(cls, text)
         plain = re.sub(r"[$%&#_]", r"\\\g<0>", text.replace("−", "-").replace(",", "{,}"))
+        plain = plain.replace("°", r"{}^{\circ}")
         shown.tex = tex or (rf"\text{{{text}}}" if text == UNDEFINED else plain)
         return shown
 
 
 @dataclass(frozen=True)
 class Interval:
-    """The 95% interval of an estimate, still to be given a unit."""
+    """The interval of an estimate, still to be given a unit."""
 
     estimate: Estimate
+    states_level: bool = True
+    is_margin: bool = False  # as 3.42 ± 0.05
 
 
 @dataclass(frozen=True)
@@ -43,18 +51,28 @@ class Unit:
     prefix: str = ""
     suffix: str = ""
     shift: int = 0  # a percentage moves the point two places
+    vast: int = VAST
+    is_scientific: bool = False  # whatever its size
+
+
+NO_UNIT = Unit()
+PERCENT = Unit(suffix="%", shift=2)
 
 
 def is_number(value: Any) -> bool:
     return isinstance(value, Real | Decimal | Estimate | Interval) and not isinstance(value, bool)
 
 
-def write(value: Any, places: int | None = None, unit: Unit = Unit()) -> Shown:
-    """A number with `places` decimals, or with as many as it deserves."""
+def check_places(places: Any) -> None:
     if places is not None and (not isinstance(places, Integral) or abs(int(places)) > MOST_PLACES):
         raise ReportError(
             f"decimals are counted in whole numbers up to {MOST_PLACES}, not {places!r}"
         )
+
+
+def write(value: Any, places: int | None = None, unit: Unit = Unit()) -> Shown:
+    """A number with `places` decimals, or with as many as it deserves."""
+    check_places(places)
     if isinstance(value, Interval):
         return _interval(value.estimate, places, unit)
     if isinstance(value, Estimate):
@@ -73,17 +91,35 @@ def to_precision(
     if value in (math.inf, -math.inf):
         return Shown("∞", r"\infty") if value > 0 else Shown("−∞", r"-\infty")
     number = decimal(value).scaleb(unit.shift, _WIDE)
-    if number and number.adjusted() >= (24 if isinstance(value, Integral) else 15):
-        known = SIGNIFICANT if places is None else max(number.adjusted() + places + 1, 1)
-        shown = figures(number, known if known <= 15 else SIGNIFICANT)
-        return _scientific(_WIDE.normalize(shown), unit)
-    if places is None and number and number.adjusted() < -5:
+    if number and (unit.is_scientific or number.adjusted() >= _vast(value, unit, is_fixed)):
+        if places is None or number.adjusted() + places >= 15:
+            return _scientific(_WIDE.normalize(figures(number, natural_figures(number))), unit)
+        return _scientific(rounded(number, places), unit)
+    if places is None and number and number.adjusted() < SMALLEST_PLAIN:
         return _scientific(_WIDE.normalize(figures(number, SIGNIFICANT)), unit)
     places = natural_places(number) if places is None else int(places)
-    rounded = _round(number, places)
-    if not is_fixed and places > 9 and rounded.adjusted() < -5:
-        return _scientific(rounded, unit) if rounded else Shown(f"{unit.prefix}0{unit.suffix}")
-    return _positional(rounded, unit)
+    near = rounded(number, places)
+    is_tiny = not is_fixed and places > 9 and near.adjusted() < SMALLEST_PLAIN
+    return _scientific(near, unit) if is_tiny or unit.is_scientific else _positional(near, unit)
+
+
+def to_figures(value: Any, count: int, unit: Unit = Unit()) -> Shown:
+    """A number with `count` significant figures."""
+    if value is None or not (number := decimal(value)) or not number.is_finite():
+        return write(value, None, unit)
+    near = figures(number.scaleb(unit.shift, _WIDE), count)
+    near = rounded(near, count - 1 - near.adjusted())  # with its trailing zeros
+    if unit.is_scientific or not SMALLEST_PLAIN <= near.adjusted() < VAST_IF_MEASURED:
+        return _scientific(near, unit)
+    return _positional(near, unit)
+
+
+def _vast(value: Any, unit: Unit, is_fixed: bool) -> int:
+    """The power of ten from which a number is too long. A count keeps its digits for longer."""
+    is_whole = isinstance(value, Integral)
+    if unit.vast < VAST and not is_fixed and (not is_whole or is_round(decimal(value))):
+        return unit.vast
+    return VAST_IF_WHOLE if is_whole else VAST
 
 
 def figures(number: Decimal, count: int) -> Decimal:
@@ -102,10 +138,19 @@ def decimal(value: Any) -> Decimal:
     return Decimal(f"{float(str(value)):.15g}")  # without the dust of 0.1 + 0.2
 
 
+def is_round(number: Decimal) -> bool:
+    """Whether it has so few figures that someone could have typed it."""
+    return len(_WIDE.normalize(number).as_tuple().digits) <= TYPED_FIGURES
+
+
+def natural_figures(number: Decimal) -> int:
+    return len(_WIDE.normalize(number).as_tuple().digits) if is_round(number) else SIGNIFICANT
+
+
 def natural_places(number: Decimal) -> int:
     """All the decimals of a number that someone could have typed; else four figures."""
     exact = Context(prec=12).normalize(number).as_tuple()
-    if len(exact.digits) <= 6 or int(exact.exponent) >= 0:
+    if len(exact.digits) <= TYPED_FIGURES or int(exact.exponent) >= 0:
         return max(-int(exact.exponent), 0)
     return max(SIGNIFICANT - 1 - figures(number, SIGNIFICANT).adjusted(), 0)
 
@@ -136,7 +181,9 @@ def _simplest(number: Decimal) -> Fraction:
     return simple if figures(decimal(simple), 15) == number else Fraction(number)
 
 
-def _round(number: Decimal, places: int) -> Decimal:
+def rounded(number: Decimal, places: int) -> Decimal:
+    if not number.is_finite():
+        return number
     return number.quantize(Decimal(1).scaleb(-places, _WIDE), context=_WIDE)
 
 
@@ -145,10 +192,16 @@ def _positional(number: Decimal, unit: Unit) -> Shown:
 
 
 def _scientific(number: Decimal, unit: Unit) -> Shown:
+    if not number:
+        return Shown(f"{unit.prefix}0{unit.suffix}")
     power = number.adjusted()
     mantissa = _positional(number.scaleb(-power, _WIDE), Unit(unit.prefix))
-    text = f"{mantissa}\xa0×\xa010{str(power).translate(_SUPERSCRIPTS)}{unit.suffix}"
-    return Shown(text, rf"{mantissa.tex}\times 10^{{{power}}}{Shown(unit.suffix).tex}")
+    return times_ten(mantissa, power, unit.suffix)
+
+
+def times_ten(mantissa: Shown, power: int, suffix: str) -> Shown:
+    text = f"{mantissa}\xa0×\xa010{str(power).translate(SUPERSCRIPTS)}{suffix}"
+    return Shown(text, rf"{mantissa.tex}\times 10^{{{power}}}{Shown(suffix).tex}")
 
 
 def _interval(estimate: Estimate, places: int | None, unit: Unit) -> Shown:
@@ -161,10 +214,14 @@ def _interval(estimate: Estimate, places: int | None, unit: Unit) -> Shown:
     if places is not None and estimate.covers is not None:
         # Rounding must not move an end across the exact value, or the verdict would look false.
         exact, low, high = (decimal(x).scaleb(unit.shift, _WIDE) for x in (estimate.exact, *ends))
-        for _ in range(4):
-            if (_round(low, places) <= exact <= _round(high, places)) == estimate.covers:
+        for _ in range(EXTRA_DIGITS):
+            if (rounded(low, places) <= exact <= rounded(high, places)) == estimate.covers:
                 break
             places += 1
     start = to_precision(-math.inf if ends[0] is None else ends[0], places, unit, is_fixed)
     end = to_precision(math.inf if ends[1] is None else ends[1], places, unit, is_fixed)
+    return from_to(start, end)
+
+
+def from_to(start: Shown, end: Shown) -> Shown:
     return Shown(f"{start} to {end}", rf"[{start.tex},\ {end.tex}]")

@@ -18,7 +18,8 @@ from reroll.source import dates
 from reroll.source.job import Job
 from reroll.text.decoding import printable
 from reroll.text.passage import END, NUMBER, TEXT
-from reroll.weave import numbers
+from reroll.weave import numbers, uncertainty, units
+from reroll.weave.filters import unit
 from reroll.weave.fragments import Block, Fragment
 from reroll.weave.numbers import Shown
 from reroll.weave.syntax import without_marks
@@ -108,11 +109,13 @@ def as_text(value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, Ungrouped):
-        return Shown(str(int(value)))
+        return Shown(str(int(value)).replace("-", "−"))
     if isinstance(value, Fraction):
         return numbers.fraction(value, numbers.READABLE)
     if value is None or numbers.is_number(value):
-        return numbers.write(value)
+        return uncertainty.write(value)
+    if units.is_quantity(value):
+        return _quantity(value)
     if type(value) is date:
         return dates.spell(value)
     if callable(value) and hasattr(value, "__name__"):
@@ -124,6 +127,13 @@ def as_text(value: Any) -> str:
     if " at 0x" in (text := str(value)):
         raise ReportError(f"a {type(value).__name__} has no text to show", hint="show its parts")
     return text
+
+
+def _quantity(value: Any) -> str:
+    size = value.magnitude
+    if isinstance(size, np.ndarray):
+        size = as_text(size)
+    return unit(size, units.name_of(value)) if size != "" else ""
 
 
 def _series(value: Iterable[Any]) -> str:

@@ -1,60 +1,147 @@
-"""Rows, arrays and DataFrames as tables."""
+"""The `table` filter: rows, arrays, dicts and DataFrames as tables."""
 
-import math
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice
-from numbers import Integral, Real
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
-from reroll import limits
-from reroll.compute.serialise import members_of
+from jinja2 import Undefined
+
 from reroll.document import nodes as n
-from reroll.errors import ReportError, suggest
+from reroll.document.plain import plain_text
+from reroll.errors import Fault, ReportError, suggest
+from reroll.stats.estimates import Estimate
 from reroll.text.decoding import printable
-from reroll.weave import numbers
-from reroll.weave.filters import FILTERS
+from reroll.weave import table_data
+from reroll.weave.columns import MISSING, OF_ESTIMATES, Format, formatted, grouped_alike
 from reroll.weave.fragments import Block, Fragment
-from reroll.weave.placing import Placer
+from reroll.weave.numbers import Interval
+from reroll.weave.placing import Placer, as_text
+from reroll.weave.table_data import Data
+from reroll.weave.uncertainty import WithLevel, is_one_sided, level_text
 
-Format = str | int | None
-_FORMATS = FILTERS.keys() - {"unit", "plural"}  # those need a word
-
-
-Columns = Sequence[str] | Mapping[str, str] | None
+Columns = Sequence[str] | Mapping[Any, str] | None
 Formats = Sequence[Format] | Format
 
 
-def table(placer: Placer, data: Any, columns: Columns = None, formats: Formats = None) -> Block:
-    """The filter."""
-    return Block(table_node(placer, data, columns, formats))
+@dataclass(frozen=True)
+class _Column:
+    header: n.Nodes
+    values: list[Any]
+    form: Format
 
 
-def table_node(
-    placer: Placer, data: Any, columns: Columns = None, formats: Formats = None
-) -> n.Table:
+def table(
+    placer: Placer,
+    data: Any,
+    columns: Columns = None,
+    formats: Formats = None,
+    intervals: bool = False,
+    index: bool | None = None,
+) -> Block:
     """`columns` gives the headers in Markdown; as a mapping it picks the columns too."""
-    names, rows = _names_and_rows(data)
+    if isinstance(data, Undefined):
+        str(data)  # raises the error that names it
     if isinstance(columns, Mapping):
-        if unknown := [name for name in columns if name not in names]:
-            hint = suggest(str(unknown[0]), map(str, names))
-            raise ReportError(f"the table has no column `{unknown[0]}`", hint=hint)
-        rows = [[row[names.index(name)] for name in columns] for row in rows]
-        columns = list(columns.values())
-    width = len(rows[0]) if rows else len(columns or names)
+        if index is None and "" in columns:  # the name of an index that has none
+            index = True
+        found = _picked(table_data.read(data, None, index), columns)
+        columns = [columns.get(name, "") for name in found.names]
+    else:
+        listed = columns or (formats if _is_list(formats) else None)
+        found = table_data.read(data, len(listed) if isinstance(listed, Sequence) else None, index)
+    parts = _columns(placer, found, columns, formats)
+    if intervals:
+        has_headers = any(part.header for part in parts)
+        parts = [each for part in parts for each in _with_interval(part, has_headers)]
+    cells = [_cells(placer, part) for part in parts]
+    if found.lost_index:
+        cells[0][-1] += (_index_warning(),)
+    rows = tuple(_row(row) for row in zip(*cells, strict=True))
+    return Block(n.Table(n.UNPLACED, rows))
+
+
+def _picked(data: Data, columns: Mapping[Any, str]) -> Data:
+    if unknown := [name for name in columns if name not in data.names]:
+        hint = suggest(str(unknown[0]), map(str, data.names))
+        raise ReportError(f"the table has no column `{unknown[0]}`", hint=hint)
+    names = list(columns)
+    if data.is_grid and "" not in names:
+        names.insert(0, "")
+    rows = [[row[data.names.index(name)] for name in names] for row in data.rows]
+    return Data(names, rows, data.is_grid)
+
+
+def _is_list(formats: Formats) -> bool:
+    return isinstance(formats, Sequence) and not isinstance(formats, str)
+
+
+def _columns(
+    placer: Placer, data: Data, columns: Sequence[str] | None, formats: Any
+) -> list[_Column]:
+    width = len(data.rows[0]) if data.rows else len(columns or data.names)
+    if not width:
+        raise ReportError("this table has no rows", hint="give `columns`, to show its header alone")
     if columns:
         headers = [_header(placer, markdown) for markdown in columns]
     else:
-        headers = [placer.nodes(name) for name in names]
-    if not isinstance(formats, Sequence) or isinstance(formats, str):
-        formats = [formats] * width
-    if not width:
-        raise ReportError("this table has no rows", hint="give `columns`, to show its header alone")
-    lengths = {len(headers) or width, len(formats), *map(len, rows)}
-    if lengths != {width}:
-        raise ReportError("a table's rows, `columns` and `formats` must all have the same length")
-    shown = [_formatted([row[index] for row in rows], formats[index]) for index in range(width)]
-    body = [[placer.nodes(value) for value in row] for row in zip(*shown, strict=True)]
-    return n.Table(n.UNPLACED, tuple(map(_row, [headers or [()] * width, *body])))
+        headers = [placer.nodes(name) for name in grouped_alike(data.names)] or [()] * width
+    if not _is_list(formats):
+        is_for_labels = not data.is_grid or formats in ("markdown", "math")
+        formats = [formats if is_for_labels else None] + [formats] * (width - 1)
+    if {len(headers), len(formats), *map(len, data.rows)} != {width}:
+        hint = "count the column that names the rows too" if data.is_grid else ""
+        message = "a table's rows, `columns` and `formats` must all have the same length"
+        raise ReportError(message, hint=hint)
+    return [
+        _Column(headers[position], [row[position] for row in data.rows], formats[position])
+        for position in range(width)
+    ]
+
+
+def _with_interval(column: _Column, has_headers: bool) -> list[_Column]:
+    """A column of estimates, and one of their intervals. Any other column stays alone."""
+    levels = {value.level for value in column.values if isinstance(value, Estimate)}
+    if not levels or column.form in OF_ESTIMATES:
+        return [column]
+    is_level_in_header = has_headers and len(levels) == 1
+    title = f"{level_text(min(levels))} interval" if is_level_in_header else "Interval"
+    values, intervals = [], []
+    for value in column.values:
+        is_estimate = isinstance(value, Estimate)
+        if is_estimate and is_one_sided(value):  # its bound is in the next column
+            values.append(replace(value, low=value.value, high=value.value))
+        else:
+            values.append(value)
+        intervals.append(Interval(value, not is_level_in_header) if is_estimate else None)
+    header = (n.Text(n.UNPLACED, title),) if has_headers else ()
+    form = None if column.form == "fraction" else column.form
+    return [replace(column, values=values), _Column(header, intervals, form)]
+
+
+def _cells(placer: Placer, column: _Column) -> list[n.Nodes]:
+    """The header, then the body. A confidence level that the whole column shares is said once."""
+    header = column.header
+    values = formatted(placer, column.values, column.form)
+    values = [as_text(value) if isinstance(value, Interval) else value for value in values]
+    stated = [value for value in values if isinstance(value, WithLevel)]
+    missing = [value for value in values if isinstance(value, str) and value == MISSING]
+    levels = {value.level for value in stated}
+    if header and len(levels) == 1 and len(stated) + len(missing) == len(values):
+        values = [value.bare if isinstance(value, WithLevel) else value for value in values]
+        level = level_text(levels.pop())
+        if level not in _as_typed(header):
+            header += (n.Text(n.UNPLACED, f" ({level} confidence)"),)
+    return [header, *map(placer.nodes, values)]
+
+
+def _as_typed(header: n.Nodes) -> str:
+    return "".join(node.text if isinstance(node, n.Unread) else plain_text(node) for node in header)
+
+
+def _index_warning() -> n.Node:
+    message = "this table leaves out its index, which has whole numbers and no name"
+    hint = "write table(index=true) to show it, or table(index=false) if it is only row numbers"
+    return n.Notice(n.UNPLACED, Fault(message, None, hint))
 
 
 def _header(placer: Placer, markdown: Any) -> n.Nodes:
@@ -65,73 +152,3 @@ def _header(placer: Placer, markdown: Any) -> n.Nodes:
 
 def _row(cells: Sequence[n.Nodes]) -> n.Node:
     return n.Row(n.UNPLACED, tuple(n.Cell(n.UNPLACED, content) for content in cells))
-
-
-def _names_and_rows(data: Any) -> tuple[list[Any], list[list[Any]]]:
-    if type(data).__name__ == "Series" and hasattr(data, "to_frame"):
-        data = data.to_frame(data.name or "")
-    if type(data).__name__ == "DataFrame":
-        return _from_frame(data)
-    if isinstance(data, Mapping):
-        if not all(map(_is_series, data.values())):
-            return [], [list(pair) for pair in _bounded(data.items())]
-        if len({len(column) for column in data.values()}) > 1:
-            raise ReportError("a table's columns must all have the same length")
-        return list(data), [list(row) for row in _bounded(zip(*data.values(), strict=True))]
-    if isinstance(data, str) or not isinstance(data, Iterable):
-        raise ReportError("`table` takes rows, columns by name, an array or a DataFrame")
-    rows = _bounded(data)
-    records = [None if numbers.is_number(row) else members_of(row) for row in rows]
-    if records and all(record is not None for record in records):
-        names = list(dict.fromkeys(name for record in records for name in record or ()))
-        return names, [[(record or {}).get(name) for name in names] for record in records]
-    return [], [list(row) if _is_series(row) else [row] for row in rows]
-
-
-def _is_series(value: Any) -> bool:
-    return hasattr(value, "__len__") and not isinstance(value, str | Mapping)
-
-
-def _bounded(rows: Any) -> list[Any]:
-    taken = list(islice(rows, limits.TABLE_ROWS + 1))
-    hint = "show a summary, or the first rows"
-    limits.check(len(taken), limits.TABLE_ROWS, "rows in a table", hint=hint)
-    return taken
-
-
-def _from_frame(frame: Any) -> tuple[list[Any], list[list[Any]]]:
-    def label(name: Any) -> Any:
-        return " ".join(filter(None, map(str, name))) if isinstance(name, tuple) else name
-
-    names = [label(name) for name in frame.columns]
-    if not hasattr(frame, "itertuples"):  # polars
-        return names, [list(row) for row in _bounded(frame.iter_rows())]
-    rows = [list(row) for row in _bounded(frame.itertuples(index=False, name=None))]
-    index = frame.index
-    if index.name is None and list(index) == list(range(len(rows))):
-        return names, rows  # the index only counts
-    title = " ".join(str(name) for name in index.names if name is not None)
-    return [title, *names], [[str(label(key)), *row] for key, row in zip(index, rows, strict=True)]
-
-
-def _formatted(column: list[Any], form: Format) -> list[Any]:
-    """A column's values in one form, so that they share their decimals."""
-    column = [None if isinstance(v, float) and math.isnan(v) else v for v in column]
-    if isinstance(form, str) and form not in _FORMATS:
-        raise ReportError(f"unknown format `{form}`", hint=suggest(form, _FORMATS))
-    is_decimal = any(isinstance(value, float) for value in column)
-    if form is None and is_decimal:
-        sizes = [numbers.decimal(v) for v in column if isinstance(v, Real) and math.isfinite(v)]
-        if sizes and all(not size or -5 <= size.adjusted() < 15 for size in sizes):
-            form = max(numbers.natural_places(size) for size in sizes)
-    elif form is None and all(isinstance(v, Integral) and 1800 <= int(v) <= 2200 for v in column):
-        return [numbers.Shown(str(value)) for value in column]  # they may be years
-
-    def shown(value: Any) -> Any:
-        if value is None or type(value).__name__ in ("NAType", "NaTType"):
-            return "—"
-        if form is None or not numbers.is_number(value):
-            return value
-        return FILTERS[form](value) if isinstance(form, str) else numbers.write(value, form)
-
-    return [shown(value) for value in column]

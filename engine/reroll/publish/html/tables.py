@@ -17,8 +17,12 @@ KEPT_WHOLE = 16  # rows
 LETTER, PADDING = 0.52, 1.2  # ems
 LONG_WORD = 20  # letters; a longer one may be broken
 _NUMBER = re.compile(r"[-−+]?[$€£]?\d[\d,]*(?P<decimals>\.\d+)?(?P<percent>%?)")
-_ONE = r"[-−+]?[$€£]?\d[\d,]*(\.\d+)?%?"
-_NUMERIC = re.compile(rf"{_ONE}( to {_ONE}|/\d+|\s×\s10\S+|e[-+]\d+)?|[—–…]?|undefined")
+_ONE = r"[-−+]?[$€£]?(\d[\d,]*(\.\d+)?|∞)(\s×\s10[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)?[%°]?"
+_MARGIN = rf"\s±\s{_ONE}|\s\({_ONE},\s{_ONE}\)"
+_AFTER = rf"( to |, under |, over ){_ONE}|{_MARGIN}|/\d+|\s×\s10\S+|e[-+]\d+"
+_NUMERIC = re.compile(
+    rf"([<>]\s)?{_ONE}({_AFTER})?|\({_ONE}({_MARGIN})\)\s×\s10\S+|[—–…]?|undefined"
+)
 
 
 @dataclass(frozen=True)

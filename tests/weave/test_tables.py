@@ -1,0 +1,58 @@
+import pytest
+
+from markup.pages import page
+
+CODE = """\
+```{python}
+#| echo: false
+import pandas as pd, pint
+from reroll import Estimate, proportion
+wait = Estimate(3.42, 0.04, 3.35, 3.49, 100, level=0.9)
+never = proportion([False] * 200_000)
+frame = pd.DataFrame({"x": [7, 5, 6]})
+counts = pd.Series([1, 0, 0]).value_counts()
+lengths = pint.Quantity([1.5, 2.25], "m")
+```
+
+"""
+
+
+@pytest.mark.parametrize(
+    ("typed", "rows"),
+    [
+        ("{'a': {1: 0.5, 2: 2.25}, 'b': {2: 1.0}} | table", ";1;2/a;0.5;2.25/b;—;1.00"),
+        ("{1: {'x': 0.5, 'y': 1}} | table({'x': 'X'}, 'percent')", ";X/1;50%"),
+        ("{'a': {1: 2, 3: 4}} | table(['k', 'v'])", "k;v/a;1: 2, 3: 4"),
+        ("[0.00484531, 0.0000450512] | table", "4.845 × 10⁻³/4.505 × 10⁻⁵"),
+        ("[0.5, 0.000412345678] | table", "0.500000/0.000412"),
+        ("[9.1e-7, 0.0123, 0] | table", "9.10 × 10⁻⁷/1.23 × 10⁻²/0"),
+        ("[9.1e-7, 0.5] | table(formats='significant')", "9.10 × 10⁻⁷/5.00 × 10⁻¹"),
+        ("[[1987, 2987, 10000], [none, -3013, 1000]] | table", "1987;2987;10,000/—;−3013;1,000"),
+        ("[['a', wait]] | table(['k', 'W'], intervals=true)",
+         "k;W;90% interval/a;3.42;3.35 to 3.49"),
+        ("[['a', wait]] | table(['k', 'W'], 'plus_minus')", "k;W (90% confidence)/a;3.42 ± 0.07"),
+        ("[wait | interval] | table(['90% interval'])", "90% interval/3.35 to 3.49"),
+        ("[wait | interval] | table", "3.35 to 3.49 (90% confidence)"),
+        ("[never] | table", "0, under 1.9 × 10⁻⁵"),
+        ("[['$5 to $9', 'x^2', '$y$']] | table(formats=[none, 'math', 'markdown'])",
+         "$5 to $9;⟦x^2⟧;⟦y⟧"),
+        ("frame.sort_values('x') | table", "x/5/6/7"),
+        ("frame[frame.x < 7] | table(['X'])", "X/5/6"),
+        ("frame[frame.x < 7] | table(['Row', 'X'])", "Row;X/1;5/2;6"),
+        ("frame[frame.x < 7] | table(index=true)", ";x/1;5/2;6"),
+        ("counts | table", ";count/0;2/1;1"),
+        ("{'L': lengths} | table", "L/1.50 m/2.25 m"),
+    ],
+)  # fmt: skip
+def test_a_table_shows_its_data(project, typed, rows):
+    read = page(project, CODE + "{{ " + typed + " }}")
+    assert "/".join(";".join(row) for row in read.rows).replace("\xa0", " ") == rows
+    assert not read.warnings
+
+
+def test_an_index_that_may_be_labels_is_not_left_out_in_silence(project):
+    read = page(project, CODE + "{{ frame[frame.x < 7] | table }}")
+    assert read.rows == [["x"], ["5"], ["6"]]
+    ((line, message),) = read.warnings
+    assert line == 12
+    assert "leaves out its index" in message
