@@ -151,15 +151,16 @@ def _if_users(note: Callable[..., None], *arguments: Any) -> None:
 
 def _is_for_the_user(frame: FrameType | None) -> bool:
     """Not what a library does as it loads, nor what reroll does to run workers or keep results."""
+    is_computing = False
     while frame:
         module, file = frame.f_globals.get("__name__") or "", frame.f_code.co_filename
-        if module.startswith(("reroll.processes", "reroll.caching")) and module != __name__:
-            return False
-        is_library = file.startswith((*LIBRARIES, "<frozen"))
-        if is_library and frame.f_code.co_name == "<module>":
-            return False
-        if not is_library or module.startswith(("reroll.compute", "reroll.weave")):
+        if not file.startswith((*LIBRARIES, "<frozen")):
             return True
+        if frame.f_code.co_name == "<module>":
+            return False
+        if module.startswith(("reroll.processes", "reroll.caching")) and module != __name__:
+            return is_computing
+        is_computing = is_computing or module.startswith(("reroll.compute", "reroll.weave"))
         frame = frame.f_back
     return True
 
