@@ -19,6 +19,15 @@ def _mapping(description: str) -> Any:
 
 
 @dataclass(frozen=True)
+class Check:
+    """How one of a student's results is compared with the key."""
+
+    __pydantic_config__ = {"extra": "forbid"}  # noqa: RUF012
+
+    tolerance: Decimal = _key(Decimal(0), "How far off it may be, beyond sampling error.", ge=0)
+
+
+@dataclass(frozen=True)
 class Problem:
     """One question of the assignment."""
 
@@ -27,6 +36,7 @@ class Problem:
     id: str = field(metadata={"description": "Its name in {#prb-ID}.", "pattern": r"^[\w.-]+$"})
     points: Decimal | None = _key(None, "What it is worth.", ge=0, le=1_000_000)
     statement: str = _key("", "The question, in Markdown; it may place values.")
+    check: dict[str, Check] = _mapping("The results that `reroll grade` compares with the key.")
 
 
 @dataclass(frozen=True)

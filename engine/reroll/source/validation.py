@@ -8,7 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from reroll.errors import Fault, ReportError, all_at_once, raise_all, shorten, suggest
-from reroll.source.config import Config, Problem
+from reroll.source.config import Check, Config, Problem
 from reroll.source.dates import calendar_day
 from reroll.source.scalars import Typed, as_yaml, meaning
 from reroll.source.yaml_reader import Tree
@@ -86,14 +86,37 @@ def _loosened(entries: dict[str, Any]) -> dict[str, Any]:
         entries["fontsize"] = size.lower().removesuffix("pt").strip()
     if isinstance(today := entries.get("today"), str):
         entries["today"] = calendar_day(today) or today
+    if isinstance(problems := entries.get("problems"), list):
+        entries["problems"] = [_with_checks_by_name(problem) for problem in problems]
     return entries
+
+
+def _with_checks_by_name(problem: Any) -> Any:
+    """`check` may be one name, a list of names, or names with their options."""
+    if not isinstance(problem, dict) or "check" not in problem:
+        return problem
+    items = problem["check"]
+    if not isinstance(items, list):
+        items = [items]
+    checks: dict[str, Any] = {}
+    for item in items:
+        if isinstance(item, str):
+            checks[str(item)] = {}
+        elif isinstance(item, dict):
+            for name, options in item.items():
+                is_blank = isinstance(options, Typed) and meaning(options) is None
+                checks[name] = {} if is_blank else options
+        else:
+            return problem
+    return {**problem, "check": checks}
 
 
 def _fault(tree: Tree, detail: Mapping[str, Any]) -> Fault:
     path = detail["loc"]
     place, key = tree.place(*path), next(str(p) for p in reversed(path) if isinstance(p, str))
     if detail["type"] == "unexpected_keyword_argument":
-        known = KEYS if len(path) == 1 else [name.name for name in fields(Problem)]
+        model = Check if "check" in path[:-1] else Problem
+        known = KEYS if len(path) == 1 else [name.name for name in fields(model)]
         hint = suggest(key, known)
         if isinstance(params := tree.value.get("params"), dict) and key in params:
             hint = f"it is a param: indent it under `params`, or pass -P {key}=…"
@@ -161,5 +184,7 @@ def json_schema() -> dict[str, Any]:
                 entry |= {"type": ["array", "string"]}
             elif entry.get("type") == "string" and "enum" not in entry:
                 entry |= {"type": ["string", "number"]}
+    check = schema["$defs"]["Problem"]["properties"]["check"]
+    check |= {"type": ["object", "array", "string"]}
     schema["properties"]["seed"].pop("exclusiveMaximum")
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
