@@ -1,12 +1,16 @@
-"""What the readers of a grader's sheet share: a cell's faults, and how its text is compared."""
+"""What the readers and writers of sheets share: a cell's faults, and how its text is treated."""
 
 import re
 import unicodedata
+from collections.abc import Iterable
+from pathlib import Path
 
 from reroll.classes.spreadsheet import Row
-from reroll.errors import Fault, shorten
+from reroll.errors import Fault, Place, ReportError, shorten
 
 MARK = re.compile(r"[-+]?(\d{1,9}([.,]\d{0,30})?|[.,]\d{1,30})([eE][-+]?0?\d)?")
+_NEGATIVE_NUMBER = re.compile(r"-[\d.]+(e-?\d+)?")
+_FORMULA_OR_DATE = re.compile(r"\s*[-=+@]|\d+/\d+$")
 
 
 class CellError(Exception):
@@ -25,6 +29,22 @@ class CellError(Exception):
         text = row.cell(column)
         quoted = f"`{shorten(text)}`" if text else "a blank"
         return Fault(f"{where}: {quoted} {self.complaint}", row.place, self.hint)
+
+
+def as_text(text: str) -> str:
+    """Text that a spreadsheet would take for a formula or a date gets its mark for text."""
+    if _FORMULA_OR_DATE.match(text) and not _NEGATIVE_NUMBER.fullmatch(text):
+        return f"'{text}"
+    return text
+
+
+def refuse_to_overwrite(output: Path, inputs: Iterable[Path | None]) -> None:
+    """An input may have the output's name, or be the same file through a link."""
+    for path in inputs:
+        if path and path.exists() and output.exists() and output.samefile(path):
+            hint = "rename it, or choose another folder with -o"
+            message = f"this is an input, and the new {output.name} would replace it"
+            raise ReportError(message, Place(str(path)), hint)
 
 
 def folded(text: str) -> str:

@@ -2,18 +2,16 @@
 
 import csv
 import io
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+from reroll.classes.cells import as_text
 from reroll.processes.files import write_whole
 
 OWN = ("student", "id", "seed", "file", "status", "marks")
-_NEGATIVE_NUMBER = re.compile(r"-[\d.]+(e-?\d+)?")
-_FORMULA_OR_DATE = re.compile(r"\s*[-=+@]|\d+/\d+$")
 
 
 @dataclass(frozen=True)
@@ -73,9 +71,4 @@ def _total(marks: Mapping[str, Decimal | None]) -> Decimal | None:
 
 
 def _cell(value: Any) -> Any:
-    """Text that a spreadsheet would take for a formula or a date gets its mark for text."""
-    if not isinstance(value, str) or _NEGATIVE_NUMBER.fullmatch(value):
-        return value
-    if _FORMULA_OR_DATE.match(value):
-        return f"'{value}"
-    return value
+    return as_text(value) if isinstance(value, str) else value

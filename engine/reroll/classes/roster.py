@@ -18,6 +18,7 @@ from reroll.classes.titles import (
     LOGINS,
     NAMES,
     NUMBERS,
+    ORG_ID,
     columns_titled,
     is_canvas,
     is_filler,
@@ -49,16 +50,13 @@ def read_roster(
     path: Path, id_column: str | None = None, name_columns: Sequence[str] = ()
 ) -> list[Student]:
     """The students, in the order of the file."""
-    chosen = list(name_columns)
-    if id_column:
-        chosen.append(id_column)
-    known = NAMES | IDENTIFIERS | {title_key(title) for title in chosen}
-    header, rows = read_table(path, lambda title: title_key(title) in known)
+    header, rows = roster_table(path, id_column, name_columns)
+    chosen = name_columns[0] if name_columns else id_column
     if header:
         students, faults = _from_columns(header, rows, id_column, name_columns)
     elif chosen:
         place = rows[0].place if rows else Place(str(path))
-        raise ReportError(f"no column is titled `{chosen[0]}`", place, _HEADER_HINT)
+        raise ReportError(f"no column is titled `{chosen}`", place, _HEADER_HINT)
     else:
         students = _from_list(rows)
         faults = []
@@ -66,6 +64,16 @@ def read_roster(
     if not students:
         raise ReportError("there are no students here", Place(str(path)), "add a row for each")
     return students
+
+
+def roster_table(
+    path: Path, id_column: str | None, name_columns: Sequence[str]
+) -> tuple[Row | None, list[Row]]:
+    """The header, if there is one, and every row below it."""
+    known = NAMES | IDENTIFIERS | {title_key(title) for title in name_columns}
+    if id_column:
+        known.add(title_key(id_column))
+    return read_table(path, lambda title: title_key(title) in known)
 
 
 def file_stem(student: Student) -> str:
@@ -191,6 +199,10 @@ def _id_column(header: Row, keys: dict[int, str], names: list[int]) -> int | Non
             return columns[0]
     others = [column for column in keys if column not in names and keys[column] != "no"]
     possible = [column for column in others if _ID_LIKE.search(header.cell(column))]
+    # Last of all: an export that has a username or an email too keeps the seeds that those give.
+    brightspace = [column for column in possible if keys[column] == ORG_ID]
+    if len(brightspace) == 1:
+        return brightspace[0]
     if possible:
         raise _unclear(header, possible, "the ID", "--id-column NAME")
     return None

@@ -11,8 +11,9 @@ LAST = {"last", "lastname", "surname", "familyname"}
 NUMBERS = {"id", "sid", "studentid", "idnumber", "studentnumber", "studentno", "studentidnumber"}
 LOGINS = {"sisuserid", "sisloginid", "username", "userid", "login", "loginid", "netid"}
 EMAILS = {"email", "emailaddress", "studentemail"}
+ORG_ID = "orgdefinedid"  # Brightspace's
 NAMES = FULL | FIRST | LAST
-IDENTIFIERS = NUMBERS | LOGINS | EMAILS
+IDENTIFIERS = NUMBERS | LOGINS | EMAILS | {ORG_ID}
 
 _SUMMARY = re.compile(r"(points possible|(grand )?totals?|(class )?average)(:.*)?", re.IGNORECASE)
 
