@@ -92,7 +92,7 @@ def test_the_examples_of_the_simulations_page_run(project):
 
 
 def test_the_examples_of_the_methods_page_run(project):
-    assert re.search(r"saves \d+\S* seconds \(\d", follow("methods.md", project).text)
+    assert re.search(r"saves \d\S* ± \d\S* seconds", follow("methods.md", project).text)
 
 
 def test_the_examples_of_the_theme_page_run(project):

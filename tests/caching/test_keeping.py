@@ -184,6 +184,25 @@ def test_everyday_code_is_kept(project, cache, top, body):
     assert (second.results, ran) == (first.results, [])
 
 
+@pytest.mark.parametrize(
+    ("top", "body"),
+    [
+        (
+            "LIMIT = 1",
+            "import pandas\nreturn len(pandas.DataFrame({'n': [2]}).query('n > @LIMIT'))",
+        ),
+        ("class A: pass\nclass B(A): n = 1", "return A.__subclasses__()[0].n"),
+        ("def rule_a(): return 1", "return globals()['rule_' + 'a']()"),
+        ("import string\nstring.digits = '1'", "return string.digits"),
+    ],
+)
+def test_what_code_reaches_without_spelling_it_counts(project, cache, monkeypatch, top, body):
+    monkeypatch.setattr("string.digits", "put back afterwards")
+    first, _ = drafted(one_result(project, body, top), cache)
+    second, _ = drafted(one_result(project, body, top.replace("1", "3")), cache)
+    assert first.results != second.results
+
+
 def test_a_file_that_a_result_wrote_is_written_again_if_it_is_gone(project, cache):
     source = one_result(project, "open('out.txt', 'w').write('made')\nreturn 1")
     assert [drafted(source, cache)[1] for _ in range(2)] == [["x"], []]

@@ -1,6 +1,11 @@
+import json
 import os
+import sqlite3
 import subprocess
+from contextlib import closing
 from pathlib import Path
+
+import pytest
 
 from reroll.caching import store
 from support import REROLL, reroll
@@ -54,3 +59,59 @@ def test_sweep_and_verify_neither_read_nor_fill_it(project, cache):
     assert command("sweep", "a", "--seeds", "1-2", "--jobs", 1).status == 0
     assert command("verify", "reports/a.pdf", "--against", "a").status == 0
     assert list(cache.iterdir()) == []
+
+
+READS = """
+import glob, numpy, os, sqlite3, subprocess, sys
+from reroll import mean, trials
+
+@result
+def outside(rng):
+    draw = lambda rng, size: numpy.full(size, int(open(os.environ["ELSEWHERE"]).read()))
+    return mean(trials(draw, 2**24 + 1, rng)).value if os.path.exists("large") else draw(rng, 1)
+
+@result
+def counts():
+    tables = sqlite3.connect("n.db").execute("select count(*) from sqlite_master").fetchone()[0]
+    if os.path.exists("program"):
+        subprocess.run([sys.executable, "-c", ""])
+    return [tables, len(glob.glob("runs/*"))]
+"""
+
+
+@pytest.fixture
+def elsewhere(project, tmp_path_factory, monkeypatch):
+    dice(project, READS)
+    project.write("configs/n.db", b"")
+    path = tmp_path_factory.mktemp("elsewhere") / "n.txt"
+    path.write_text("1")
+    monkeypatch.setenv("ELSEWHERE", str(path))
+    return path
+
+
+def test_a_batch_is_stale_after_a_change_to_whatever_it_read(project, elsewhere):
+    def is_built():
+        said = command("batch", "a", "--seeds", "1-1", "--jobs", 1).err
+        return said.splitlines()[-1].startswith("1 built")
+
+    assert (is_built(), is_built()) == (True, False)
+    elsewhere.write_text("2")
+    assert is_built()
+    project.write("configs/runs/1.csv", "")
+    assert is_built()
+    with closing(sqlite3.connect("configs/n.db")) as database:
+        database.execute("create table t (n)")
+    assert (is_built(), is_built()) == (True, False)
+    project.write("configs/program", "")
+    assert (is_built(), is_built()) == (True, True)
+
+
+def test_what_the_workers_of_a_result_read_counts_as_read(project, elsewhere):
+    project.write("configs/large", "")
+    found = []
+    for number in "12":
+        elsewhere.write_text(number)
+        found.append(
+            json.loads(command("run", "a", "--json", "--jobs", 2).out)["results"]["outside"]
+        )
+    assert found == [1, 2]

@@ -10,6 +10,7 @@ import gc
 import hashlib
 import pickle
 import random
+import re
 import sys
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
@@ -24,7 +25,7 @@ MEMO = type(functools.cache(len))
 # With one of these, code can reach a name that it does not spell.
 _LOOKS_AROUND = {
     "globals", "eval", "exec", "__import__", "import_module", "modules", "getsource", "_getframe",
-    "currentframe", "__globals__",
+    "currentframe", "__globals__", "__subclasses__",
 }  # fmt: skip
 _BOOKKEEPING = (
     "__dict__", "__weakref__", "_abc_impl", "__firstlineno__", "__slotnames__", "__signature__",
@@ -178,6 +179,7 @@ class _Hasher(pickle.Pickler):
         if names & _LOOKS_AROUND:
             self.found.looks_around = True
             return _members(function.__globals__), _users_modules()
+        reached |= _named_in_texts(function, codes)
         libraries = [each for each in reached.values() if isinstance(each, ModuleType)]
         return reached, [_named_settings(library, sorted(names)) for library in libraries]
 
@@ -195,6 +197,23 @@ def codes_in(code: CodeType) -> Iterator[CodeType]:
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
             yield from codes_in(constant)
+
+
+def _named_in_texts(function: FunctionType, codes: list[CodeType]) -> dict[str, Any]:
+    """A library may look these up among its caller's globals, as in `query("n > @LIMIT")`."""
+    texts = [each for code in codes for each in code.co_consts if isinstance(each, str)]
+    words = {
+        word for text in texts if text != function.__doc__ for word in re.findall(r"\w+", text)
+    }
+    named = {
+        word: function.__globals__[word] for word in sorted(words & function.__globals__.keys())
+    }
+    # A label may well be the name of a result or a figure, which nothing calls in this way.
+    return _members({word: value for word, value in named.items() if not _has_a_role(value)})
+
+
+def _has_a_role(value: Any) -> bool:
+    return isinstance(value, FunctionType) and "_reroll_role" in vars(value)
 
 
 def _members(namespace: Any) -> dict[str, Any]:

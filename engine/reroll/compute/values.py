@@ -132,7 +132,7 @@ def _run_python(job: Job, chunks: dict[int, Any], values: Values) -> None:
         sorted(document.tag_positions) if _tag_names(job, words) else None,
         [job.files[name] for name in job.modules],
         simulation.params,
-        cover_fields(job) if "report" in words else None,
+        cover_fields(job) if "report" in words or job.simulation else None,
         values.draws,
         job.source,
     )

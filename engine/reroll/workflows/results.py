@@ -10,7 +10,7 @@ from reroll.compute.values import cautions_as_warnings, computed
 from reroll.errors import shorten
 from reroll.processes.pool import Pool, for_trials
 from reroll.source.job import Job
-from reroll.stats.estimates import USUAL_LEVEL, Estimate
+from reroll.stats.estimates import Estimate
 from reroll.weave import numbers
 from reroll.weave.numbers import Interval
 
@@ -66,9 +66,7 @@ def _itemised(name: str, value: Any, depth: int = 0) -> Iterator[tuple[str, Any]
 
 def _cells(value: Any) -> list[str]:
     if isinstance(value, Estimate):
-        interval = str(numbers.write(Interval(value)))
-        if value.level != USUAL_LEVEL:
-            interval += f" ({100 * value.level:.10g}%)"
+        interval = numbers.write(Interval(value))
         exact = "" if value.exact is None else numbers.write(value.exact)
         return [numbers.write(value), interval, numbers.write(value.n), exact]
     if numbers.is_number(value):
