@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 from fractions import Fraction
@@ -45,3 +46,15 @@ def test_a_wrong_call_or_an_exit_is_a_report_error(project):
 def test_importing_the_public_names_loads_no_plotting_or_typesetting():
     code = "import sys; from reroll import *; print({'matplotlib', 'weasyprint'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-P", "-c", code], text=True) == "set()\n"
+
+
+def test_build_takes_profiles_and_a_notebooks_stored_outputs(project):
+    hidden = "::: {.content-visible when-profile=key}\nEleven.\n:::\n"
+    sheet = project.write("a.qmd", f"---\nattach: false\n---\nAdd.\n\n{hidden}")
+    assert "Eleven" not in reroll.build(sheet, to="html").read_text()
+    for profile in ("key", ["key"]):
+        assert "Eleven" in reroll.build(sheet, to="html", profile=profile).read_text()
+    saved = {"output_type": "stream", "name": "stdout", "text": "Twelve"}
+    cell = {"cell_type": "code", "source": "print(gone)", "outputs": [saved]}
+    notebook = project.write("b.ipynb", json.dumps({"cells": [cell]}))
+    assert "Twelve" in reroll.build(notebook, to="html", stored_outputs=True).read_text()

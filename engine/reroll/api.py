@@ -2,7 +2,8 @@
 
 import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -29,11 +30,16 @@ def build(
     output: Source | None = None,
     to: Literal["pdf", "html"] | None = None,
     cache: bool = True,
+    profile: str | Sequence[str] = (),
+    stored_outputs: bool = False,
 ) -> Path:
     """Build a report, and give its path. `overrides` replace keys of the config."""
     if to not in ("pdf", "html", None):
         raise UsageError(f"`to` is pdf or html, not {to}")
     request = _request(seed, params or {}, overrides or {})
+    names = profile.split(",") if isinstance(profile, str) else profile
+    profiles = tuple(dict.fromkeys(name.strip() for name in names))
+    request = replace(request, profiles=profiles, stored_outputs=stored_outputs)
     target = os.fspath(output) if output else None
     path, faults = build_report(
         source,
