@@ -145,3 +145,20 @@ def test_a_character_that_no_font_has_stops_the_build_at_its_line(project):
     message = refusal(project.pdf, "One.\n\nTwo \U0010fffd.")
     assert "doc.md:3: no font here has" in message
     assert "U+10FFFD" in message
+
+
+def test_short_blocks_of_code_do_not_follow_a_tall_figure_to_the_next_page(project):
+    project.write("a.svg", SQUARE.replace("0 0 20 10", "0 0 10 20"))
+    steps = "".join(f"Step {number}.\n\n```python\nx = {number}\n```\n\n" for number in range(6))
+    first, second = project.pdf(f"Start.\n\n{steps}![Tall](a.svg){{height=7in}}\n", "a.qmd").pages
+    assert "Step 5." in first
+    assert "Tall" in second
+
+
+def test_a_table_in_parts_breaks_between_them(project):
+    header = "|".join(f"measurement{number}" for number in range(18))
+    rows = "".join("|".join(["1"] * 18) + "\n" for _ in range(14))
+    text = "Words.\n\n" * 15 + f"{header}\n{'-|' * 18}\n{rows}"
+    first, second = project.pdf(text, "a.qmd").pages
+    assert "measurement1 " in first
+    assert "measurement17" in second

@@ -44,7 +44,7 @@ def write(writer: "Writer", table: n.Table, caption: str = "") -> str:
     html = "".join(_part(part, has_header, LINE / widest) for part in parts)
     classes = ["table"]
     if 0 < len(rows) <= KEPT_WHOLE:
-        classes.append("whole")
+        classes.append("whole" if len(parts) == 1 else "whole-parts")
     return (
         writer.tag("div", caption + html, n.styled_as(*classes), data_place=writer.mark(table))
         + "\n"
