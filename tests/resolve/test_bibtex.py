@@ -49,3 +49,32 @@ def test_works_are_listed_without_being_cited(project, nocite, titles):
     library = "@misc{a, title={A}}\n@misc{b, title={B}}"
     read = citing(project, "Text.", keys=f"nocite: '{nocite}'", library=library)
     assert read.text == f"Text. References {titles}"
+
+
+LIKE_LABELS = """
+@book{alg-one, title = {One}, author = {A. Sample}, publisher = {P}, year = 2001}
+@book{def-two, title = {Two}, author = {B. Sample}, publisher = {P}, year = 2002}
+@book{plain, title = {Three}, author = {C. Sample}, publisher = {P}, year = 2003}
+"""
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.qmd"])
+def test_a_key_that_starts_like_a_label_is_cited_if_nothing_has_that_label(project, name):
+    text = "@alg-one, [@def-two], [see @alg-one, p. 3; @plain], [@alg-one; @def-two]."
+    read = citing(project, text, name, library=LIKE_LABELS)
+    assert read.text.startswith("Sample [1], [2], [see 1, p. 3; 3], [1, 2]. References")
+    assert read.warnings == []
+
+
+def test_a_label_wins_over_a_work_with_the_same_key(project):
+    text = "@def-two, [-@def-two], [@def-two; @def-two], @def-none.\n\n::: {#def-two}\nA.\n:::\n"
+    read = citing(project, text, library=LIKE_LABELS)
+    assert read.text.startswith("Definition 1, 1, Definition 1, Definition 1, Definition ??.")
+    assert "References" not in read.text
+
+
+def test_an_address_in_any_field_is_printed_as_it_was_typed(project):
+    address = "https://example.org/~ann/a_b--c%20d?x=1&y=2#top"
+    fields = rf"howpublished = {{\url{{{address}}}}}, note = {{\href{{{address}}}{{A copy}}}}"
+    read = citing(project, "[@web]", library=f"@misc{{web, title = {{Dice}}, {fields}}}")
+    assert read.text == f"[1] References Dice. {address}. A copy."

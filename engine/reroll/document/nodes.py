@@ -297,6 +297,14 @@ class Citation(Node):
     names_author: bool = False
 
 
+@dataclass(frozen=True, kw_only=True)
+class ReferenceOrCitation(Parent):
+    """`@alg-x`, which may be a label or a work's key. Its children read it as a label."""
+
+    citation: Citation
+    labels: tuple[str, ...]  # those of its keys that look like labels
+
+
 @dataclass(frozen=True)
 class Notice(Node):
     """A fault met in reading. It counts only if the part that holds it is shown."""

@@ -14,6 +14,7 @@ from reroll.text.decoding import decode
 from reroll.text.tex import words
 
 _TEX = re.compile(r"\$[^$\s][^$]*(?<!\s)\$|\\[A-Za-z]+ ?")  # that pybtex leaves in an entry
+_ADDRESS = re.compile(r"\\(?:url|(href))\s*\{([^{}]*)\}")
 _BIBTEX_NAMES = {"journaltitle": "journal", "location": "address"}  # of biblatex's fields
 _HOMES = (
     "howpublished",
@@ -112,6 +113,7 @@ def formatted(library: Any, key: str, place: Place) -> n.Nodes:
 def _fields(entry: Any) -> dict[str, str]:
     fields = {name.lower(): value for name, value in entry.fields.items()}
     for name in fields.keys() - {"url", "doi", "eprint"}:  # a bare % would hide the rest
+        fields[name] = _ADDRESS.sub(_spelled_out, fields[name])
         fields[name] = re.sub(r"(?<!\\)%", r"\\%", fields[name])
     if fields.get("title") and fields.get("subtitle"):
         fields["title"] += f": {fields['subtitle']}"
@@ -127,6 +129,13 @@ def _fields(entry: Any) -> dict[str, str]:
     if "title" in fields:  # braces keep its capitals
         fields["title"] = f"{{{fields['title']}}}"
     return fields
+
+
+def _spelled_out(address: re.Match[str]) -> str:
+    """A `\\url`, safe from TeX's ties and dashes. A `\\href` shows only its words."""
+    if address[1]:
+        return ""
+    return "{" + address[2].replace("~", r"{\textasciitilde}").replace("-", "{-}") + "}"
 
 
 def _nodes(text: Any, place: Place) -> n.Nodes:

@@ -5,13 +5,32 @@ from dataclasses import replace
 from typing import Any
 
 from reroll.document import nodes as n
+from reroll.document.labels import canonical
 from reroll.document.plain import plain_text
 from reroll.document.tree import find, rewrite
 from reroll.errors import Fault, Place, suggest
 from reroll.resolve import bibtex
+from reroll.resolve.labels import targets
 from reroll.source.job import Job
 
 _OWN_HEADINGS = ("references", "bibliography", "works cited", "literature cited", "reference")
+
+
+def tell_citations_from_references(document: n.Document, job: Job) -> n.Document:
+    """A key that starts like a label is cited if a work has it, and nothing has that label."""
+    if next(find(n.ReferenceOrCitation, document), None) is None:
+        return document
+    library = bibtex.read_library(job)
+    labels = {canonical(label) for label in targets(document)}
+
+    def is_a_work(key: str) -> bool:
+        is_listed = key in library.entries or key.lower() in library.damage
+        return is_listed and canonical(key[0].lower() + key[1:]) not in labels
+
+    def chosen(both: n.ReferenceOrCitation) -> n.Node | n.Nodes:
+        return both.citation if all(map(is_a_work, both.labels)) else both.children
+
+    return rewrite(document, n.ReferenceOrCitation, chosen)
 
 
 def cite_works(document: n.Document, job: Job) -> n.Document:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from reroll.document.nodes import Document
 from reroll.errors import raise_all
 from reroll.resolve.answers import check_answers
-from reroll.resolve.citations import cite_works
+from reroll.resolve.citations import cite_works, tell_citations_from_references
 from reroll.resolve.code_blocks import dress_code_blocks
 from reroll.resolve.labels import give_labels
 from reroll.resolve.leads import add_leads
@@ -21,6 +21,7 @@ Pass = Callable[[Document, Job], Document]
 
 PASSES: tuple[Pass, ...] = (
     drop_hidden,
+    tell_citations_from_references,
     gather_notices,
     dress_code_blocks,
     warn_of_leftovers,
