@@ -237,3 +237,27 @@ def test_without_r_any_other_sheet_says_what_to_install(project, monkeypatch, te
     message = refusal(sheet, project, SET_UP, text)
     assert "doc.qmd:7: this R code needs R" in message
     assert "apt-get install r-cran-knitr" in message
+
+
+@needs_r
+@pytest.mark.parametrize("exits", [True, False])
+def test_python_below_an_exit_is_neither_run_nor_listed(project, exits):
+    read = sheet(
+        project,
+        chunk("from pathlib import Path\nPath('above').write_text('7\\n');", "python, echo=FALSE"),
+        chunk(f"cat(readLines('above'))\nif ({str(exits).upper()}) knitr::knit_exit()", "r"),
+        chunk("Path('below').touch()", "python, echo=FALSE"),
+        name="doc.Rmd",
+    )
+    assert "## 7" in shown(read)
+    assert (project.folder / "below").exists() != exits
+    assert ("below" in appendix(read)) != exits
+
+
+@needs_r
+def test_a_list_of_kables_for_html_is_tables_side_by_side(project):
+    code = "knitr::kable(list(data.frame(a = 1), data.frame(b = 2)), caption = 'Both')"
+    head = "---\noutput: html_document\n---\n\n"
+    read = sheet(project, head, chunk(code, "r, echo=FALSE"), name="doc.Rmd")
+    assert read.html.count("<table") == 3
+    assert shown(read) == "Both a 1 b 2"

@@ -19,7 +19,7 @@ from reroll.installed import find_rscript, r_hint, r_locale, this_system
 from reroll.processes.recording import note_file
 from reroll.source import dates
 from reroll.source.chunks import Chunk
-from reroll.source.document import BODY
+from reroll.source.document import body_length
 from reroll.source.job import Job
 from reroll.source.scalars import meaning
 from reroll.text.decoding import printable
@@ -81,19 +81,10 @@ def _read(path: Path) -> str:
     return printable(path.read_text(encoding="utf-8", errors="replace"))
 
 
-def _body_length(job: Job) -> int:
-    """How many chunks the body has. Those of the title and the abstract come after them."""
-    numbers = [len(job.document.chunks)]
-    for name, template in job.document.templates.items():
-        if name.startswith(":") and name != BODY:
-            numbers += [int(piece.target) for piece in template.pieces if piece.kind == "chunk"]
-    return min(numbers)
-
-
 def _write_inputs(
     scratch: Path, job: Job, chunks: Mapping[int, Chunk], params: Mapping[str, Any]
 ) -> None:
-    length = _body_length(job)
+    length = body_length(job.document)
     body = [_block(number, chunk) for number, chunk in chunks.items() if number < length]
     cover = [_block(number, chunk) for number, chunk in chunks.items() if number >= length]
     files = {

@@ -17,6 +17,7 @@ from reroll.compute.simulation import Simulation, cover_fields
 from reroll.compute.workspace import Workspace, workspace
 from reroll.errors import Fault, Place, ReportError
 from reroll.processes.recording import note_unknown
+from reroll.source.document import body_length
 from reroll.source.job import Job
 from reroll.stats.cautions import Caution, collecting
 from reroll.stats.estimates import Estimate
@@ -38,6 +39,7 @@ class Values:
         default_factory=dict
     )  # by the number of the chunk
     variables: dict[str, Any] = field(default_factory=dict)  # that just one chunk set
+    r_results: dict[str, Any] = field(default_factory=dict)  # Python's win over them
     rebound: set[str] = field(default_factory=set)  # names that several chunks set
     own_seeds: list[Place] = field(default_factory=list)  # where the code seeds for itself
     timings: list[Place] = field(default_factory=list)  # where it prints how long it took
@@ -81,7 +83,6 @@ def compute(job: Job, space: Workspace, draws: bool = True) -> Values:
 
 
 def _run_chunks(job: Job, values: Values) -> None:
-    simulation, space = values.simulation, values.workspace
     by_language: dict[str, dict[int, Any]] = {"python": {}, "r": {}}
     for number, chunk in enumerate(job.document.chunks):
         values.chunk_results[number] = ChunkResult(chunk.code.text, evaluated=False)
@@ -95,16 +96,29 @@ def _run_chunks(job: Job, values: Values) -> None:
                 hint = "add `#| eval: false` to show it without running it, or build with --no-eval"
                 raise ReportError(f"reroll cannot run {chunk.language}", chunk.place, hint)
             by_language[chunk.language][number] = chunk
-    if by_language["python"]:
-        _run_python(job, by_language["python"], values)
-    if by_language["r"]:
-        from reroll.compute.knitr import run_r
+    python, r = by_language["python"], by_language["r"]
+    if python:
+        _run_python(job, python, r, values)
+    if r and _possible_exit(python, r) is None:
+        _run_r(job, r, values)
+    values.results = values.r_results | values.results
 
-        knitted = run_r(job, by_language["r"], simulation.params, space)
-        values.chunk_results |= knitted.chunk_results
-        values.results = knitted.results | values.results
-        values.own_seeds += knitted.own_seeds
-        values.libraries |= knitted.libraries
+
+def _possible_exit(python: dict[int, Any], r: dict[int, Any]) -> int | None:
+    """The first R chunk that may end the document above some Python. Only R can tell if it does."""
+    last = max(python, default=-1)
+    exits = [number for number, chunk in r.items() if "knit_exit" in chunk.code.text]
+    return exits[0] if exits and exits[0] < last else None
+
+
+def _run_r(job: Job, chunks: dict[int, Any], values: Values) -> None:
+    from reroll.compute.knitr import run_r
+
+    knitted = run_r(job, chunks, values.simulation.params, values.workspace)
+    values.chunk_results |= knitted.chunk_results
+    values.r_results = knitted.results
+    values.own_seeds += knitted.own_seeds
+    values.libraries |= knitted.libraries
 
 
 @dataclass
@@ -118,7 +132,7 @@ class _PythonRun:
     numbers: dict[str, Any] = field(default_factory=dict)
 
 
-def _run_python(job: Job, chunks: dict[int, Any], values: Values) -> None:
+def _run_python(job: Job, chunks: dict[int, Any], r: dict[int, Any], values: Values) -> None:
     """They are kept as a whole, as any of them can change what any later one does."""
     simulation, document = values.simulation, job.document
     code = "\n".join(chunk.code.text for chunk in chunks.values())
@@ -135,9 +149,10 @@ def _run_python(job: Job, chunks: dict[int, Any], values: Values) -> None:
         cover_fields(job) if "report" in words or job.simulation else None,
         values.draws,
         job.source,
+        _possible_exit(chunks, r),
     )
     shared = simulation.members, simulation.results()
-    run = simulation.keeper.kept(inputs, shared, lambda: _run_kernel(job, chunks, values), code)
+    run = simulation.keeper.kept(inputs, shared, lambda: _run_kernel(job, chunks, r, values), code)
     values.chunk_results |= run.chunk_results
     values.snapshots = run.snapshots
     values.variables = run.variables
@@ -156,12 +171,14 @@ def _tag_names(job: Job, words_in_code: set[str]) -> set[str]:
     return job.document.tag_words if sets_unspelt else job.document.tag_words & words_in_code
 
 
-def _run_kernel(job: Job, chunks: dict[int, Any], values: Values) -> _PythonRun:
+def _run_kernel(job: Job, chunks: dict[int, Any], r: dict[int, Any], values: Values) -> _PythonRun:
     from reroll.compute.kernel import Kernel, snapshot
 
     kernel, run = Kernel(job, values.simulation, values.draws), _PythonRun()
     generator = kernel.namespace["rng"].bit_generator
     unused = generator.state
+    possible_exit = _possible_exit(chunks, r)
+    cut_off = range(0)
     with kernel.session():
         for number, chunk in enumerate(job.document.chunks):
             if number in job.document.tag_positions:
@@ -169,7 +186,12 @@ def _run_kernel(job: Job, chunks: dict[int, Any], values: Values) -> _PythonRun:
                 run.snapshots[number] = {
                     name: snapshot(kernel.namespace[name]) for name in sorted(names)
                 }
-            if number in chunks:
+            if number == possible_exit:
+                note_unknown("R decides where it ends")
+                _run_r(job, r, values)
+            if values.chunk_results[number].ends_document:
+                cut_off = range(number, body_length(job.document))
+            if number in chunks and number not in cut_off:
                 run.chunk_results[number] = kernel.run(number, chunk)
     values.timings = kernel.timings
     if kernel.timings:

@@ -23,6 +23,7 @@ _INERT = "script iframe link meta base object embed video audio title input".spl
 _EMPTY = "area br col hr param source track wbr".split()  # they have no closing tag
 _VERBATIM = ("code", "pre", "svg", "textarea")
 _MARKDOWN = re.compile(r"[*_`\[\\]")
+_BLOCK = re.compile(r"(?:[ \t]*\n){2,} {,3}\S")  # as kable() puts a table in a cell
 _WHOLE = re.compile(r"<(table|style|script|pre|svg|ul|ol|dl|p(?= align))\b", re.IGNORECASE)
 _BLOCK_TAGS = re.compile(rf"(?:</?(?:{'|'.join(block_names)})\b[^<>]*>\s*)+", re.IGNORECASE)
 
@@ -158,8 +159,15 @@ class _Parser(HTMLParser):
             self.nodes.append(n.Text(self.place, self.reader.plain(data)))
         elif self.last_opened == "script":
             return
-        elif self.has_markdown and self.verbatim_depth <= 0 and _MARKDOWN.search(data):
-            passage = Passage.at(self.place, data if "`" in data else escape(data, quote=False))
-            self.nodes += self.reader.read_all(self.reader.parse(passage, is_inline=True))
+        elif not self.has_markdown or self.verbatim_depth > 0:
+            self.nodes += self.reader.text(data, self.place)
+        elif self.last_opened in ("td", "th") and _BLOCK.match(data):
+            self._read_markdown(data, is_inline=False)
+        elif _MARKDOWN.search(data):
+            self._read_markdown(data, is_inline=True)
         else:
             self.nodes += self.reader.text(data, self.place)
+
+    def _read_markdown(self, data: str, is_inline: bool) -> None:
+        passage = Passage.at(self.place, data if "`" in data else escape(data, quote=False))
+        self.nodes += self.reader.read_all(self.reader.parse(passage, is_inline))

@@ -241,3 +241,12 @@ class DocumentReader:
         what = "bytes in a document with its includes"
         limits.check(self._sizes[self._open[-1]], limits.DOCUMENT_BYTES, what, place)
         return name
+
+
+def body_length(document: Document) -> int:
+    """How many chunks the body has. Those of the title and the abstract come after them."""
+    numbers = [len(document.chunks)]
+    for name, template in document.templates.items():
+        if name.startswith(":") and name != BODY:
+            numbers += [int(piece.target) for piece in template.pieces if piece.kind == "chunk"]
+    return min(numbers)
