@@ -119,3 +119,10 @@ def test_a_misspelt_profile_is_named(project):
     read = page(project, text, "a.qmd", profiles=("studnet",))
     assert read.warnings == [(None, "the profile `studnet` changes nothing")]
     assert "cannot name a profile" in refusal(page, project, text, "a.qmd", profiles=("a/b",))
+
+
+def test_code_in_a_line_and_a_link_can_be_hidden(project):
+    text = "A `one`{.hidden} [two](https://example.org){.content-hidden} `three`{.python} B"
+    read = page(project, text, "a.qmd")
+    assert read.text == "A three B"
+    assert [place.line for place in read.document.withheld] == [1, 1]

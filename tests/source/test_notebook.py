@@ -44,8 +44,11 @@ def test_the_kernel_gives_the_language(project):
 
 
 def test_an_error_names_the_cell_and_its_line(project):
-    found = refusal(load, project, cell("markdown", "A."), cell("code", "#| eval: no\n#| ehco: no"))
-    assert found.startswith("a.ipynb:cell 2:2: unknown chunk option `ehco`")
+    found = refusal(
+        load, project, cell("markdown", "A."), cell("code", "#| eval: no\n#| eval: yes")
+    )
+    assert found.startswith("a.ipynb:cell 2:2: ")
+    assert "`eval`" in found.splitlines()[0]
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from markdown_it.token import Token
 from reroll.document import nodes as n
 from reroll.markup import rules
 from reroll.markup.reader import Reader
+from reroll.source import conditions
 
 _ITEM = r"""(?:([#.])([^\s{}]+)|(-)|([\w-]+) ?= ?(?:"([^"]*)"|'([^']*)'|([^\s{}"']+))|=(\w+))"""
 # Without its groups: inside a possessive repeat, they can crash Python's `re`.
@@ -44,6 +45,14 @@ def parse(reader: Reader, braces: str) -> n.Attributes:
 def of(reader: Reader, token: Token) -> n.Attributes:
     """The attributes that a rule left on a token, as they were typed, under `braces`."""
     return parse(reader, token.meta.get("braces", ""))
+
+
+def conditional(reader: Reader, token: Token, node: n.Node) -> n.Node:
+    """Code or a link, in a span that takes its attributes if those hide it."""
+    given = of(reader, token)
+    if conditions.is_hidden(reader.job, given.classes, given.values):
+        return n.Span(node.place, (node,), given)
+    return node
 
 
 def split_trailing(text: str) -> tuple[str, str]:

@@ -21,7 +21,8 @@ def plugin(md: MarkdownIt) -> None:
 def _inline(reader: Reader, token: Token) -> n.Node | n.Nodes:
     if syntax := attributes.of(reader, token).values.get("format"):
         return _raw(reader, token, syntax)
-    return n.Code(rules.place(token), reader.plain(token.content))
+    code = n.Code(rules.place(token), reader.plain(token.content))
+    return attributes.conditional(reader, token, code)
 
 
 def _lifted(reader: Reader, token: Token) -> n.Node:

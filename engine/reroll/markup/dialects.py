@@ -11,6 +11,7 @@ from reroll import limits
 from reroll.markup import (
     attributes,
     blank_lines,
+    brackets,
     captions,
     citations,
     code,
@@ -31,6 +32,7 @@ from reroll.markup import (
     math,
     nesting,
     paragraphs,
+    products,
     raw_html,
     references,
     slots,
@@ -43,9 +45,9 @@ from reroll.text import scanner
 # Where two rules work at the same step, the one listed first goes first.
 _SHARED = (
     commonmark, attributes, paragraphs, lists, tasks, slots, math, latex_blocks, raw_html, code,
-    references, citations, headings, tables, captions, images, divs, footnotes, nesting,
+    references, citations, headings, tables, captions, images, divs, footnotes, brackets, nesting,
 )  # fmt: skip
-_FORGIVING = (loose_emphasis, forgiving)
+_FORGIVING = (products, loose_emphasis, forgiving)
 
 
 @dataclass(frozen=True)

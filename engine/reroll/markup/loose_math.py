@@ -12,6 +12,10 @@ _SPACED = re.compile(
 _COMMAND = re.compile(r"\\[A-Za-z]")
 _SIGN_OF_MATH = re.compile(r"\\[A-Za-z]|[\^_={]")
 _AMOUNT = re.compile(rf" ?[\d{NUMBER}]")
+_ENVIRONMENT = r"\\begin(\{[^{}]*\})(?:(?!\$\$)[^`])*?\\end\1"
+_AROUND_BLANK_LINES = matching(
+    rf"\$\$(?>(?:{_ENVIRONMENT}|\\(?!begin).|[^$\\\n]|{scanner.SAME_PARAGRAPH})+)\s*\$\$"
+)
 _MATRICES = "[pbBvV]?matrix|smallmatrix|array|cases|aligned|gathered|split"
 
 
@@ -60,9 +64,18 @@ def _only_around_commands(rule: Rule) -> Rule:
     return Rule(rule.kind, rule.opener, close)
 
 
+def _double_dollars(passage: Passage, start: int) -> int | None:
+    """A blank line does not end a formula while an environment in it is open."""
+    return scanner.DOUBLE_DOLLARS.close(passage, start) or _AROUND_BLANK_LINES(passage, start)
+
+
+_MATH = tuple(
+    Rule(rule.kind, rule.opener, _double_dollars) if rule is scanner.DOUBLE_DOLLARS else rule
+    for rule in scanner.MATH
+)
 _PANDOC_DOLLARS = Rule("inline_math", r"\$", _dollars_in_pandoc)
 
-RMARKDOWN = tuple(_PANDOC_DOLLARS if rule is scanner.DOLLARS else rule for rule in scanner.MATH)
+RMARKDOWN = tuple(_PANDOC_DOLLARS if rule is scanner.DOLLARS else rule for rule in _MATH)
 # In Quarto `\[` is a square bracket, which its visual editor writes for every one.
 QUARTO = tuple(
     _only_around_commands(rule) if rule in scanner.BRACKETS else rule for rule in RMARKDOWN
@@ -77,6 +90,6 @@ JUPYTER = (
     ),
     *(
         Rule("inline_math", r"\$", _dollars_in_jupyter) if rule is scanner.DOLLARS else rule
-        for rule in scanner.MATH
+        for rule in _MATH
     ),
 )

@@ -9,7 +9,7 @@ from markdown_it.token import Token
 from reroll.document import nodes as n
 from reroll.document.labels import NOUNS
 from reroll.errors import Place
-from reroll.markup import rules
+from reroll.markup import attributes, rules
 from reroll.markup.reader import Reader
 from reroll.text.passage import END, NUMBER, TEXT
 
@@ -75,4 +75,5 @@ def _to_label(reader: Reader, place: Place, label: str, prefix: str | None) -> n
 
 def _read_link(reader: Reader, token: Token) -> n.Node:
     address = reader.plain(str(token.attrs["href"]))
-    return n.Link(rules.place(token), reader.children(token), address=address)
+    link = n.Link(rules.place(token), reader.children(token), address=address)
+    return attributes.conditional(reader, token, link)

@@ -65,6 +65,9 @@ def load(job: Job, address: str, place: Place) -> Image:
         except (binascii.Error, ValueError):
             raise ReportError("this image's data is damaged", place) from None
         return Image(data, written[1])
+    if address.startswith("attachment:"):
+        message = f"the image `{shorten(address)}` is not attached to this cell"
+        raise ReportError(message, place, "paste it into the cell again, and save the notebook")
     if re.match(WEB_ADDRESS, address):
         hint = "a build uses no network: save the image beside the document and give its path"
         raise ReportError(f"the image `{shorten(address)}` is on the web", place, hint)

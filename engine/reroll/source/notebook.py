@@ -118,7 +118,9 @@ def _cell(name: str, number: int, entry: dict[str, Any], language: str) -> Cell:
     source = printable("".join(entry["source"]).replace("\r\n", "\n"))
     tags = [tag.replace("_", "-") for tag in entry.get("metadata", {}).get("tags", [])]
     kind = entry["cell_type"]
-    if "injected-parameters" in tags or (kind != "code" and "remove-cell" in tags):
+    # Colab adds this cell, with its badge, to a copy that is saved on GitHub. It never shows it.
+    is_badge = entry.get("metadata", {}).get("id") == "view-in-github"
+    if is_badge or "injected-parameters" in tags or (kind != "code" and "remove-cell" in tags):
         return Cell(number, kind, Passage.of_file(name, "", number))
     if kind == "code":
         chunk = _as_chunk(Passage.of_file(name, source, number), language, tags)

@@ -124,9 +124,13 @@ BRACKETS = (
     Rule("display_math", r"\\\[", matching(_between(r"\\\[", r"\\\]"))),
     Rule("inline_math", r"\\\(", matching(_between(r"\\\(", r"\\\)"))),
 )
+DOUBLE_DOLLARS = Rule(
+    "display_math",
+    r"\$\$",
+    matching(rf"\$\$\s*+(?>(?:\\.|[^$\\\n]++|\$(?!\$)|{SAME_PARAGRAPH})+)\s*+\$\$"),
+)
 MATH = (
-    Rule("display_math", r"\$\$", matching(r"\$\$\s*+(?>(?:\\.|[^$\\\n]++|\$(?!\$)|"
-                                      + SAME_PARAGRAPH + r")+)\s*+\$\$")),
+    DOUBLE_DOLLARS,
     *BRACKETS,
     DOLLARS,
     Rule(
@@ -134,7 +138,7 @@ MATH = (
         rf"\\begin\{{(?:{MATH_ENVIRONMENTS})\*?\}}",
         matching(r"\\begin(\{[^}]*\}).*?\\end\1", r"this \begin has no matching \end"),
     ),
-)  # fmt: skip
+)
 
 
 def group_end(text: str, start: int) -> int | None:

@@ -125,7 +125,9 @@ def _table(frame: _Frame, place: Place) -> n.Table:
     columns = _columns(frame)
     if len(columns) > 1 and _only_counts(columns[0]):
         del columns[0]
-    rows = [tuple(n.Cell(place, _header(column, place)) for column in columns)]
+    # pandas gives the name of the rows a line of the header to itself.
+    names_rows = not any(any(column.labels[-1:]) for column in columns if not column.is_index)
+    rows = [tuple(n.Cell(place, _header(column, names_rows, place)) for column in columns)]
     for number in range(len(frame.body)):
         rows.append(tuple(_body_cell(column, number, place) for column in columns))
     aligns = tuple("right" if _is_numeric(column) else "" for column in columns)
@@ -141,10 +143,12 @@ def _is_numeric(column: _Column) -> bool:
     return all(_NUMBER.fullmatch(value) for value in column.values)
 
 
-def _header(column: _Column, place: Place) -> n.Nodes:
+def _header(column: _Column, names_rows: bool, place: Place) -> n.Nodes:
+    """Each level of the columns has a line, and the corner names each on its own line."""
     labels = [label for label in column.labels if label]
-    if column.is_index:  # the corner names the rows, and then the columns
-        return _with_math(" \\ ".join(reversed(labels)), place)
+    if column.is_index and names_rows and len(labels) > 1 and column.labels[-1]:
+        rows_name = labels.pop()
+        labels[-1] = f"{rows_name} \\ {labels[-1]}"
     nodes: list[n.Node] = []
     for label in labels:
         nodes += [n.LineBreak(place), *_with_math(label, place)]
