@@ -231,7 +231,7 @@ def test_what_a_library_says_as_it_loads_goes_to_the_terminal(
     assert capfd.readouterr().err == "Welcome!\nUserWarning: mind\n"
 
 
-@pytest.mark.parametrize("caption", ["On [0, 1)", "On (0, 1]", "Ends in \\", "a {b} | c"])
+@pytest.mark.parametrize("caption", ["On [0, 1)", "On (0, 1]", "Cut ](short", "a {b} | c"])
 def test_no_caption_can_lose_its_figure(project, caption):
     read = sheet(project, QUIET, chunk(f"#| fig-cap: '{caption}'\n{PLOT}"))
     assert (shown(read), len(read.images)) == (f"Figure 1. {caption}", 1)
