@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import wraps
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
-from typing import Any
+from typing import Any, TypeVar
 
 import cloudpickle
 
@@ -30,6 +30,8 @@ from reroll.source.scalars import resolve
 from reroll.source.settings import COVER
 from reroll.stats.streams import seed_globals, stream
 from reroll.text.decoding import decode
+
+T = TypeVar("T")
 
 RESERVED = ("rng", "ax", "fig", "seed", "report")
 
@@ -114,8 +116,8 @@ class Simulation:
             return figures.render(figures.drawn(canvas, returned), needs_every_glyph=True)
 
     def _kept(
-        self, name: str, given: Mapping[str, Any], run: Callable[[str, dict[str, Any]], Any]
-    ) -> Any:
+        self, name: str, given: Mapping[str, Any], run: Callable[[str, dict[str, Any]], T]
+    ) -> T:
         arguments = self._arguments(name, skip=set(given)) | own_copy(dict(given))
         # Only containers are copied, so it could change what another result holds.
         others = [self._results[key] for key in arguments if key in self._results]
