@@ -12,11 +12,12 @@ unexport ASSIGN SEED AUTHOR ROSTER
 SEEDED := $(if $(REROLL_SEED),--seed "$$REROLL_SEED")
 OPTIONS = $(SEEDED) $(if $(REROLL_AUTHOR),--set "author=$$REROLL_AUTHOR") $(ARGS)
 
-.PHONY: help report reports watch sweep class test lint bench samples pins assignment user developer
+.PHONY: help report reports preview watch sweep class test lint bench samples pins assignment user developer
 
 help:
 	@echo 'make report ASSIGN=chuck   build reports/chuck.pdf; also SEED=7|random AUTHOR="Name" ARGS="..."'
 	@echo 'make reports               build them all: $(NAMES)'
+	@echo 'make preview ASSIGN=chuck  show it in the browser, updated at every save'
 	@echo 'make watch ASSIGN=chuck    rebuild on every save'
 	@echo 'make sweep ASSIGN=chuck    check the report under 1,000 seeds'
 	@echo 'make class ASSIGN=chuck ROSTER=roster.csv   build a report for each student'
@@ -31,6 +32,9 @@ report: assignment user
 
 reports: user
 	@for name in $(NAMES); do $(REROLL) build "$$name" $(OPTIONS) || exit; done
+
+preview: assignment user
+	@$(REROLL) preview "$$REROLL_ASSIGN" $(OPTIONS)
 
 watch: assignment user
 	@$(REROLL) watch "$$REROLL_ASSIGN" $(OPTIONS)

@@ -99,14 +99,18 @@ def finish(job: Job, made: Draft, to: Format = "pdf") -> Report:
             from reroll.publish.pdf import write_pdf
 
             data, warnings = write_pdf(job, document, attachments(sources, entries))
-    hint = "list it under `data:`, so that it travels with the report"
-    warnings += [Fault(f"the code reads {name}", Place(job.source), hint) for name in made.unlisted]
+    warnings += unlisted_files(job, made)
     if to == "pdf" and entries.attached and document.withheld:
         message = "this is on no page, but anyone can read it in the sources attached to the PDF"
         hint = "to keep it from readers, set `attach: false`"
         warnings.append(Fault(message, document.withheld[0], hint))
     distinct = dict.fromkeys((*document.warnings, *warnings))
     return Report(data, entries, [fault.under(job.root) for fault in distinct])
+
+
+def unlisted_files(job: Job, made: Draft) -> list[Fault]:
+    hint = "list it under `data:`, so that it travels with the report"
+    return [Fault(f"the code reads {name}", Place(job.source), hint) for name in made.unlisted]
 
 
 def resolved(

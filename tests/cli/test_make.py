@@ -15,7 +15,7 @@ def make(*arguments):
 
 def test_a_bare_make_lists_the_targets():
     listed = {line.split()[1] for line in make().stdout.splitlines()}
-    assert {"report", "reports", "watch", "sweep", "class", "test", "bench"} <= listed
+    assert {"report", "reports", "preview", "watch", "sweep", "class", "test", "bench"} <= listed
 
 
 def test_a_wrong_or_missing_assignment_lists_the_names():

@@ -16,6 +16,7 @@ COMMANDS = {
     "run": "compute the results, with no report",
     "new": "start an assignment",
     "watch": "rebuild whenever a source is saved",
+    "preview": "show a report in the browser, updated at each save",
     "sweep": "check a report under many seeds",
     "verify": "show and check the record in a PDF",
     "batch": "build a report for each seed or student",
@@ -83,6 +84,12 @@ def _jobs(text: str) -> int:
     return int(text)
 
 
+def _port(text: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,5}", text) or int(text) > 65535:
+        raise ArgumentTypeError(f"`{text}` is not a port from 0 to 65535")
+    return int(text)
+
+
 def _picture(text: str) -> Path:
     if not text.lower().endswith((".png", ".svg", ".pdf")):
         raise ArgumentTypeError(f"`{text}` does not end in .png, .svg or .pdf")
@@ -103,11 +110,11 @@ _FLAG = {"action": "store_true"}
 _MANY = {"action": "append", "default": []}
 # fmt: off
 OPTIONS = (
-    _option("build run watch sweep batch", "source", metavar="SOURCE",
+    _option("build run watch preview sweep batch", "source", metavar="SOURCE",
             help="a config or document, or NAME for configs/NAME.yaml"),
     _option("new", "name", metavar="NAME"),
     _option("verify", "pdfs", metavar="PDF", nargs="+", type=Path),
-    _option("build run watch batch", "--seed", metavar="N|random", type=_seed,
+    _option("build run watch preview batch", "--seed", metavar="N|random", type=_seed,
             help="use another seed"),
     _option("sweep", "--seeds", metavar="1-1000", type=_seeds, default="1-1000",
             help="the seeds to try"),
@@ -118,20 +125,26 @@ OPTIONS = (
             help="the roster's column of names; repeat it for first and last"),
     _option("batch", "--marks", metavar="FILE", type=Path, help="fill in the score tables"),
     _option("batch", "--attach", **_FLAG, help="attach the sources to students' PDFs"),
-    _option("build run watch sweep batch", "-P", "--param", metavar="NAME=VALUE", type=_setting,
-            **_MANY, help="change a param; the value is YAML"),
-    _option("build watch batch", "--set", metavar="KEY=VALUE", type=_setting, **_MANY,
+    _option("build run watch preview sweep batch", "-P", "--param", metavar="NAME=VALUE",
+            type=_setting, **_MANY, help="change a param; the value is YAML"),
+    _option("build watch preview batch", "--set", metavar="KEY=VALUE", type=_setting, **_MANY,
             help="change a key of the config"),
     _option("build watch", "-o", "--output", metavar="PATH", help="the file or folder/ to write"),
     _option("batch", "-o", "--output", metavar="DIR", type=Path, help="the folder to write"),
     _option("build watch", "--to", choices=("pdf", "html"), help="what to write"),
-    _option("build watch batch", "--edition", choices=("report", "handout"), default="report",
-            help="a handout has the questions and no answers"),
-    _option("build run watch sweep batch", "--profile", metavar="NAME", type=_profiles,
+    _option("build watch preview batch", "--edition", choices=("report", "handout"),
+            default="report", help="a handout has the questions and no answers"),
+    _option("build run watch preview sweep batch", "--profile", metavar="NAME", type=_profiles,
             action="extend", default=[], help="turn on one of a Quarto document's profiles"),
-    _option("build watch", "--draft", **_FLAG, help="mark unanswered problems, and go on"),
-    _option("build watch", "--no-eval", **_FLAG, help="show chunks without running them"),
-    _option("build run watch", "--no-cache", **_FLAG, help="compute everything, and keep nothing"),
+    _option("build watch preview", "--draft", **_FLAG,
+            help="mark unanswered problems, and go on"),
+    _option("build watch preview", "--no-eval", **_FLAG,
+            help="show chunks without running them"),
+    _option("build run watch preview", "--no-cache", **_FLAG,
+            help="compute everything, and keep nothing"),
+    _option("preview", "--port", metavar="N", type=_port, default=0,
+            help="the port to listen on (default: any free one)"),
+    _option("preview", "--no-open", **_FLAG, help="print the address, and open no browser"),
     _option("build", "--stored-outputs", **_FLAG,
             help="typeset a notebook as it was saved, and run nothing"),
     _option("run sweep verify", "--json", **_FLAG, help="print JSON"),

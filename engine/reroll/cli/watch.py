@@ -8,7 +8,7 @@ from reroll.errors import ReportError, shown_path
 from reroll.processes import garbage
 from reroll.source.location import find_source
 from reroll.workflows.build import output_format
-from reroll.workflows.watch import watch
+from reroll.workflows.watch import Rebuilt, watch
 
 
 def execute(arguments: Namespace) -> int:
@@ -19,10 +19,14 @@ def execute(arguments: Namespace) -> int:
         for outcome in watch(
             source, requests.request(arguments), arguments.output, to, requests.cache(arguments)
         ):
-            if isinstance(outcome, ReportError):
-                console.say(str(outcome))
-            else:
-                console.warn(outcome.warnings)
-                console.say(f"wrote {shown_path(outcome.path)} in {outcome.seconds:.1f} s")
+            tell(outcome)
             garbage.free_last_run()
     return 0
+
+
+def tell(outcome: Rebuilt | ReportError) -> None:
+    if isinstance(outcome, ReportError):
+        console.say(str(outcome))
+    else:
+        console.warn(outcome.warnings)
+        console.say(f"wrote {shown_path(outcome.path)} in {outcome.seconds:.1f} s")

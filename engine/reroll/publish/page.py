@@ -25,6 +25,7 @@ from reroll.source.sources import locate
 from reroll.text.decoding import decode
 
 THEME = Path(__file__).with_name("theme")
+SERVED = "/by-content/"  # how the address of an image or a font starts in the preview
 _PARTS = ("title", "subtitle", "abstract", "body", "appendices")
 
 # Matplotlib ships these, so the text, the figures and the math share one family everywhere.
@@ -97,7 +98,7 @@ def page(job: Job, document: n.Document, writer: Writer, styles: str = "") -> st
             f"the layout fails: {error}", place, "docs/theme.md lists its names"
         ) from error
     return re.sub(  # the images that the layout itself names
-        r'(?<=\bsrc=")(?!image:|data:)[^"]+',
+        rf'(?<=\bsrc=")(?!image:|data:|{SERVED})[^"]+',
         lambda m: pictures.load(job, m[0], Place(name)).url,
         html,
     )

@@ -1,0 +1,1 @@
+"""Show a report in the browser, and update it at each save."""

@@ -1,0 +1,57 @@
+"""Make the page anew at each save. This process never loads the PDF's typesetter."""
+
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+from typing import NoReturn
+
+from reroll import pipeline
+from reroll.caching import store
+from reroll.errors import ReportError, faults_under
+from reroll.processes import garbage
+from reroll.publish.web import live_page
+from reroll.source.job import Request
+from reroll.workflows.build import destination
+from reroll.workflows.preview.board import Board
+from reroll.workflows.preview.printer import Order, Printer
+from reroll.workflows.session import Session
+from reroll.workflows.watch import Rebuilt
+
+
+def keep_building(
+    source: Path,
+    request: Request,
+    cache: Path | None,
+    board: Board,
+    tell: Callable[[Rebuilt | ReportError], None],
+) -> NoReturn:
+    """`tell` hears of each error and each PDF, and may be called from another thread."""
+    with (
+        closing(Session(source, request, cache)) as session,
+        closing(Printer(board, cache, tell)) as printer,
+    ):
+        while True:
+            save = board.begin()
+            try:
+                printer.submit(_build(session, board, save))
+            except ReportError as error:
+                board.post_error(save, str(error))
+                tell(error)
+            garbage.free_last_run()
+            session.wait_for_change()
+
+
+def _build(session: Session, board: Board, save: int) -> Order:
+    with session.reading(), store.using(session.cache):
+        job = session.load()
+        target = destination(job, None, "pdf")
+        session.outputs.add(target.absolute())
+        # Later on nearly every formula is known, and looking ahead would only cost time.
+        meanwhile = () if board.view.page else pipeline.warm_up(job, "html")
+        made = session.draft(job, meanwhile)
+        with faults_under(job.root):
+            document = pipeline.resolved(job, made.woven, made.written)
+            page = live_page(job, document)
+        warnings = dict.fromkeys((*document.warnings, *pipeline.unlisted_files(job, made)))
+        board.post_page(page, [fault.under(job.root) for fault in warnings])
+    return Order(save, job, made, target)
