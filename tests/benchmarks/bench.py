@@ -1,9 +1,12 @@
-"""reroll against R Markdown, Quarto and its own targets. Name some benchmarks to run only those."""
+"""reroll against R Markdown, Quarto and its own targets. Name some benchmarks to run only those.
 
+Each has a cache of its own, which is emptied before every run unless the heading says otherwise.
+"""
+
+import argparse
 import compileall
 import os
 import shutil
-import signal
 import subprocess
 import sys
 import tempfile
@@ -12,6 +15,7 @@ from pathlib import Path
 from statistics import median
 
 from measure import interleaved, once
+from saving import add_sentence, previewing, replace_in
 
 ROOT = Path(__file__).parents[2]
 REROLL = [sys.executable, "-P", "-m", "reroll"]
@@ -47,58 +51,107 @@ def table(costs, against=None):
         print(f"| {name} | {cost} |{ratios}")
 
 
-def one(folder):
-    """One report, in a new process"""
+def verdict(label, share, target):
+    outcome = "met" if share <= target else "missed"
+    print(f"\n{label}: {share:.2f}, against a target of {target} ({outcome}).")
+
+
+def share_of_r(costs, target, *measures):
+    table(costs, "reroll")
+    if "R Markdown" in costs:
+        for measure in measures:
+            share = getattr(costs["reroll"], measure) / getattr(costs["R Markdown"], measure)
+            verdict(f"Share of R Markdown's {measure} time", share, target)
+
+
+def preview(folder, runs=7):
+    """From saving a sentence to the server's sending the page, with a full cache"""
+    for part in ("configs", "templates", "engine/simulations"):
+        shutil.copytree(ROOT / part, folder / part)
+    render = peers(RENDER.format(""), quarto=False).get("R Markdown")
+    times = {"chuck": [], "chuck.qmd": [], "R Markdown": []}
+    if render:
+        once(render, folder)  # to warm the disk's cache
+    for source, prose in (("chuck", "templates/chuck.md"), ("chuck.qmd", "chuck.qmd")):
+        with previewing([*REROLL, "preview", source, "--no-open"], folder) as wait_for:
+            for _ in range(runs):
+                started = time.perf_counter()
+                wait_for("page", add_sentence(folder / prose))
+                times[source].append(time.perf_counter() - started)
+                wait_for("pdf", "ready")  # so that R has the machine to itself
+                if render and source == "chuck":
+                    times["R Markdown"].append(once(render, folder, before=None).wall)
+    walls = {name: median(each) for name, each in times.items() if each}
+    print("| | Wall |\n| --- | --: |")
+    for name, wall in walls.items():
+        print(f"| {name} | {wall:.2f} s |")
+    if render:
+        verdict("Share of R Markdown's time, for chuck", walls["chuck"] / walls["R Markdown"], 0.1)
+
+
+def rebuild(folder, runs=7):
+    """`build` after a change of prose, with a full cache"""
+    commands = {"reroll": [*REROLL, "build", "chuck.qmd"], **peers(RENDER.format(""), quarto=False)}
+    once(commands["reroll"], folder)
+    costs = interleaved(commands, folder, runs, before=lambda: add_sentence(folder / "chuck.qmd"))
+    share_of_r(costs, 0.7, "wall", "cpu")
+
+
+def first(folder, runs=7):
+    """A first build, with an empty cache"""
     commands = {"reroll": [*REROLL, "build", "chuck.qmd"], **peers(RENDER.format(""))}
-    table(interleaved(commands, folder, 7), "reroll")
+    share_of_r(interleaved(commands, folder, runs), 0.85, "wall")
 
 
-def twenty(folder):
-    """Twenty seeds"""
+def twenty(folder, runs=1):
+    """Twenty seeds, with an empty cache"""
     batch = 'rm -rf out; exec "$@" batch chuck.qmd --seeds 1-20 -o out'
     loop = "for (seed in 1:20) " + RENDER.format(", params=list(seed=seed), envir=new.env()")
     commands = {"reroll": ["sh", "-c", batch, "sh", *REROLL], **peers(loop, quarto=False)}
-    table(interleaved(commands, folder, 1), "reroll")
+    share_of_r(interleaved(commands, folder, runs), 0.45, "wall")
 
 
-def quick(folder):
-    """Commands that should not keep anyone waiting"""
+def study(folder, runs=3):
+    """A study whose results take a minute"""
+    shutil.copytree(Path(__file__).with_name("study"), folder, dirs_exist_ok=True)
+    # The size that takes a minute here, by two short runs that differ only in their size.
+    run = [*REROLL, "run", "study.yaml", "--no-cache", "-P"]
+    once([*run, "days=2"], folder)
+    short, longer = (once([*run, f"days={days}"], folder).wall for days in (2, 102))
+    days = round(60 * 100 / (longer - short))
+    build = [*REROLL, "build", "study.yaml", "-P", f"days={days}"]
+    cold = once(build, folder).wall
+    edits = {
+        "A changed label": lambda: replace_in(folder / "study.py", "Mean wait", "Mean wait again"),
+        "A changed sentence": lambda: add_sentence(folder / "study.md"),
+    }
+    walls = {}
+    for name, edit in edits.items():
+        walls[name] = median(once(build, folder, before=edit).wall for _ in range(runs))
+    print("| | Cache | Wall |\n| --- | --- | --: |")
+    print(f"| First build, of {days:,} days | empty | {cold:.1f} s |")
+    for name, wall in walls.items():
+        print(f"| {name} | full | {wall:.1f} s |")
+    for name, wall in walls.items():
+        verdict(f"{name}, as a share of the first build", wall / cold, 0.1)
+
+
+def quick(folder, runs=9):
+    """Commands that should not keep anyone waiting, with an empty cache"""
     (folder / "slip.yaml").write_text("title: T\ntemplate: chuck.qmd\nautor: A\n")
     commands = {"--help": [*REROLL, "--help"], "run chuck": [*REROLL, "run", config("chuck")]}
-    slip = interleaved({"an unknown key": [*REROLL, "build", "slip.yaml"]}, folder, 9, status=1)
-    table(interleaved(commands, folder, 9) | slip)
+    slip = interleaved({"an unknown key": [*REROLL, "build", "slip.yaml"]}, folder, runs, status=1)
+    table(interleaved(commands, folder, runs) | slip)
 
 
-def samples(folder):
-    """The sample reports"""
+def samples(folder, runs=3):
+    """The sample reports, with an empty cache"""
     names = sorted(path.stem for path in ROOT.glob("configs/*.yaml"))
-    table(interleaved({name: [*REROLL, "build", config(name)] for name in names}, folder, 3))
-
-
-def watch(folder):
-    """From saving a sentence to the new PDF"""
-    for part in ("configs", "templates", "engine/simulations"):
-        shutil.copytree(ROOT / part, folder / part)
-    print("| | Cold build | Under watch | Ratio |\n| --- | --: | --: | --: |")
-    for source, prose in (("chuck", "templates/chuck.md"), ("chuck.qmd", "chuck.qmd")):
-        cold = median(once([*REROLL, "build", source], folder).wall for _ in range(3))
-        command, times = [*REROLL, "watch", source], []
-        with subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True) as watcher:
-            written = (line for line in watcher.stderr if line.startswith("wrote"))
-            next(written)
-            for count in range(5):
-                time.sleep(1.5)
-                started = time.perf_counter()
-                with (folder / prose).open("a") as file:
-                    file.write(f"\nThis is sentence {count}.\n")
-                next(written)
-                times.append(time.perf_counter() - started)
-            watcher.send_signal(signal.SIGINT)
-        print(f"| {source} | {cold:.2f} s | {median(times):.2f} s | {median(times) / cold:.2f} |")
+    table(interleaved({name: [*REROLL, "build", config(name)] for name in names}, folder, runs))
 
 
 def scale(folder):
-    """Ten times the work"""
+    """Ten times the work, with an empty cache"""
     paragraph = "Each of these sentences is here only to fill a part of the page. " * 9 + "\n\n"
     kinds = {
         ("pages", 10): lambda n: "".join(f"# Part {k}\n\n{paragraph * 5}" for k in range(n)),
@@ -129,7 +182,7 @@ def scale(folder):
 
 
 def dense(folder):
-    """A plot of a million points, against one of a hundred"""
+    """A plot of a million points, against one of a hundred, with an empty cache"""
     print("| | More time | More bytes |\n| --- | --: | --: |")
     for call in ("scatter(x, y, s=1)", "plot(y)", "scatter(x, y, c=y, s=1)"):
         costs = []
@@ -158,7 +211,7 @@ for core in range(cores):
 
 
 def big(folder):
-    """Big runs"""
+    """Big runs, with an empty cache"""
     hands = ["run", config("twentyone"), "-P", "attempts=[1e9]", "-P", "repeats=1"]
     commands = {
         "a billion hands": [*REROLL, *hands],
@@ -174,25 +227,32 @@ def big(folder):
 
 
 def roster(folder):
-    """A class of 300, each with a variant of chuck"""
+    """A class of 300, each with a variant of chuck; `batch` uses no cache"""
     rows = "".join(f"Student {number},{number:05}\n" for number in range(300))
     (folder / "roster.csv").write_text(f"Name,SID\n{rows}")
     command = [*REROLL, "batch", config("chuck"), "--roster", "roster.csv", "-o", "class"]
-    first = once(command, folder, weigh=True)
-    table({"all 300": first, "again, with nothing changed": once(command, folder, weigh=True)})
+    whole = once(command, folder, weigh=True)
+    table({"all 300": whole, "again, with nothing changed": once(command, folder, weigh=True)})
     print(f"\n{len(list(folder.glob('class/*.pdf')))} PDFs were written.")
 
 
 if __name__ == "__main__":
-    benchmarks = {
-        f.__name__: f for f in (one, twenty, quick, samples, watch, scale, dense, big, roster)
-    }
-    if unknown := set(sys.argv[1:]) - benchmarks.keys():
-        sys.exit(f"no benchmark {min(unknown)}; there are: {', '.join(benchmarks)}")
+    repeated = (preview, rebuild, first, twenty, study, quick, samples)
+    benchmarks = {each.__name__: each for each in (*repeated, scale, dense, big, roster)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(benchmarks))
+    parser.add_argument("--runs", type=int, help="how many timed runs to take the median of")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.names) - benchmarks.keys():
+        parser.error(f"no benchmark {min(unknown)}; there are: {', '.join(benchmarks)}")
     compileall.compile_dir(ROOT / "engine" / "reroll", quiet=1)  # as installing does
     print(f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f}")
-    for name in sys.argv[1:] or benchmarks:
-        with tempfile.TemporaryDirectory() as scratch:
+    for name in arguments.names or benchmarks:
+        with tempfile.TemporaryDirectory() as scratch, tempfile.TemporaryDirectory() as cache:
+            os.environ["REROLL_CACHE"] = cache
             shutil.copytree(Path(__file__).with_name("peers"), scratch, dirs_exist_ok=True)
             print(f"\n## {benchmarks[name].__doc__} (`{name}`)\n", flush=True)
-            benchmarks[name](Path(scratch))
+            if arguments.runs and benchmarks[name] in repeated:
+                benchmarks[name](Path(scratch), arguments.runs)
+            else:
+                benchmarks[name](Path(scratch))

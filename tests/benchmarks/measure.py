@@ -1,6 +1,7 @@
 """Time a command, and weigh all of its processes."""
 
 import os
+import shutil
 import subprocess
 import time
 from contextlib import suppress
@@ -20,8 +21,16 @@ class Cost:
         return f"{self.wall:.2f} s | {self.cpu:.2f} s | {self.megabytes:.0f} MB"
 
 
-def once(command, folder, status=0, weigh=False):
+def empty_cache():
+    """The one that bench.py made."""
+    shutil.rmtree(os.environ["REROLL_CACHE"])
+    os.mkdir(os.environ["REROLL_CACHE"])
+
+
+def once(command, folder, status=0, weigh=False, before=empty_cache):
     """Weighing polls the processes, which takes a core, so most timed runs do not."""
+    if before:
+        before()
     started, peak = time.perf_counter(), 0
     with open(os.path.join(folder, "log"), "w+") as log:
         process = subprocess.Popen(list(map(str, command)), cwd=folder, stdout=log, stderr=log)
@@ -39,12 +48,16 @@ def once(command, folder, status=0, weigh=False):
     return Cost(wall, ended[2].ru_utime + ended[2].ru_stime, peak / 1e6)
 
 
-def interleaved(commands, folder, runs, status=0):
+def interleaved(commands, folder, runs, status=0, before=empty_cache):
     """Median costs by name. A first round, not timed, weighs them and warms the disk's cache."""
     weights = {
-        name: once(command, folder, status, weigh=True) for name, command in commands.items()
+        name: once(command, folder, status, weigh=True, before=before)
+        for name, command in commands.items()
     }
-    rounds = [{name: once(c, folder, status) for name, c in commands.items()} for _ in range(runs)]
+    rounds = [
+        {name: once(c, folder, status, before=before) for name, c in commands.items()}
+        for _ in range(runs)
+    ]
     return {
         name: Cost(
             median(costs[name].wall for costs in rounds),

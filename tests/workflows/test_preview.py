@@ -130,7 +130,7 @@ def test_the_pdf_is_that_of_build_and_ctrl_c_leaves_nothing(project, preview, ei
     assert Path("doc-seed-7.pdf").read_bytes() == expected
 
     children = psutil.Process(process.pid).children(recursive=True)
-    assert max(child.nice() for child in children) == 19
+    assert max(child.nice() for child in children) >= 10
     process.send_signal(signal.SIGINT)
     assert process.wait(60) == 0
     assert [child for child in children if not has_ended(child)] == []

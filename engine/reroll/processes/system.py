@@ -71,14 +71,14 @@ def usable_cores() -> int:
 
 
 def lower_priority() -> None:
-    """Let this process have only the time that others leave."""
+    """Let other processes go first."""
     import psutil
 
     with suppress(psutil.Error, OSError):
         if sys.platform == "win32":
             psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
         else:
-            psutil.Process().nice(19)
+            psutil.Process().nice(10)
 
 
 def is_held_open(error: OSError) -> bool:
