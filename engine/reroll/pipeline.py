@@ -5,6 +5,7 @@ the typesetter in the meantime. Each imports its own stages, and so pays for no 
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -43,10 +44,18 @@ class Report:
 
 
 def draft(job: Job) -> Draft:
-    from reroll.compute.values import computed
-
-    with computed(job) as values:
+    with computed_to_weave(job) as values:
         return draft_from(job, values)
+
+
+def computed_to_weave(job: Job, draws: bool = True) -> AbstractContextManager["Values"]:
+    """Run the job's code, unless its templates are sure to fail afterwards."""
+    from reroll.compute.values import computed
+    from reroll.weave import checks
+
+    with faults_under(job.root):
+        checks.check_syntax(job)
+    return computed(job, draws, checks.check_names)
 
 
 def prepare_to_draft(job: Job) -> None:
@@ -55,9 +64,9 @@ def prepare_to_draft(job: Job) -> None:
 
     if forks():
         from reroll.compute import params
-        from reroll.weave.templates import compile_ahead
+        from reroll.weave import checks, templates  # noqa: F401 (each fork would import it)
 
-        compile_ahead(job)
+        checks.survey(job)
         params.warm_up()
         library_versions()
 

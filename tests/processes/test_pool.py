@@ -60,7 +60,7 @@ def test_a_death_is_seen_even_if_a_forked_child_lives_on():
 
 def test_progress_in_a_worker_reaches_the_callers_listener():
     heard = []
-    token = progress.listener.set(lambda *state: heard.append(state))
+    token = progress.listener.set(heard.append)
     with Worker() as worker:
         worker.call(progress.advance, "trials", 1, 2)
     progress.listener.reset(token)

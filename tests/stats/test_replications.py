@@ -147,7 +147,7 @@ def test_the_first_run_to_fail_is_named_on_any_number_of_cores(on_cores):
 def test_progress_reaches_the_last_run(monkeypatch):
     monkeypatch.setattr(replications, "BETWEEN_REPORTS", -1)
     heard = []
-    token = progress.listener.set(lambda *state: heard.append(state))
+    token = progress.listener.set(heard.append)
     replicate(lambda rng: 1, 2, stream(1, "a"))
     progress.listener.reset(token)
     assert heard == [("runs", 1, 2), ("runs", 2, 2)]

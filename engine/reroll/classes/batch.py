@@ -186,9 +186,7 @@ def _build(job: Job, order: Order) -> _Built:
 
 
 def _draft(job: Job) -> tuple[pipeline.Draft, dict[str, Any], bool]:
-    from reroll.compute.values import computed
-
-    with computed(job) as values:
+    with pipeline.computed_to_weave(job) as values:
         made = pipeline.draft_from(job, values)
     return made, _scalars(values.results), bool(values.workspace.written)
 

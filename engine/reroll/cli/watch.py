@@ -26,7 +26,7 @@ def execute(arguments: Namespace) -> int:
 
 def tell(outcome: Rebuilt | ReportError) -> None:
     if isinstance(outcome, ReportError):
-        console.say(str(outcome))
+        console.fail(outcome)
     else:
         console.warn(outcome.warnings)
         console.say(f"wrote {shown_path(outcome.path)} in {outcome.seconds:.1f} s")

@@ -6,6 +6,7 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,8 @@ from reroll.compute.outputs import ChunkResult, Output
 from reroll.compute.workspace import Workspace
 from reroll.errors import Place, ReportError
 from reroll.installed import find_rscript, r_hint, r_locale, this_system
-from reroll.processes.recording import note_file
+from reroll.processes import progress
+from reroll.processes.recording import note_file, unheard
 from reroll.source import dates
 from reroll.source.chunks import Chunk
 from reroll.source.document import body_length
@@ -25,6 +27,7 @@ from reroll.source.scalars import meaning
 from reroll.text.decoding import printable
 
 _MARK = re.compile(r"<!-- reroll chunk (-?\d+) -->\n{,2}")
+_POLL_SECONDS = 0.5
 _END = -1  # in place of a chunk's number, after the last chunk of the body
 
 
@@ -119,22 +122,23 @@ def _knit(
 ) -> list[Event]:
     """The events of a run that came to its end."""
     scripts = Path(__file__).parent
-    finished = subprocess.run(
+    with subprocess.Popen(
         [rscript, "--vanilla", str(scripts / "knit.R"), scratch.as_posix(), scripts.as_posix()],
         stdin=subprocess.DEVNULL,
-        capture_output=True,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
         env=os.environ | {"LC_ALL": r_locale(this_system()), "TZ": "UTC", "TMPDIR": str(scratch)},
-    )
-    events: list[Event] = []
-    for line in (scratch / "events").read_bytes().split(b"\n")[1:-1]:
-        fields = json.loads(line.decode(errors="replace"), strict=False)
-        events.append({name: printable(text) for name, text in fields.items()})
+    ) as process:
+        try:
+            complaints = _follow(process, scratch, chunks)
+        finally:
+            process.kill()
+    events = _events(scratch)
     ending = events[-1]["event"] if events else ""
-    if ending == "finished" and not finished.returncode:
+    if ending == "finished" and not process.returncode:
         return events
-    said = finished.stderr.decode(errors="replace")[-1000:]
-    reached = [int(event["chunk"]) for event in events if event["event"] == "reached"]
-    chunk = chunks.get(reached[-1]) if reached else None
+    said = complaints.decode(errors="replace")[-1000:]
+    chunk = _last_reached(events, chunks)
     if ending == "failed" and chunk:
         raise knitr_places.error_in_chunk(job, space.root, chunk, events[-1])
     if ending == "failed":
@@ -144,6 +148,33 @@ def _knit(
         raise ReportError("R stopped before the end of the document", chunk.place, hint, said)
     first = next(iter(chunks.values())).place
     raise ReportError("R stopped", first, _install_hint() if "knitr" in said else "", said)
+
+
+def _follow(
+    process: "subprocess.Popen[bytes]", scratch: Path, chunks: Mapping[int, Chunk]
+) -> bytes:
+    """Say which chunk is running until R ends, and give its standard error."""
+    with progress.step("starting R"):
+        while True:
+            with suppress(subprocess.TimeoutExpired):
+                return process.communicate(timeout=_POLL_SECONDS)[1]
+            with unheard():
+                chunk = _last_reached(_events(scratch), chunks)
+            if chunk:
+                progress.tell(progress.Step(f"running {chunk.description}"))
+
+
+def _events(scratch: Path) -> list[Event]:
+    events: list[Event] = []
+    for line in (scratch / "events").read_bytes().split(b"\n")[1:-1]:
+        fields = json.loads(line.decode(errors="replace"), strict=False)
+        events.append({name: printable(text) for name, text in fields.items()})
+    return events
+
+
+def _last_reached(events: Sequence[Event], chunks: Mapping[int, Chunk]) -> Chunk | None:
+    reached = [int(event["chunk"]) for event in events if event["event"] == "reached"]
+    return chunks.get(reached[-1]) if reached else None
 
 
 def _take_outputs(knitted: Knitted, scratch: Path, job: Job, events: Sequence[Event]) -> None:

@@ -23,6 +23,7 @@ from reroll.compute.text_params import text_params
 from reroll.compute.workspace import SIMULATION, compile_file
 from reroll.document.image import Image
 from reroll.errors import Fault, Place, ReportError, nearest, raise_all, suggest
+from reroll.processes import progress
 from reroll.processes.footprints import Footprint
 from reroll.processes.recording import recording
 from reroll.source.job import Job
@@ -81,7 +82,8 @@ class Simulation:
     def figure(self, name: str, given: Mapping[str, Any]) -> Image:
         """`given` are the arguments with which the template places it."""
         if given:
-            return self._kept(name, given, self._draw)
+            image: Image = self._kept(name, given, self._draw)
+            return image
         if name not in self._figures:
             self._figures[name] = self._kept(name, {}, self._draw)
         return self._figures[name]
@@ -123,7 +125,9 @@ class Simulation:
         others = [self._results[key] for key in arguments if key in self._results]
         shared = self.members[name], others, dict(given)
         seed_globals(self.job.seed, name)
-        return self.keeper.kept((name, arguments), shared, lambda: run(name, arguments))
+        doing = "drawing the figure" if self.roles[name].is_figure else "computing the result"
+        with progress.step(f"{doing} `{name}`"):
+            return self.keeper.kept((name, arguments), shared, lambda: run(name, arguments))
 
     def helpers(self) -> dict[str, Any]:
         """The plain functions and the CONSTANTS, for a template."""

@@ -1,7 +1,7 @@
 """Everything that a job's code produces."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from numbers import Real
@@ -16,6 +16,7 @@ from reroll.compute.provenance import Provenance, note_import, watching
 from reroll.compute.simulation import Simulation, cover_fields
 from reroll.compute.workspace import Workspace, workspace
 from reroll.errors import Fault, Place, ReportError
+from reroll.processes import progress
 from reroll.processes.recording import note_unknown
 from reroll.source.document import body_length
 from reroll.source.job import Job
@@ -47,13 +48,18 @@ class Values:
     cautions: list[Caution] = field(default_factory=list)  # from methods, of their samples
     # The variables that Jinja's tags name, as they stood before each chunk that follows a tag.
     snapshots: dict[int, dict[str, Any]] = field(default_factory=dict)
+    warnings: Sequence[Fault] = ()  # from the check
+
+
+# Called once the simulation is loaded, before any result or chunk runs. It gives warnings.
+Check = Callable[[Job, Simulation], Sequence[Fault]]
 
 
 @contextmanager
-def computed(job: Job, draws: bool = True) -> Iterator[Values]:
+def computed(job: Job, draws: bool = True, check: Check | None = None) -> Iterator[Values]:
     """Run the job's code. Its workspace stays open for the block, since templates call the code."""
-    with workspace(job) as space:
-        yield compute(job, space, draws)
+    with progress.step(f"running {job.source}"), workspace(job) as space:
+        yield compute(job, space, draws, check)
 
 
 def cautions_as_warnings(job: Job, cautions: list[Caution]) -> list[Fault]:
@@ -66,7 +72,7 @@ def cautions_as_warnings(job: Job, cautions: list[Caution]) -> list[Fault]:
     return list(dict.fromkeys(faults))
 
 
-def compute(job: Job, space: Workspace, draws: bool = True) -> Values:
+def compute(job: Job, space: Workspace, draws: bool = True, check: Check | None = None) -> Values:
     """Run the simulation and the chunks. Without `draws`, figures are left undrawn."""
     provenance = Provenance(job)
     if job.request.stored_outputs:
@@ -76,7 +82,10 @@ def compute(job: Job, space: Workspace, draws: bool = True) -> Values:
         return values
     with stored.offered_on_failure(job), watching(provenance), collecting() as cautions:
         simulation = Simulation(job, space.root)
+    warnings = check(job, simulation) if check else ()
+    with stored.offered_on_failure(job), watching(provenance):
         values = Values(space, simulation, draws, provenance, simulation.results())
+        values.warnings = warnings
         values.cautions = cautions
         _run_chunks(job, values)
     return values
@@ -192,7 +201,8 @@ def _run_kernel(job: Job, chunks: dict[int, Any], r: dict[int, Any], values: Val
             if values.chunk_results[number].ends_document:
                 cut_off = range(number, body_length(job.document))
             if number in chunks and number not in cut_off:
-                run.chunk_results[number] = kernel.run(number, chunk)
+                with progress.step(f"running {chunk.description}"):
+                    run.chunk_results[number] = kernel.run(number, chunk)
     values.timings = kernel.timings
     if kernel.timings:
         note_unknown("it measures times")

@@ -91,6 +91,7 @@ def _in_a_fork(call: Callable[[], _Outcome]) -> _Outcome:
     if status or message.kind == "end":
         cleanup.end_processes(os.environ[cleanup.MARK])
     if message.kind == "end":
+        progress.tell(progress.Step(""))
         raise messages.death(status)
     if message.kind == "error":
         raise message.content
@@ -100,5 +101,5 @@ def _in_a_fork(call: Callable[[], _Outcome]) -> _Outcome:
 
 def _last_message(replies: IO[bytes]) -> messages.Message:
     while (message := messages.next_message(replies)).kind == "progress":
-        progress.advance(*message.content)
+        progress.tell(message.content)
     return message

@@ -18,7 +18,7 @@ class Message(NamedTuple):
 
 def answer(call: Callable[[], object], replies: IO[bytes]) -> None:
     """Make a call, and send its progress and then its outcome."""
-    progress.listener.set(lambda *state: send(replies, pickle.dumps(Message("progress", state))))
+    progress.listener.set(lambda event: send(replies, pickle.dumps(Message("progress", event))))
     try:
         reply = pickle.dumps(Message("value", call()))
     except Exception as error:

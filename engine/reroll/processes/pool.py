@@ -21,7 +21,7 @@ from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
 from reroll.errors import ReportError
-from reroll.processes import recording, system
+from reroll.processes import progress, recording, system
 from reroll.processes.workers import TICK, Worker
 
 T = TypeVar("T")
@@ -82,7 +82,10 @@ class Pool:
 @contextmanager
 def _on_this_machine(size: int) -> Iterator[_Runner]:
     workers = WorkerPool()
-    with ThreadPoolExecutor(size) as executor:
+    listener = progress.for_one_task_of_many()
+    with ThreadPoolExecutor(
+        size, initializer=progress.listener.set, initargs=(listener,)
+    ) as executor:
         try:
             yield _Runner(executor, workers.call, size)
         finally:

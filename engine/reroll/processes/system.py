@@ -1,5 +1,6 @@
 """All that reroll does differently from one operating system to another, in running processes."""
 
+import errno
 import os
 import signal
 import subprocess
@@ -79,6 +80,11 @@ def lower_priority() -> None:
             psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
         else:
             psutil.Process().nice(10)
+
+
+def is_broken_pipe(error: OSError) -> bool:
+    """Of an error in writing. Windows calls a pipe that has no reader an invalid argument."""
+    return error.errno == (errno.EINVAL if sys.platform == "win32" else errno.EPIPE)
 
 
 def is_held_open(error: OSError) -> bool:

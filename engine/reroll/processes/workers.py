@@ -89,7 +89,7 @@ class Worker:
             if message.kind != "progress":
                 value: T = self._outcome(message)
                 return value
-            progress.advance(*message.content)
+            progress.tell(message.content)
 
     def _converse(self, call: bytes, inbox: "queue.SimpleQueue[Message]") -> None:
         """In a thread, as a large call fills the pipe until the worker has done its imports."""
@@ -109,6 +109,7 @@ class Worker:
             return message.content
         if message.kind == "error":
             raise message.content
+        progress.tell(progress.Step(""))
         with suppress(subprocess.TimeoutExpired):  # its pipe closes just before it has a status
             self._process.wait(1)
         self.stop()

@@ -64,6 +64,11 @@ class Chunk:
         return self.code.places[0]
 
     @property
+    def description(self) -> str:
+        label = f" `{self.options.label}`" if self.options.label else ""
+        return f"the chunk{label} at {self.start or self.place}"
+
+    @property
     def is_setup(self) -> bool:
         """Whether it is hidden R that only configures knitr and loads packages."""
         if self.language != "r" or (self.options.echo and self.options.include):

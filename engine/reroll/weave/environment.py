@@ -14,6 +14,7 @@ from jinja2.visitor import NodeTransformer
 from markupsafe import Markup
 
 from reroll.errors import ReportError, suggest
+from reroll.source.job import Job
 from reroll.text.decoding import printable
 from reroll.weave import syntax
 from reroll.weave.claims import Claims
@@ -29,6 +30,16 @@ JOINED, CURRENT = "_joined", "_current"  # the filters that `_Rewriter` calls
 class Source:
     text: str
     chunks_above: tuple[int, ...]  # each line
+
+
+def sources_of(job: Job) -> dict[str, Source]:
+    sources = {}
+    lines = 0
+    for name, template in job.document.templates.items():
+        chunks_above = template.chunks_above if job.document.chunks else ()
+        sources[name] = Source(syntax.jinja_source(template, lines), chunks_above)
+        lines += len(template.places)
+    return sources
 
 
 # A sweep weaves the same templates a thousand times.

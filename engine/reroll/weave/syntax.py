@@ -5,11 +5,11 @@ Each line carries a mark through Jinja, so that a later error can name the line 
 """
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from reroll.errors import Place, ReportError
+from reroll.errors import Fault, Place
 from reroll.source.document import Piece, Template
 from reroll.text.passage import END, Passage
 
@@ -98,7 +98,7 @@ def without_marks(text: str) -> str:
     return _LINE_MARK.sub("", text)
 
 
-def check_closed(template: Template) -> None:
+def unclosed(template: Template) -> Fault | None:
     """Name the statement that lacks its end, where Jinja would name the end of the file."""
     line, opened = 0, list[tuple[str, int]]()
     for piece in template.pieces:
@@ -111,18 +111,19 @@ def check_closed(template: Template) -> None:
     if opened:
         name, line = opened[-1]
         hint = f"end it with {{% end{name} %}}"
-        raise ReportError(f"this `{name}` is never closed", template.places[line], hint)
+        return Fault(f"this `{name}` is never closed", template.places[line], hint)
+    return None
 
 
-def check_spacing(template: Template, names: Collection[str]) -> None:
+def unspaced(template: Template, names: Collection[str]) -> Iterator[Fault]:
     """Catch the `{{name}}` that was meant as Jinja, and would be printed or taken for TeX."""
     line = 0
     for piece in template.pieces if template.has_jinja else ():
         if piece.kind == "statement" and re.match(r"\{%-?\s*raw\b", piece.text):
-            raise ReportError("write {% raw %} with both its spaces", template.places[line])
+            yield Fault("write {% raw %} with both its spaces", template.places[line])
         for match in _UNSPACED.finditer(piece.text) if piece.kind == "prose" else ():
             if match["name"] is None or match["name"] in names:
                 place = template.places[line + piece.text.count("\n", 0, match.start())]
                 hint = "write {{ name }} and {% if … %}, with spaces inside the braces"
-                raise ReportError(f"`{match[0]}` needs spaces to be Jinja", place, hint)
+                yield Fault(f"`{match[0]}` needs spaces to be Jinja", place, hint)
         line += piece.text.count("\n")

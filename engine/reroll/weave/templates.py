@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, NoReturn
 
@@ -13,7 +12,7 @@ from reroll.compute.provenance import watching
 from reroll.compute.simulation import cover_fields, own_copy
 from reroll.compute.values import Values, cautions_as_warnings
 from reroll.document import nodes as n
-from reroll.errors import Place, ReportError, shorten, suggest
+from reroll.errors import Place, ReportError, raise_all, shorten, suggest
 from reroll.source.chunks import ignored_options
 from reroll.source.document import BODY
 from reroll.source.job import Job
@@ -25,7 +24,7 @@ from reroll.weave import cells, syntax, text_references
 from reroll.weave.appendices import appendices
 from reroll.weave.chunk_outputs import chunk_markdown
 from reroll.weave.claims import FalseClaim
-from reroll.weave.environment import CURRENT, Environment, Source, public
+from reroll.weave.environment import CURRENT, Environment, public, sources_of
 from reroll.weave.fragments import Fragment
 from reroll.weave.hidden import chunks_in_comments, hidden_chunks
 from reroll.weave.listings import switched_off
@@ -60,6 +59,7 @@ def _weave(job: Job, values: Values) -> Woven:
         ),
         warnings=(
             *job.warnings,
+            *values.warnings,
             *values.simulation.doubtful_params(),
             *ignored_options(job.document.chunks),
         ),
@@ -67,24 +67,6 @@ def _weave(job: Job, values: Values) -> Woven:
         appendices=appendices(job, values, hidden),
     )
     return Woven(document, weaver.placer.slots)
-
-
-def compile_ahead(job: Job) -> None:
-    jinja = Environment(_sources(job), Placer(job))
-    jinja.filters[CURRENT] = _Weaver._current
-    for name in job.document.templates:
-        with suppress(jinja2.TemplateError, RecursionError):  # weaving reports it
-            jinja.get_template(name)
-
-
-def _sources(job: Job) -> dict[str, Source]:
-    sources = {}
-    lines = 0
-    for name, template in job.document.templates.items():
-        chunks_above = template.chunks_above if job.document.chunks else ()
-        sources[name] = Source(syntax.jinja_source(template, lines), chunks_above)
-        lines += len(template.places)
-    return sources
 
 
 @dataclass(frozen=True)
@@ -104,9 +86,9 @@ class _Weaver:
         self.variables: dict[tuple[str, int], Any] = {}
         self.names = self._names()
         for template in job.document.templates.values():
-            syntax.check_spacing(template, self.names)
+            raise_all(syntax.unspaced(template, self.names))
             self.places += template.places
-        self.jinja = Environment(_sources(job), self.placer)
+        self.jinja = Environment(sources_of(job), self.placer)
         self.jinja.globals.update(self.names)
         self.jinja.filters[CURRENT] = self._current
 
@@ -218,7 +200,7 @@ class _Weaver:
             message = error.message or ""
             template = self.job.document.templates.get(error.name or "")
             if template and message.startswith("Unexpected end of template"):
-                syntax.check_closed(template)
+                raise_all(filter(None, [syntax.unclosed(template)]))
         message, hint = self._reworded(printable(syntax.without_marks(message)))
         raise ReportError(message, place, hint) from error
 

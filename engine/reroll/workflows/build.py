@@ -17,7 +17,7 @@ from reroll.source.location import find_source
 if TYPE_CHECKING:
     from reroll.pipeline import Draft, Format
 
-DRAFTING = ("reroll.compute.values", "reroll.weave.templates")
+DRAFTING = ("reroll.compute.values", "reroll.weave.checks", "reroll.weave.templates")
 
 
 def build_report(

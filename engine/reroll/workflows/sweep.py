@@ -10,7 +10,6 @@ from functools import partial
 from reroll import pipeline
 from reroll.classes.variants import variant_request
 from reroll.compute.serialise import first_difference, leaves, to_json
-from reroll.compute.values import computed
 from reroll.document.plain import plain_text
 from reroll.errors import ReportError, faults_under
 from reroll.processes import progress
@@ -116,7 +115,7 @@ def _unrepeatable(job: Job) -> list[str]:
 
 
 def _outputs(job: Job) -> dict[str, object]:
-    with computed(job, draws=False) as values:
+    with pipeline.computed_to_weave(job, draws=False) as values:
         outputs: dict[str, object] = to_json(values.results, abridge=True)
         with suppress(ReportError):  # the seed's own trial reports it
             woven = weave(job, values)
@@ -136,7 +135,7 @@ def _compute_and_weave(
     job: Job, draws: bool
 ) -> tuple[dict[str, Estimate], Woven | ReportError, dict[str, bytes]]:
     """A seed's estimates count even if one of its sentences is false."""
-    with computed(job, draws) as values:
+    with pipeline.computed_to_weave(job, draws) as values:
         estimates = {
             path: replace(part, exact=float(part.exact))
             for name, value in values.results.items()
