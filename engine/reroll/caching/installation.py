@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-import platform
+import socket
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -21,7 +21,7 @@ def installation() -> str:
 @remembered
 def _digest(python: str) -> str:
     # Another machine that shares this home folder may round its sums otherwise.
-    facts = [python, sys.version, platform.node(), *_libraries(), *_own_files()]
+    facts = [python, sys.version, socket.gethostname(), *_libraries(), *_own_files()]
     return hashlib.sha256(repr(facts).encode(errors="surrogatepass")).hexdigest()
 
 

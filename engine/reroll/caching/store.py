@@ -64,7 +64,8 @@ class Store:
             for count, entry in enumerate(entries, start=1):
                 size += entry.stat().st_size
                 if size > limits.CACHE_BYTES or count > limits.CACHE_ENTRIES:
-                    os.remove(entry)
+                    with suppress(OSError):  # Windows keeps one that another build is reading
+                        os.remove(entry)
 
     def _path(self, key: str) -> Path:
         text = installation() + key

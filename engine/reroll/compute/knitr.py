@@ -62,7 +62,7 @@ def run_r(
             raise ReportError(message, needed[0].place, _install_hint())
     if not (rscript and needed):
         return knitted
-    with tempfile.TemporaryDirectory(prefix="reroll-") as folder:
+    with tempfile.TemporaryDirectory(prefix="reroll-", ignore_cleanup_errors=True) as folder:
         scratch = Path(folder)
         _write_inputs(scratch, job, for_knitr, params)
         events = _knit(rscript, scratch, job, for_knitr, space)

@@ -86,7 +86,9 @@ def started(module: ModuleType, run_body: Callable[[str], None]) -> Iterator[Any
     config.HistoryManager.enabled = False
     config.InteractiveShell.colors = "nocolor"
     with ExitStack() as stack:
-        folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="reroll-"))
+        folder = stack.enter_context(
+            tempfile.TemporaryDirectory(prefix="reroll-", ignore_cleanup_errors=True)
+        )
         with unheard():
             stack.callback(unheard()(_restore), os.environ, dict(os.environ))
         stack.callback(_restore, vars(builtins), _builtins_before(), _ADDED_BUILTINS)

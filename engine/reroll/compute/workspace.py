@@ -84,7 +84,9 @@ def workspace(job: Job) -> Iterator[Workspace]:
         root = job.root
         if job.detached:
             root = Path(
-                stack.enter_context(tempfile.TemporaryDirectory(prefix="reroll-"))
+                stack.enter_context(
+                    tempfile.TemporaryDirectory(prefix="reroll-", ignore_cleanup_errors=True)
+                )
             ).resolve()
             for name, data in job.files.items():
                 (root / name).parent.mkdir(parents=True, exist_ok=True)

@@ -7,10 +7,11 @@ would keep the thread from running.
 
 import os
 import sys
+from contextlib import suppress
 
 TYPE_CHECKING = False  # as in `typing`, which is slow to import
 
-if TYPE_CHECKING:  # the guard imports nothing until it has to act
+if TYPE_CHECKING:  # the guard imports little until it has to act
     from psutil import Process
 
 # Every process inherits this variable, so it can be found even when its parent has gone.
@@ -25,45 +26,61 @@ def end_processes(folder: str, leader: int | None = None) -> None:
     import psutil
 
     deadline = time.monotonic() + PATIENCE
-    while found := _living(folder, leader):
+    found: set[Process] = set()
+    # On Windows a killed process lingers with its files open, and its variables cannot be read.
+    while found := _living(found | _members(folder, leader)):
         is_late = time.monotonic() > deadline
         for process in found:
-            try:
-                # A tracker frees semaphores and shared memory once the rest are gone, and exits.
-                if is_late or "resource_tracker" not in " ".join(process.cmdline()):
+            if is_late or not _is_tracker(process):
+                with suppress(psutil.Error):
                     process.kill()
-            except psutil.Error:
-                continue
         if is_late:
             return
         leader = None
         time.sleep(0.002)
 
 
-def _living(folder: str, leader: int | None) -> "list[Process]":
+def _members(folder: str, leader: int | None) -> "set[Process]":
+    """Those with the mark, and their descendants, whose variables may be cleared or hidden.
+
+    Only these are asked for more: on Windows, each status or parent costs a list of all processes.
+    """
     import psutil
 
-    found: dict[int, Process] = {}
-    others: dict[int, list[Process]] = {}  # by the id of the parent
+    marked = set()
     for process_id in psutil.pids():
-        try:
+        with suppress(psutil.Error, OSError):  # it has ended, or is another user's
             process = psutil.Process(process_id)
-            if process_id == os.getpid() or process.status() == psutil.STATUS_ZOMBIE:
-                continue
-            if process_id == leader or _belongs(process, folder):
-                found[process_id] = process
-            else:
-                others.setdefault(process.ppid(), []).append(process)
-        except (psutil.Error, OSError):  # it has ended, or is another user's
-            continue
-    parents = list(found)
-    while parents:  # those that were started with no variables
-        parent = found[parents.pop()]
-        for child in others.pop(parent.pid, []):
-            if child.create_time() >= parent.create_time():  # Windows reuses a dead parent's id
-                found[child.pid] = child
-                parents.append(child.pid)
-    return list(found.values())
+            if process_id != os.getpid() and (process_id == leader or _belongs(process, folder)):
+                marked.add(process)
+    members = set[psutil.Process]()
+    for process in sorted(marked, key=lambda each: each.pid):
+        if process not in members:
+            members.add(process)
+            with suppress(psutil.Error, OSError):
+                members.update(process.children(recursive=True))
+    return {process for process in members if process.pid != os.getpid()}
+
+
+def _living(processes: "set[Process]") -> "set[Process]":
+    import psutil
+
+    living = set()
+    for process in processes:
+        with suppress(psutil.Error, OSError):
+            if process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                living.add(process)
+    return living
+
+
+def _is_tracker(process: "Process") -> bool:
+    """A tracker frees semaphores and shared memory once the rest are gone, and exits."""
+    import psutil
+
+    try:
+        return "resource_tracker" in " ".join(process.cmdline())
+    except (psutil.Error, OSError):
+        return False
 
 
 def _belongs(process: "Process", folder: str) -> bool:

@@ -16,13 +16,13 @@ class HeldOpen(ReportError):
 
 
 def write_whole(path: Path, data: bytes) -> None:
+    if os.path.exists(path) and not (os.path.isfile(path) or os.path.isdir(path)):
+        _write_to_device(path, data)
+        return
     path = Path(os.path.realpath(path))
     stem = f".{path.name[:40]}."
     partial = path.with_name(f"{stem}{os.getpid()}-{secrets.token_hex(3)}.reroll")
     try:
-        if path.exists() and not (path.is_file() or path.is_dir()):  # such as /dev/stdout
-            path.write_bytes(data)
-            return
         path.parent.mkdir(parents=True, exist_ok=True)
         scratch.remove_if_killed(partial)
         with partial.open("xb") as file:
@@ -37,6 +37,15 @@ def write_whole(path: Path, data: bytes) -> None:
         with suppress(OSError):
             partial.unlink()
     _clear_abandoned(path.parent, stem)
+
+
+def _write_to_device(path: Path, data: bytes) -> None:
+    """Such as /dev/stdout, or NUL, whose real path has no name to put another beside."""
+    try:
+        path.write_bytes(data)
+    except OSError as error:
+        hint = "choose another place with -o"
+        raise ReportError(f"cannot be written: {error.strerror}", Place(str(path)), hint) from error
 
 
 def _replace(partial: Path, path: Path) -> None:

@@ -137,7 +137,11 @@ def _on_event(event: str, arguments: tuple[Any, ...], caller: FrameType) -> None
 
 
 def _note_database(address: str) -> None:
-    path = unquote(urlsplit(address).path) if address.startswith("file:") else address
+    path = address
+    if address.startswith("file:"):
+        path = unquote(urlsplit(address).path)
+        if os.path.splitdrive(path[1:])[0]:  # file:///C:/data.db
+            path = path[1:]
     if path and path != ":memory:":
         note_file(path)
         note_file(f"{path}-wal")  # where SQLite keeps the latest changes

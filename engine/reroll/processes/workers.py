@@ -85,6 +85,8 @@ class Worker:
             try:
                 message = inbox.get(timeout=TICK)
             except queue.Empty:
+                if not self.alive:  # on Windows, a program that it started may hold its pipe open
+                    self.kill()
                 continue
             if message.kind != "progress":
                 value: T = self._outcome(message)
