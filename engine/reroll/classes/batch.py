@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from reroll import pipeline
+from reroll.classes.cells import refuse_to_overwrite
 from reroll.classes.index import Row, write_index
 from reroll.classes.journal import Entry, Journal
 from reroll.classes.marks import Marks
@@ -90,6 +91,7 @@ def _order_for(job: Job, student: Student, marks: Marks | None, attach: bool) ->
 
 def batch(job: Job, orders: Sequence[Order], folder: Path, pool: Pool, timeout: float) -> Batch:
     """Build what is missing or stale in `folder`, and write its index."""
+    refuse_to_overwrite(folder / "index.csv", [job.root / name for name in job.files])
     inputs = _input_hashes(job, orders)
     build = partial(_build, replace(job, detached=bool(pool.scheduler)))
     ready: dict[str, Entry] = {}

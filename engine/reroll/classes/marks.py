@@ -7,13 +7,17 @@ from decimal import Decimal
 from pathlib import Path
 
 from reroll.classes.cells import MARK, CellError
-from reroll.classes.problem_columns import ProblemColumns, problem_columns
+from reroll.classes.problem_columns import MarkColumn, ProblemColumns, problem_columns
 from reroll.classes.register import Register
 from reroll.classes.roster import Student
 from reroll.classes.spreadsheet import Row, overlong, read_table
+from reroll.classes.student_rows import student_rows
 from reroll.classes.titles import is_canvas, is_filler, title_key
 from reroll.errors import Fault, Place, ReportError, raise_all
 from reroll.source.config import Problem
+from reroll.text.points import is_above, round_points
+
+_NO_MARK = ("-", "–", "—", "ex", "excused", "needs grading", "in progress")
 
 
 @dataclass(frozen=True)
@@ -49,7 +53,7 @@ def read_marks(
 
     found: dict[str, Marks] = {}
     first_lines: dict[str, int] = {}
-    for row in rows:
+    for row in student_rows(header, rows):
         name = row.joined(names)
         if _is_no_student(row, name, ids, canvas):
             continue
@@ -83,21 +87,22 @@ def _first_filled(row: Row, columns: list[int]) -> int | None:
 def _is_no_student(row: Row, name: str, ids: dict[int, str], canvas: bool) -> bool:
     """Whether the row is empty, or one that a gradebook adds."""
     if name:
-        return is_filler(name, canvas)
+        return is_filler(name)
     id_column = _first_filled(row, list(ids))
     if id_column is not None:
-        return is_filler(row.cell(id_column), canvas)
+        return is_filler(row.cell(id_column))
     return canvas or not row.filled()
 
 
 def _read_row(header: Row, row: Row, columns: ProblemColumns, faults: list[Fault]) -> Marks:
     """The row's marks and comments. Its bad cells are added to `faults`."""
     marks = Marks()
+    given: dict[int, Decimal] = {}
     for column, text in row.filled().items():
         try:
             if column in columns.marks:
-                problem = columns.marks[column]
-                marks.points[problem.id] = _mark(text, problem)
+                if text.casefold() not in _NO_MARK:
+                    given[column] = _mark(text, columns.marks[column])
             elif column in columns.comments:
                 about = columns.comments[column]
                 marks.comments[about] = row.cells[column].strip()
@@ -105,20 +110,29 @@ def _read_row(header: Row, row: Row, columns: ProblemColumns, faults: list[Fault
                 raise CellError("is in a column with no title", "add one, or clear the cell")
         except CellError as error:
             faults.append(error.at(header, row, column))
+    for problem, own_columns in columns.by_problem():
+        if not all(column in given for column in own_columns):
+            continue  # a part that is not yet marked is not a zero
+        total = sum((given[column] for column in own_columns), Decimal(0))
+        if is_above(total, problem.points):
+            complaint = f"brings the parts of `{problem.id}` above its {problem.points} points"
+            faults.append(CellError(complaint, "correct one").at(header, row, own_columns[-1]))
+        mark = round_points(total)
+        marks.points[problem.id] = mark if problem.points is None else min(mark, problem.points)
     return marks
 
 
-def _mark(text: str, problem: Problem) -> Decimal:
+def _mark(text: str, column: MarkColumn) -> Decimal:
     text = text.replace("−", "-")
     if not MARK.fullmatch(text):
         raise CellError("is not a number", "write a mark such as 7.5, or leave the cell blank")
     mark = Decimal(text.replace(",", "."))
-    worth = problem.points
+    worth = column.worth
     looks_like_thousands = re.fullmatch(r"[1-9]\d{0,2},\d{3}", text)
     if looks_like_thousands and (worth is None or mark * 1000 <= worth):
         raise CellError("could be a decimal or thousands", "write it without the comma")
     if mark < 0:
         raise CellError("is negative", "give the points earned, not the points lost")
-    if worth is not None and mark > worth:
-        raise CellError(f"is above the {worth} points of `{problem.id}`", "correct one of them")
+    if is_above(mark, worth):
+        raise CellError(f"is above the {worth} points of `{column.name}`", "correct one of them")
     return mark.copy_abs()  # -0 is 0

@@ -80,8 +80,8 @@ class Register:
 
 
 def _bare(identifier: str) -> str:
-    """What is left of an ID once a spreadsheet has taken it for a number."""
-    return folded(identifier).removesuffix(".0").lstrip("0")
+    """What is left of an ID without Brightspace's `#`, and once it was taken for a number."""
+    return folded(identifier).removeprefix("#").removesuffix(".0").lstrip("0")
 
 
 def _words(name: str) -> str:

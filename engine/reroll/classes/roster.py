@@ -9,6 +9,7 @@ from pathlib import Path
 
 from reroll import limits
 from reroll.classes.spreadsheet import Row, overlong, read_table
+from reroll.classes.student_rows import student_rows
 from reroll.classes.titles import (
     EMAILS,
     FIRST,
@@ -119,9 +120,9 @@ def _from_columns(
     name_titles = tuple(keys[column] for column in names)
 
     named_rows = []
-    for row in rows:
+    for row in student_rows(header, rows):
         name = row.joined(names)
-        if is_filler(name, canvas):
+        if is_filler(name):
             continue
         if not name and not row.joined(identifying):
             continue
@@ -259,7 +260,7 @@ def _from_list(rows: list[Row]) -> list[Student]:
             if len(filled) > 1 or has_separator or _holds_columns(row.cells[column]):
                 message = "there are several columns, but no title that is known"
                 raise ReportError(message, row.place, _HEADER_HINT)
-            if not is_filler(name, canvas=False):
+            if not is_filler(name):
                 students.append(Student(name, name, row.place, has_id=False))
     # If every line looks like a title, as in a list of numbers, then none is one.
     odd = [student for student in students if _LIST_TITLE.search(student.name)]

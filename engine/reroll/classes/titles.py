@@ -38,8 +38,6 @@ def is_canvas(keys: Collection[str]) -> bool:
     return "student" in keys and "section" in keys
 
 
-def is_filler(name: str, canvas: bool) -> bool:
+def is_filler(name: str) -> bool:
     """Whether a row with this name is one that a gradebook adds."""
-    if canvas and name in ("Student, Test", "Test Student"):
-        return True
     return bool(_SUMMARY.fullmatch(name))

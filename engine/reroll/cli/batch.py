@@ -5,6 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from reroll.classes.batch import Order, batch, orders_for_class, orders_for_seeds
+from reroll.classes.cells import refuse_to_overwrite
 from reroll.classes.marks import read_marks
 from reroll.classes.roster import read_roster
 from reroll.cli import console, requests
@@ -12,6 +13,7 @@ from reroll.errors import Place, ReportError, UsageError, shorten, shown_path
 from reroll.source.job import Job, file_digest
 from reroll.source.load import load_job
 from reroll.source.location import find_source
+from reroll.text.decoding import encoding_warnings
 
 
 def execute(arguments: Namespace) -> int:
@@ -19,6 +21,7 @@ def execute(arguments: Namespace) -> int:
     job = load_job(find_source(arguments.source), requests.request(arguments))
     orders = _orders(job, arguments)
     folder = arguments.output or _default_folder(job, arguments)
+    refuse_to_overwrite(folder / "index.csv", [arguments.roster, arguments.marks])
     result = batch(job, orders, folder, requests.pool(arguments), arguments.timeout)
     console.warn(result.warnings)
     by_message = defaultdict(list)
@@ -68,6 +71,9 @@ def _orders(job: Job, arguments: Namespace) -> list[Order]:
             if path and file_digest(path) in job.hashes.values():
                 hint = "keep it out of the config's `data:`, or build without --attach"
                 raise ReportError("every student would get this file", Place(str(path)), hint)
+    for path in (arguments.roster, arguments.marks):
+        if path:
+            console.warn(encoding_warnings(path))
     students = read_roster(arguments.roster, arguments.id_column, arguments.name_column)
     marks = {}
     if arguments.marks:

@@ -3,6 +3,7 @@
 import posixpath
 import re
 import traceback
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import lru_cache
@@ -23,6 +24,7 @@ from reroll.resolve import pictures
 from reroll.source.job import Job
 from reroll.source.sources import locate
 from reroll.text.decoding import decode
+from reroll.text.points import format_points, round_points
 
 THEME = Path(__file__).with_name("theme")
 SERVED = "/by-content/"  # how the address of an image or a font starts in the preview
@@ -123,8 +125,8 @@ def _names(job: Job, document: n.Document, writer: Writer) -> dict[str, Any]:
         "logo": _logo(job),
         "contents": _contents(job, document, writer),
         "scores": _scores(job, document, writer) if points else [],
-        "total_points": _amount(sum(points, Decimal(0))),
-        "total_mark": _amount(sum(config.marks.values(), Decimal(0))) if is_marked else "",
+        "total_points": _total(points),
+        "total_mark": _total(config.marks.values()) if is_marked else "",
         "draft": job.request.draft,
     }
 
@@ -162,8 +164,8 @@ def _scores(job: Job, document: n.Document, writer: Writer) -> list[Score]:
             number=number,
             title=_entry(target, writer) if isinstance(target, n.Heading) else Markup(),
             anchor=target.attributes.id if target else None,
-            points=_amount(problem.points),
-            mark=_amount(config.marks.get(problem.id)),
+            points=format_points(problem.points),
+            mark=format_points(config.marks.get(problem.id)),
             comment=config.comments.get(problem.id, ""),
             unanswered=job.request.edition == "report" and problem.id not in document.answered,
         )
@@ -184,8 +186,9 @@ def _entry(heading: n.Heading, writer: Writer) -> Markup:
     return Markup(writer.write(rewrite_all(heading.children, n.Parent, repeatable)))
 
 
-def _amount(points: Decimal | None) -> str:
-    return "" if points is None else f"{points.normalize():f}"
+def _total(points: Iterable[Decimal]) -> str:
+    """The sum of the numbers as they are printed, so that a reader can check it."""
+    return format_points(sum(map(round_points, points), Decimal(0)))
 
 
 def users_css(job: Job) -> str:

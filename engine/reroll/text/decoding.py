@@ -7,7 +7,7 @@ from pathlib import Path
 import charset_normalizer
 
 from reroll import limits
-from reroll.errors import Place, ReportError
+from reroll.errors import Fault, Place, ReportError
 from reroll.text.passage import RESERVED
 
 _ENCODINGS = ["utf_8", "cp1252", "utf_16"]
@@ -26,6 +26,23 @@ def decode(data: bytes, name: str) -> str:
     if guess is None or "\0" in str(guess):
         raise ReportError("this is not a text file", Place(name), "save it as UTF-8 text")
     return printable(str(guess))
+
+
+def encoding_warnings(path: Path) -> list[Fault]:
+    """Lines of UTF-8 among lines that are not: all are then read as Windows-1252."""
+    data = read_bytes(path) if path.is_file() else b""  # a pipe cannot be read again
+    if b"\0" in data:  # UTF-16, or a workbook
+        return []
+    first_lines: dict[bool, int] = {}
+    for number, line in enumerate(data.splitlines(), start=1):
+        if not line.isascii():
+            is_utf8 = line.decode(errors="ignore").encode() == line
+            first_lines.setdefault(is_utf8, number)
+    if len(first_lines) < 2:
+        return []
+    message = f"this line is UTF-8 and line {first_lines[False]} is not, so accents are garbled"
+    hint = "correct the accents in an editor, and save the file as UTF-8"
+    return [Fault(message, Place(str(path), first_lines[True]), hint)]
 
 
 def printable(text: str) -> str:

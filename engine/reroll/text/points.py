@@ -3,6 +3,7 @@
 from decimal import ROUND_HALF_UP, Decimal
 
 TYPED_PLACES = 4  # enough for sixteenths; a longer mark is what a division left
+_ROUNDING = Decimal("1e-6")  # three parts of 6.666666667 are full marks out of 20
 
 
 def round_points(points: Decimal) -> Decimal:
@@ -19,3 +20,7 @@ def format_points(points: Decimal | None) -> str:
     if points is None:
         return ""
     return f"{round_points(Decimal(str(points))).normalize():f}"
+
+
+def is_above(mark: Decimal, worth: Decimal | None) -> bool:
+    return worth is not None and mark > worth + _ROUNDING
