@@ -3,7 +3,7 @@
 import json
 import sys
 from argparse import Namespace
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from reroll.cli import console
@@ -13,12 +13,17 @@ from reroll.source.location import find_source
 from reroll.source.record import Record
 from reroll.source.submission import Submission, read_submission
 from reroll.workflows import verify
+from reroll.workflows.remarks import remarks
 from reroll.workflows.verdict import Verdict, check_hashes
 
 FORMAT = 1
 UNPROVEN = (
     "Nothing was run, so this does not prove that the code gives these results or that the pages\n"
     "show them: anyone can rewrite a record. --against SOURCE or --run rebuilds the report to see."
+)
+UNSTEADY = (
+    "all else matches, but the code shows something new on each run, such as a memory address "
+    "or a time"
 )
 DANGER = (
     "--run runs the code inside the PDF as you, with no sandbox: it can read or delete your files."
@@ -90,12 +95,16 @@ def _get_consent(is_given: bool) -> None:
 
 def _check(path: Path, arguments: Namespace) -> _Checked:
     record = None
+    notes = []
     try:
         submission = read_submission(path)
         record = submission.record
-        return _Checked(path, record, _judge(submission, arguments))
+        notes = remarks(submission)
+        verdict = _judge(submission, arguments)
+        return _Checked(path, record, replace(verdict, notes=[*notes, *verdict.notes]))
     except ReportError as error:
-        return _Checked(path, record, Verdict("not checked", [error.faults[0].message]), error)
+        verdict = Verdict("not checked", [error.faults[0].message], notes)
+        return _Checked(path, record, verdict, error)
 
 
 def _judge(submission: Submission, arguments: Namespace) -> Verdict:
@@ -144,6 +153,8 @@ def _summary(pdf: _Checked) -> str:
     versions = f"built with other library versions ({'; '.join(verdict.other_versions)})"
     if verdict.reroll_needed:
         return f"INCONCLUSIVE: {_unconfirmed(verdict)}"
+    if verdict.unsteady:
+        return f"INCONCLUSIVE: {UNSTEADY}: {verdict.differences[0]}"
     if verdict.status == "inconclusive":
         summary = f"INCONCLUSIVE: {versions}, which may be why {verdict.differences[0]}"
         if verdict.results_match:

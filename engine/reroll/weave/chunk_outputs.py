@@ -8,6 +8,7 @@ from reroll.compute.outputs import ChunkResult, Output
 from reroll.document import nodes as n
 from reroll.errors import Fault
 from reroll.source.chunks import Chunk, Options
+from reroll.text.addresses import without_addresses
 from reroll.weave import chunk_figures, frames, knitted
 from reroll.weave.numbers import GROUPED_FROM, Shown
 from reroll.weave.placing import Placer, Ungrouped
@@ -102,7 +103,8 @@ def _output(placer: Placer, chunk: Chunk, output: Output, options: Options) -> n
             if not output.content.strip():
                 return ()
             attributes = n.styled_as("output", output.kind)
-            return (n.CodeBlock(place, (), attributes, text=output.content.strip("\n")),)
+            text = without_addresses(output.content).strip("\n")
+            return (n.CodeBlock(place, (), attributes, text=text),)
         case "html":
             return (n.Unread(place, output.content, "html"),)
         case "table":

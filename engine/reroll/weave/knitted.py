@@ -8,6 +8,7 @@ from reroll.compute.outputs import ChunkResult, Output
 from reroll.document import nodes as n
 from reroll.errors import Place
 from reroll.source.chunks import Chunk, Options
+from reroll.text.addresses import without_addresses
 from reroll.weave import knitted_figures
 from reroll.weave.placing import Placer
 
@@ -48,11 +49,13 @@ def inline(placer: Placer, chunk: Chunk, result: ChunkResult) -> str:
 def _block(placer: Placer, place: Place, output: Output) -> n.Node:
     if output.kind == "markdown":
         return n.Unread(place, _with_numbers_placed(placer, output.content))
+    text = output.content.strip("\n")
     if isinstance(output, Code):
         attributes = n.styled_as(output.language)
     else:
+        text = without_addresses(text)
         attributes = n.styled_as("output", output.kind)
-    return n.CodeBlock(place, (), attributes, text=output.content.strip("\n"))
+    return n.CodeBlock(place, (), attributes, text=text)
 
 
 def _with_numbers_placed(placer: Placer, markdown: str) -> str:

@@ -32,6 +32,7 @@ class Verdict:
     pages_match: bool | None = None  # None if there was no rebuild
     reroll_needed: str | None = None  # the version that alone stands in the way of a verdict
     to_settle: Sequence[str] = ()  # if inconclusive, how to install the versions in the record
+    unsteady: bool = False  # the pages differ only where one rebuild differs from the next
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Rebuild:
     identical: bool
     page_difference: str | None
     libraries: Mapping[str, str] = field(default_factory=dict)  # that it imported, as installed
+    data: bytes = b""  # the PDF, if it is not the one submitted
 
 
 def check_hashes(submission: Submission) -> Verdict:

@@ -134,16 +134,29 @@ def twins(records: Mapping[Path, Record]) -> list[list[Path]]:
 def _compare(submission: Submission, job: Job, timeout: float) -> Verdict:
     # The page lists the versions; to compare the rest of it, list the same ones.
     job = replace(job, versions=submission.record.versions, libraries=submission.record.libraries)
+    first = _rebuild_in_a_worker(submission, job, timeout)
+    verdict = judge(submission, job, first)
+    if verdict.status != "differs" or list(verdict.differences) != [first.page_difference]:
+        return verdict
+    # Only the pages differ. A second rebuild shows whether the code itself changes them.
+    second = _rebuild_in_a_worker(submission, job, timeout, earlier=first.data)
+    if second.page_difference:
+        return replace(verdict, differences=[second.page_difference])
+    return replace(verdict, status="inconclusive", unsteady=True)
+
+
+def _rebuild_in_a_worker(
+    submission: Submission, job: Job, timeout: float, earlier: bytes = b""
+) -> Rebuild:
     is_ours = other_reroll(submission.record) is None
     with tempfile.TemporaryDirectory(prefix="reroll-") as scratch, Worker() as worker:
         job = replace(job, root=Path(scratch).resolve())
         for name, data in job.files.items():
             write_whole(job.root / name, data)
-        rebuild = worker.call(_rebuild, job, submission.data, is_ours, timeout=timeout)
-    return judge(submission, job, rebuild)
+        return worker.call(_rebuild, job, submission.data, is_ours, earlier, timeout=timeout)
 
 
-def _rebuild(job: Job, submitted: bytes, is_ours: bool) -> Rebuild:
+def _rebuild(job: Job, submitted: bytes, is_ours: bool, earlier: bytes) -> Rebuild:
     """Runs in a worker, as does the drawing of a stranger's pages."""
     try:
         made = pipeline.draft(job)
@@ -158,9 +171,13 @@ def _rebuild(job: Job, submitted: bytes, is_ours: bool) -> Rebuild:
         return Rebuild(
             report.record, identical=True, page_difference=None, libraries=made.libraries
         )
-    difference = page_difference(submitted, report.data)
+    difference = page_difference(submitted, report.data, earlier)
     return Rebuild(
-        report.record, identical=False, page_difference=difference, libraries=made.libraries
+        report.record,
+        identical=False,
+        page_difference=difference,
+        libraries=made.libraries,
+        data=report.data,
     )
 
 
