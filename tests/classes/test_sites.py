@@ -106,6 +106,12 @@ def test_points_that_do_not_add_up_are_refused(sheet, titles, cells, message):
         points(sheet(f"Name,{titles}\nAda Quill,{cells}"))
 
 
+def test_full_width_figures_are_read_and_private_notes_are_not(sheet):
+    path = sheet("Name,ruin （20 pts）,Notes\nAda,３．５,Late again")
+    [marks] = read_marks(path, read_roster(path), RUIN).values()
+    assert (marks.points, marks.comments) == ({"ruin": Decimal("3.5")}, {})
+
+
 def test_thirds_of_a_problem_make_full_marks(sheet):
     assert points(sheet("Name,1a,1b,1c\nAda" + ",6.666666667" * 3)) == [{"ruin": 20}]
 

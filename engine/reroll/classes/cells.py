@@ -9,6 +9,7 @@ from reroll.classes.spreadsheet import Row
 from reroll.errors import Fault, Place, ReportError, shorten
 
 MARK = re.compile(r"[-+]?(\d{1,9}([.,]\d{0,30})?|[.,]\d{1,30})([eE][-+]?0?\d)?")
+_FULL_WIDTH = re.compile("[\uff01-\uff5e]")
 _NEGATIVE_NUMBER = re.compile(r"-[\d.]+(e-?\d+)?")
 _FORMULA_OR_DATE = re.compile(r"\s*[-=+@]|\d+/\d+$")
 
@@ -45,6 +46,11 @@ def refuse_to_overwrite(output: Path, inputs: Iterable[Path | None]) -> None:
             hint = "rename it, or choose another folder with -o"
             message = f"this is an input, and the new {output.name} would replace it"
             raise ReportError(message, Place(str(path)), hint)
+
+
+def half_width(text: str) -> str:
+    """`３．５`, as an East Asian keyboard types it, is `3.5`."""
+    return _FULL_WIDTH.sub(lambda match: unicodedata.normalize("NFKC", match[0]), text)
 
 
 def folded(text: str) -> str:

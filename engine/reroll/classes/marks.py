@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
 
-from reroll.classes.cells import MARK, CellError
+from reroll.classes.cells import MARK, CellError, half_width
 from reroll.classes.problem_columns import MarkColumn, ProblemColumns, problem_columns
 from reroll.classes.register import Register
 from reroll.classes.roster import Student
@@ -123,7 +123,7 @@ def _read_row(header: Row, row: Row, columns: ProblemColumns, faults: list[Fault
 
 
 def _mark(text: str, column: MarkColumn) -> Decimal:
-    text = text.replace("−", "-")
+    text = half_width(text).replace("−", "-")
     if not MARK.fullmatch(text):
         raise CellError("is not a number", "write a mark such as 7.5, or leave the cell blank")
     mark = Decimal(text.replace(",", "."))

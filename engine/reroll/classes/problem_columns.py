@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from reroll.classes.cells import MARK, CellError, folded
+from reroll.classes.cells import MARK, CellError, folded, half_width
 from reroll.classes.sites import Site, grade_item, site_of
 from reroll.classes.spreadsheet import Row
 from reroll.classes.titles import title_key
@@ -20,7 +20,7 @@ _IGNORED = re.compile(
     r"|lastdownloaded.*|integrationid|rootaccount|submission(id|time|count)|lateness.*|viewcount"
     r"|.*(current|final)(score|points|grade)"
     r"|identifier|maximumgrade|gradecanbechanged|lastmodified.*|onlinetext|endoflineindicator"
-    r"|(calculated|adjusted)finalgrade.*|childcourseid"
+    r"|(calculated|adjusted)finalgrade.*|childcourseid|notes?|remarks?"
 )
 _COMMENT = re.compile(r"(.*?)[ _:-]{0,3}(?:comments?|feedback)")
 _WORTH = re.compile(
@@ -82,7 +82,7 @@ def _add_column(
     columns: ProblemColumns, column: int, title: str, problems: Sequence[Problem], site: Site | None
 ) -> None:
     if not _with_id(title, problems):
-        plain_title = _without_the_sites_words(title, problems, site)
+        plain_title = _without_the_sites_words(half_width(title), problems, site)
         if plain_title is None:
             return
         title = plain_title
