@@ -26,7 +26,7 @@ def page_difference(submitted: bytes, rebuilt: bytes, earlier: bytes = b"") -> s
             found = (
                 _in_text(their_page, our_page, earlier_page)
                 or _in_picture(their_page, our_page, earlier_page)
-                or _in_print(their_page, our_page, earlier_page)
+                or _on_paper(their_page, our_page, earlier_page)
             )
             if found:
                 return f"page {number} {found}"
@@ -60,7 +60,7 @@ def _quote(words: list[str], index: int) -> str:
     return shorten(" ".join(words[start : index + WORDS_AROUND]))
 
 
-def _in_print(their_page: Any, our_page: Any, earlier_page: Any) -> str | None:
+def _on_paper(their_page: Any, our_page: Any, earlier_page: Any) -> str | None:
     """An annotation or a layer may show on paper alone."""
     found = _in_picture(their_page, our_page, earlier_page, mode="print")
     return f"in print {found}" if found else None
