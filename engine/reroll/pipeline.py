@@ -5,16 +5,17 @@ the typesetter in the meantime. Each imports its own stages, and so pays for no 
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal
 
 from reroll.document.nodes import Document
-from reroll.errors import Fault, Place, faults_under
+from reroll.errors import Fault, Place, ReportError, faults_under
 from reroll.processes.footprints import Footprint
 from reroll.source.job import Job
 from reroll.source.record import Record
 from reroll.source.versions import library_versions
+from reroll.text.decoding import decode
 from reroll.weave.woven import Woven
 
 if TYPE_CHECKING:
@@ -68,6 +69,9 @@ def prepare_to_draft(job: Job) -> None:
 
         checks.survey(job)
         params.warm_up()
+        for name in job.modules:
+            with suppress(ReportError):  # running it reports that
+                decode(job.files[name], name)
         library_versions()
 
 

@@ -160,7 +160,7 @@ class _Hasher(pickle.Pickler):
         names = {name for code in codes for name in code.co_names}
         reached: dict[str, Any] = {}
         for code in codes:
-            for step in dis.get_instructions(code):
+            for step in _steps_with_names(code):
                 if step.opname.endswith(("_GLOBAL", "LOAD_NAME", "_GLOBALS")):
                     if step.argval in function.__globals__:
                         reached[step.argval] = function.__globals__[step.argval]
@@ -214,6 +214,12 @@ def _named_in_texts(function: FunctionType, codes: list[CodeType]) -> dict[str, 
 
 def _has_a_role(value: Any) -> bool:
     return isinstance(value, FunctionType) and "_reroll_role" in vars(value)
+
+
+@functools.lru_cache(maxsize=1024)
+def _steps_with_names(code: CodeType) -> list[dis.Instruction]:
+    """Many results reach the same helpers, and reading their code is slow."""
+    return [step for step in dis.get_instructions(code) if isinstance(step.argval, str)]
 
 
 def _members(namespace: Any) -> dict[str, Any]:

@@ -8,6 +8,7 @@ import os
 import posixpath
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
@@ -147,12 +148,13 @@ def _glob(folder: Path, pattern: str) -> list[str]:
     return sorted(glob.glob(pattern.replace("\\", "/"), root_dir=folder, recursive=True))
 
 
-def _imports(code: str, package: str) -> list[str]:
+@lru_cache(maxsize=64)  # a preview asks again at each save
+def _imports(code: str, package: str) -> tuple[str, ...]:
     """Every dotted name that an import statement could load, with its parents."""
     try:
         tree = ast.parse(re.sub(r"(?m)^([ \t]*)[%!].*", r"\1pass", code))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return []  # running it reports the error at its line
+        return ()  # running it reports the error at its line
     paths: list[list[str]] = []
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
@@ -163,4 +165,4 @@ def _imports(code: str, package: str) -> list[str]:
             base += node.module.split(".") if node.module else []
             paths += [[*base, alias.name] for alias in node.names]
     names = [".".join(path[: end + 1]) for path in paths for end in range(len(path))]
-    return list(dict.fromkeys(names))
+    return tuple(dict.fromkeys(names))

@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import lru_cache
 from pathlib import Path
 
 import charset_normalizer
@@ -14,6 +15,7 @@ _ENCODINGS = ["utf_8", "cp1252", "utf_16"]
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
 
 
+@lru_cache(maxsize=16)  # several stages ask for the same file, and so does each save in a preview
 def decode(data: bytes, name: str) -> str:
     """Text as editors and spreadsheets save it, with plain newlines."""
     # No threshold: a short list of accented names looks like noise, and would be ruled out.

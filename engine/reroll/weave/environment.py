@@ -121,8 +121,10 @@ class _Loader(jinja2.BaseLoader):
             raise ReportError(f"cannot include `{name}`", hint="name the file in quotes")
         source = self.sources[name]
         if name not in _compiled or _compiled[name][0] != source:
-            tree = _Rewriter(source).visit(environment.parse(source.text, name, name))
-            tree.set_environment(environment)
+            tree = environment.parse(source.text, name, name)
+            if "~" in source.text or source.chunks_above:  # or the long walk would change nothing
+                tree = _Rewriter(source).visit(tree)
+                tree.set_environment(environment)
             _compiled[name] = source, environment.compile(tree, name, name)
         return jinja2.Template.from_code(environment, _compiled[name][1], globals or {})
 

@@ -7,6 +7,7 @@ Each line carries a mark through Jinja, so that a later error can name the line 
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise
 
 from reroll.errors import Fault, Place
@@ -38,6 +39,7 @@ _ESCAPE = re.compile(
 _TEXT_ESCAPE = re.compile(r"\\(?:\\|(?P<command>(?:text[a-z]*|frac|begin|ref|underline)\{))")
 
 
+@lru_cache(maxsize=64)  # compiling ahead and weaving both ask
 def jinja_source(template: Template, first_mark: int) -> str:
     """Source with the template's own line numbers. Marks count up from `first_mark`."""
     parts, line = [], first_mark
@@ -71,7 +73,15 @@ def _translate(piece: Piece, line: int, indent: str) -> str:
         case "include":
             return f"{mark}{DO} include {piece.target!r} {DONE}"
     lines = enumerate(piece.text.split("\n"), start=line)
-    return "\n".join(re.sub(r"\S", f"{LINE}{n}{END}\\g<0>", text, count=1) for n, text in lines)
+    return "\n".join(_marked(text, number) for number, text in lines)
+
+
+def _marked(text: str, line: int) -> str:
+    """The mark goes after the indent, and a blank line has none."""
+    words = text.lstrip()
+    if not words:
+        return text
+    return f"{text.removesuffix(words)}{LINE}{line}{END}{words}"
 
 
 def _with_tex_kept(string: re.Match[str]) -> str:

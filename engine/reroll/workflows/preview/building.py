@@ -1,5 +1,6 @@
 """Make the page anew at each save. This process never loads the PDF's typesetter."""
 
+import time
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
@@ -16,6 +17,8 @@ from reroll.workflows.preview.board import Board
 from reroll.workflows.preview.printer import Order, Printer
 from reroll.workflows.session import Session
 from reroll.workflows.watch import Rebuilt
+
+SENDING_SECONDS = 0.02  # for the server's threads, which a collection of garbage would hold up
 
 
 def keep_building(
@@ -37,6 +40,7 @@ def keep_building(
             except ReportError as error:
                 board.post_error(save, str(error))
                 tell(error)
+            time.sleep(SENDING_SECONDS)
             garbage.free_last_run()
             session.wait_for_change()
 
