@@ -8,11 +8,12 @@ export REROLL_ASSIGN := $(value ASSIGN)
 export REROLL_SEED := $(value SEED)
 export REROLL_AUTHOR := $(value AUTHOR)
 export REROLL_ROSTER := $(value ROSTER)
-unexport ASSIGN SEED AUTHOR ROSTER
+export REROLL_SUBMISSIONS := $(value SUBMISSIONS)
+unexport ASSIGN SEED AUTHOR ROSTER SUBMISSIONS
 SEEDED := $(if $(REROLL_SEED),--seed "$$REROLL_SEED")
 OPTIONS = $(SEEDED) $(if $(REROLL_AUTHOR),--set "author=$$REROLL_AUTHOR") $(ARGS)
 
-.PHONY: help report reports preview watch sweep class test lint bench samples pins assignment user developer
+.PHONY: help report reports preview watch sweep class grade test lint bench samples pins assignment user developer
 
 help:
 	@echo 'make report ASSIGN=chuck   build reports/chuck.pdf; also SEED=7|random AUTHOR="Name" ARGS="..."'
@@ -21,6 +22,7 @@ help:
 	@echo 'make watch ASSIGN=chuck    rebuild on every save'
 	@echo 'make sweep ASSIGN=chuck    check the report under 1,000 seeds'
 	@echo 'make class ASSIGN=chuck ROSTER=roster.csv   build a report for each student'
+	@echo 'make grade ASSIGN=chuck ROSTER=roster.csv SUBMISSIONS=all.zip   draft the marks'
 	@echo 'make test                  run the tests'
 	@echo 'make lint                  run ruff and mypy'
 	@echo 'make bench                 time reroll against R Markdown and Quarto'
@@ -45,6 +47,11 @@ sweep: assignment user
 class: assignment user
 	@test -n "$$REROLL_ROSTER" || { echo 'Name the roster: make class ASSIGN=chuck ROSTER=roster.csv' >&2; exit 2; }
 	@$(REROLL) batch "$$REROLL_ASSIGN" --roster "$$REROLL_ROSTER" $(SEEDED) $(ARGS)
+
+grade: assignment user
+	@test -n "$$REROLL_ROSTER" && test -n "$$REROLL_SUBMISSIONS" || \
+		{ echo 'Name both: make grade ASSIGN=chuck ROSTER=roster.csv SUBMISSIONS=all.zip' >&2; exit 2; }
+	@$(REROLL) grade "$$REROLL_ASSIGN" "$$REROLL_SUBMISSIONS" --roster "$$REROLL_ROSTER" $(SEEDED) $(ARGS)
 
 test: developer
 	$(BIN)/python -m pytest -n auto $(ARGS)

@@ -79,6 +79,12 @@ class Simulation:
                 self._pending.pop()
         return self._results[name]
 
+    def takes_rng(self, name: str) -> bool:
+        """Whether a result is given a random stream, or another result that is."""
+        if name not in self._result_names:
+            return False
+        return any(key == "rng" or self.takes_rng(key) for key in self._parameters(name))
+
     def figure(self, name: str, given: Mapping[str, Any]) -> Image:
         """`given` are the arguments with which the template places it."""
         if given:

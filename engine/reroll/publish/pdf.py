@@ -123,6 +123,20 @@ def _write(
         return laid_out.write_pdf(attachments=files, finisher=finish, **options), log
 
 
+def write_loose_page(html: str, images: list[Image]) -> tuple[bytes, list[str]]:
+    """An untagged PDF whose pages will go into another, and the characters that no font has."""
+    fetcher = _Fetcher(images)
+    css, fonts, counters = theme()
+    with _logged() as log, environment_with("SOURCE_DATE_EPOCH", "946684800"):
+        data = weasyprint.HTML(string=html, url_fetcher=fetcher).write_pdf(
+            stylesheets=[css],
+            font_config=fonts,
+            counter_style=counters,
+            finisher=lambda _, pdf: stand_ins.fill(pdf, fetcher.drawings),
+        )
+    return data, _missing_characters(log)
+
+
 def _as_blocks(marks: set[int | None]) -> Any:
     """A box within a line cannot break across pages, and a block can."""
     selectors = ", ".join(f':is({_BOXES})[{MARK}="{mark}"]' for mark in marks)

@@ -24,14 +24,22 @@ class Submission:
     files: dict[str, bytes]
 
 
+class NoRecord(ReportError):
+    """The PDF is sound, but another tool made it."""
+
+
 def read_submission(path: Path) -> Submission:
-    data, place = read_bytes(path, limits.PDF_BYTES), Place(str(path))
+    return submission_from(path, read_bytes(path, limits.PDF_BYTES))
+
+
+def submission_from(path: Path, data: bytes) -> Submission:
+    place = Place(str(path))
     if b"%PDF-" not in data[:1024]:
         raise ReportError("this is not a PDF", place)
     files = _attachments(data, place)
     if NAME not in files:
         hint = "either reroll did not make it, or it was printed or saved again by another program"
-        raise ReportError("this PDF has no reroll record", place, hint)
+        raise NoRecord("this PDF has no reroll record", place, hint)
     record = _record(files.pop(NAME), place)
     for name in (record.source, *record.hashes, *files):
         if {"", ".", ".."} & set(name.split("/")) or "\\" in name or not name.isprintable():

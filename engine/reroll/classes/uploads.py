@@ -1,0 +1,157 @@
+"""The files that students handed in: loose, in folders, or in a course site's zip.
+
+Nothing is extracted. A member of a zip is read by its position, and its name is only a label.
+"""
+
+import json
+import zipfile
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from reroll import limits
+from reroll.errors import Place, ReportError, shorten, shown_path
+from reroll.source.job import digest
+from reroll.source.record import Record
+from reroll.text.decoding import read_bytes
+
+
+@dataclass(frozen=True)
+class Upload:
+    path: Path
+    name: str  # with its folders, from the folder or zip that was given
+    member: int | None = None  # its position in the zip
+
+    @property
+    def label(self) -> str:
+        label = shown_path(self.path)
+        if self.member is not None:
+            label += ":" + shorten(self.name.partition(f"{self.path.name}/")[2], 200)
+        return " ".join(label.split())
+
+    @property
+    def is_pdf(self) -> bool:
+        return self.name.lower().endswith(".pdf")
+
+    def read(self) -> bytes:
+        if self.member is None:
+            return read_bytes(self.path, limits.PDF_BYTES)
+        try:
+            with zipfile.ZipFile(self.path) as archive:
+                entry = archive.infolist()[self.member]
+                limits.check(entry.file_size, limits.PDF_BYTES, "bytes for such a file")
+                if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                    # zipfile unpacks the other methods with no bound on memory.
+                    raise ReportError("it is packed by an unusual method; unpack the zip first")
+                with archive.open(entry) as file:
+                    return file.read(entry.file_size)
+        except ReportError:
+            raise
+        except Exception as error:  # zipfile and zlib raise all kinds
+            raise ReportError(f"it cannot be unpacked: {shorten(str(error))}") from error
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What grading needs of a PDF that opens."""
+
+    digest: str
+    has_record: bool = False
+    fault: str = ""  # of a record that is there and cannot be read
+    id: str = ""
+    authors: tuple[str, ...] = ()
+    params: dict[str, Any] = field(default_factory=dict)
+    results: dict[str, Any] = field(default_factory=dict)
+    work: str = ""  # a hash of the seed and the results, which twins share
+
+
+def find_uploads(
+    paths: Sequence[Path], our_own: Collection[Path]
+) -> tuple[list[Upload], dict[str, str]]:
+    """Every file, and what is wrong with each zip that gives none. A folder skips `our_own`."""
+    files: dict[Path, Upload] = {}
+    for path in paths:
+        if not path.exists():
+            raise ReportError("there is no such file or folder", Place(str(path)))
+        if not path.is_dir():
+            files.setdefault(path.resolve(), Upload(path, f"{path.parent.name}/{path.name}"))
+            continue
+        for file in sorted(path.rglob("*")):
+            name = file.relative_to(path).as_posix()
+            if file.is_file() and not _is_litter(name) and file.resolve() not in our_own:
+                files.setdefault(file.resolve(), Upload(file, f"{path.name}/{name}"))
+    uploads = []
+    faults = {}
+    for upload in files.values():
+        if upload.path.suffix.lower() != ".zip":
+            uploads.append(upload)
+            continue
+        try:
+            uploads += list(_members(upload))
+        except ReportError as error:
+            faults[upload.label] = error.faults[0].message
+    return uploads, faults
+
+
+def _members(upload: Upload) -> Iterator[Upload]:
+    try:
+        with zipfile.ZipFile(upload.path) as archive:
+            entries = archive.infolist()
+    except Exception as error:  # zipfile raises all kinds on a damaged file
+        raise ReportError(f"this zip is damaged: {shorten(str(error))}") from error
+    limits.check(len(entries), limits.ZIP_FILES, "files in a zip")
+    limits.check(sum(entry.file_size for entry in entries), limits.ZIP_BYTES, "bytes in a zip")
+    for position, entry in enumerate(entries):
+        name = entry.filename.replace("\\", "/")
+        if not name.endswith("/") and not _is_litter(name):
+            yield Upload(upload.path, f"{upload.name}/{name}", position)
+
+
+def _is_litter(name: str) -> bool:
+    """Hidden files, and what macOS adds to a zip."""
+    parts = name.split("/")
+    return parts[-1].startswith(".") or "__MACOSX" in parts
+
+
+def read_upload(upload: Upload) -> Contents:
+    """Runs in a worker, so that a file that hangs or crashes a reader costs only itself."""
+    from reroll.source.submission import NoRecord, submission_from
+
+    data = upload.read()
+    open_pdf(data).close()
+    try:
+        record = submission_from(upload.path, data).record
+    except NoRecord:
+        return Contents(digest(data))
+    except ReportError as error:
+        return Contents(digest(data), fault=error.faults[0].message)
+    return _contents(digest(data), record)
+
+
+def _contents(file_digest: str, record: Record) -> Contents:
+    text = json.dumps([record.seed, record.results, record.params], sort_keys=True)
+    if len(text) > limits.RECORD_CHARACTERS:
+        return Contents(file_digest, fault="its record is too large")
+    work = json.dumps([record.seed, record.results], sort_keys=True)
+    authors = record.cover.get("author", [])
+    return Contents(
+        file_digest,
+        has_record=True,
+        id=shorten(str(record.cover.get("id", "")).strip(), 200),
+        authors=(authors,) if isinstance(authors, str) else tuple(authors[:100]),
+        params=record.params,
+        results=record.results,
+        work=digest(work.encode()) if record.results else "",
+    )
+
+
+def open_pdf(data: bytes) -> Any:
+    import pypdfium2
+
+    try:
+        return pypdfium2.PdfDocument(data)
+    except pypdfium2.PdfiumError as error:
+        if error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD:
+            raise ReportError("it is locked with a password") from None
+        raise ReportError("it is damaged, or is not a PDF") from None

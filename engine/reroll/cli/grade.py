@@ -1,0 +1,160 @@
+"""`reroll grade`."""
+
+import tempfile
+from argparse import Namespace
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from functools import partial
+from pathlib import Path
+
+from reroll.classes.grading import draft_marks, marks_sheet, reaches
+from reroll.classes.intake import Intake, take_in, who
+from reroll.classes.keys import Key, compute_keys, variant_of
+from reroll.classes.marks import Marks, read_marks
+from reroll.classes.outbox import Outbox
+from reroll.classes.returns import Return, distinct_uploads, marked_pdf, total
+from reroll.classes.roster import Student, file_stem, read_roster
+from reroll.classes.uploads import find_uploads
+from reroll.cli import console, requests
+from reroll.errors import ReportError, shorten, shown_path
+from reroll.paths import expand_wildcards
+from reroll.processes import progress
+from reroll.source.job import Job
+from reroll.source.load import load_job
+from reroll.source.location import find_source
+
+FORGERY = """These marks trust each PDF's record, and a record can be forged. To rebuild a doubtful one:
+  reroll verify FILE.pdf --run    (this runs the student's code, with no sandbox)"""
+
+
+def execute(arguments: Namespace) -> int:
+    job = load_job(find_source(arguments.source), requests.request(arguments))
+    if not job.config.problems:
+        hint = "list them under `problems`, each with its `points`"
+        raise ReportError("this assignment has no problems to mark", hint=hint)
+    students = read_roster(arguments.roster, arguments.id_column, arguments.name_column)
+    marks = None
+    if arguments.marks:
+        marks = read_marks(arguments.marks, students, job.config.problems)
+
+    outbox = Outbox(arguments.output or job.reports / f"{job.name}-grades")
+    paths = [Path(name) for typed in arguments.submissions for name in expand_wildcards(typed)]
+    uploads, bad_zips = find_uploads(paths, outbox.files)
+    outbox.protect(upload.path for upload in uploads)
+    outbox.protect(job.root / name for name in job.files)
+    outbox.protect(path for path in (arguments.roster, arguments.marks) if path)
+    intake = take_in(uploads, students, requests.pool(arguments))
+    for label, reason in bad_zips.items():
+        intake.note("unreadable", f"{label}: {reason}")
+
+    if marks is None:
+        failures = _draft(job, students, intake, outbox, arguments)
+    else:
+        _show_notices(intake)
+        failures = _return_pdfs(job, students, marks, intake, outbox, arguments)
+        failures += _write_gradebook(job, students, marks, outbox, arguments.roster)
+    for failure in dict.fromkeys(failures):
+        console.say(failure)
+    return 1 if failures or not intake.pdfs else 0
+
+
+def _show_notices(intake: Intake) -> None:
+    for notice in sorted(intake.notices, key=lambda notice: notice.kind):
+        console.show(f"{notice.kind}: {notice.text}")
+
+
+def _draft(
+    job: Job, students: Sequence[Student], intake: Intake, outbox: Outbox, arguments: Namespace
+) -> list[str]:
+    """Write the draft of the marks, and give what failed."""
+    problems = job.config.problems
+    variants = {student: variant_of(job, student) for student in students}
+    needed = [variants[student] for student in students if student.id in intake.pdfs]
+    keys = compute_keys(job, needed, requests.pool(arguments), arguments.timeout)
+    good_keys = [key for key in keys.values() if isinstance(key, Key)]
+    failures = [str(key) for key in keys.values() if isinstance(key, ReportError)]
+    if failures and not good_keys:
+        return failures
+
+    marks = {}
+    for student in students:
+        if student.id not in intake.pdfs:
+            continue
+        key = keys[variants[student]]
+        if isinstance(key, Key):
+            marks[student.id] = draft_marks(student, key, problems, intake)
+        else:
+            intake.note("no key", f"it failed for the params of {who(student)}", student.id)
+    _show_notices(intake)
+    if good_keys and any(problem.check for problem in problems):
+        console.show_table(("Problem", "Result", "The check sees"), reaches(problems, good_keys))
+    drafted = sum(len(own.points) for own in marks.values())
+    blank = len(students) * len(problems) - drafted
+    console.say(f"{drafted:,} marks drafted, {blank:,} left blank for you")
+    console.say(FORGERY)
+
+    name = "marks.csv"
+    if not outbox.is_free(name):
+        console.say(f"{shown_path(outbox.folder / name)} was edited or is an input, so it is kept")
+        name = "marks-new.csv"
+    console.show(shown_path(outbox.write(name, marks_sheet(students, problems, marks, intake))))
+    return failures
+
+
+def _return_pdfs(
+    job: Job,
+    students: Sequence[Student],
+    marks: Mapping[str, Marks],
+    intake: Intake,
+    outbox: Outbox,
+    arguments: Namespace,
+) -> list[str]:
+    orders = []
+    for student in students:
+        if student.id in intake.pdfs:
+            uploads = distinct_uploads(intake.pdfs[student.id])
+            orders.append(Return(student, marks.get(student.id, Marks()), uploads))
+    failures = []
+    pool = requests.pool(arguments)
+    outcomes = pool.each(partial(marked_pdf, job.config), orders, arguments.timeout)
+    for done, (order, outcome) in enumerate(outcomes, start=1):
+        try:
+            if isinstance(outcome, ReportError):
+                raise outcome
+            data, warnings = outcome
+            outbox.write(f"{file_stem(order.student)}.pdf", data)
+            for warning in warnings:
+                console.say(f"warning: {who(order.student)}: {warning}")
+        except ReportError as error:
+            failures.append(f"failed: {who(order.student)}: {error}")
+        progress.advance("PDFs marked", done, len(orders))
+    console.say(f"{len(orders) - len(failures):,} PDFs to return, in {shown_path(outbox.folder)}")
+    return failures
+
+
+def _write_gradebook(
+    job: Job, students: Sequence[Student], marks: Mapping[str, Marks], outbox: Outbox, roster: Path
+) -> list[str]:
+    from reroll.classes.gradebook import write_gradebook
+
+    config = job.config
+    totals = {}
+    unfinished = []
+    for student in students:
+        earned = total(marks.get(student.id, Marks()), config.problems)
+        if earned is None:
+            unfinished.append(student.name)
+        else:
+            totals[student.id] = earned
+    if unfinished:
+        console.say(f"warning: a blank mark, so no total, for {shorten(', '.join(unfinished), 400)}")
+    possible = sum((problem.points or 0 for problem in config.problems), Decimal(0))
+    title = config.assignment or config.title or job.name
+    try:
+        with tempfile.TemporaryDirectory(prefix="reroll-") as scratch:
+            draft = Path(scratch, "gradebook.csv")
+            write_gradebook(draft, roster, title, totals, possible)
+            console.show(shown_path(outbox.write(draft.name, draft.read_bytes())))
+    except ReportError as error:
+        return [str(error)]
+    return []
