@@ -41,8 +41,11 @@ class Finding:
 
 
 def steps_to(name: str) -> Steps:
-    """`waits.mean` is the part `mean` of the result `waits`."""
-    return tuple(name.split("."))
+    """`waits.mean` is the part `mean` of the result `waits`, and `waits[2]` its third item."""
+    steps: list[str | int] = []
+    for index, word in re.findall(r"\[(\d{1,9})\]|([^.\[]+)", name):
+        steps.append(int(index) if index else word)
+    return tuple(steps) or (name,)
 
 
 def part_at(value: Any, steps: Steps) -> Any:
@@ -112,7 +115,9 @@ def _of_estimate(steps: Steps, values: list[Any], tail: float) -> Expectation:
     if any(value["value"] is None for value in values):
         doubt = "under some seeds the key's estimate has no value"
         return Expectation(steps, doubt=doubt, is_checkable=False)
-    runs = [Run(value["value"], value["se"], value["n"], value.get("successes")) for value in values]
+    runs = [
+        Run(value["value"], value["se"], value["n"], value.get("successes")) for value in values
+    ]
     if len(set(runs)) == 1 and runs[0].se:
         doubt = "the key's estimate does not change with the seed"
         return Expectation(steps, doubt=doubt, is_checkable=False)

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from reroll.classes.cells import as_text
 from reroll.classes.expectations import Expectation, judge, shown_name
-from reroll.classes.index import _cell
 from reroll.classes.intake import Intake, who
 from reroll.classes.keys import Key
 from reroll.classes.marks import Marks
@@ -35,7 +35,7 @@ def draft_marks(student: Student, key: Key, problems: Sequence[Problem], intake:
     wrong_params = _wrong_params(key.params, report.params)
     if wrong_params:
         intake.note("wrong params", f"{who(student)} used {wrong_params}", student.id)
-        marks.comments["overall"] = _as_text(f"Your report used {wrong_params}.")
+        marks.comments["overall"] = _without_math(f"Your report used {wrong_params}.")
     for problem in problems:
         reasons = []
         is_decided = True
@@ -48,7 +48,7 @@ def draft_marks(student: Student, key: Key, problems: Sequence[Problem], intake:
                 if all(part.is_checkable for part in key.expected[name]):  # or it is told once
                     intake.note("undecided", f"{who(student)}: {finding.reason}", student.id)
         if reasons:
-            marks.comments[problem.id] = _as_text(" ".join(reasons))
+            marks.comments[problem.id] = _without_math(" ".join(reasons))
         right = len(problem.check) - len(reasons)
         if wrong_params and right:  # it may have passed by luck, or with too few trials
             is_decided = False
@@ -80,7 +80,7 @@ def _share(points: Decimal, right: int, checks: int) -> Decimal:
     return min(round(points * right / checks, 2), points)
 
 
-def _as_text(comment: str) -> str:
+def _without_math(comment: str) -> str:
     """What a student's record says must not be read as math on the page of marks."""
     return comment.replace("\\", "∖").replace("$", "\\$")
 
@@ -110,7 +110,7 @@ def marks_sheet(
         status = shorten(" | ".join(statuses[student.id]), 2000)
         rows.append([*row, own.comments.get("overall", ""), status])
     text = io.StringIO()
-    csv.writer(text).writerows([_cell(cell) for cell in row] for row in rows)
+    csv.writer(text).writerows([as_text(cell) for cell in row] for row in rows)
     return text.getvalue().encode("utf-8-sig", "replace")
 
 

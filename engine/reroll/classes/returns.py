@@ -12,7 +12,7 @@ from reroll.classes.uploads import Contents, Upload, open_pdf
 from reroll.source.config import Config, Problem
 from reroll.source.job import digest
 
-_FILE_ID = re.compile(rb"/ID ?\[ ?<[0-9A-Fa-f]*> ?<[0-9A-Fa-f]*> ?\]")
+_FILE_ID = re.compile(rb"/ID\[(<[0-9A-Fa-f]*>|\((\\.|[^\\)])*\)){2}\]", re.DOTALL)
 
 
 @dataclass(frozen=True)

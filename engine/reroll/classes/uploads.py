@@ -6,6 +6,7 @@ Nothing is extracted. A member of a zip is read by its position, and its name is
 import json
 import zipfile
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from typing import Any
 from reroll import limits
 from reroll.errors import Place, ReportError, shorten, shown_path
 from reroll.source.job import digest
-from reroll.source.record import Record
+from reroll.source.record import NAME, Record
 from reroll.text.decoding import read_bytes
 
 
@@ -116,23 +117,36 @@ def _is_litter(name: str) -> bool:
 
 def read_upload(upload: Upload) -> Contents:
     """Runs in a worker, so that a file that hangs or crashes a reader costs only itself."""
-    from reroll.source.submission import NoRecord, submission_from
-
     data = upload.read()
-    open_pdf(data).close()
+    with closing(open_pdf(data)) as document:
+        try:
+            record = _record_in(document)
+        except ReportError as error:
+            return Contents(digest(data), fault=error.faults[0].message)
+    return _contents(digest(data), record) if record else Contents(digest(data))
+
+
+def _record_in(document: Any) -> Record | None:
+    """By PDFium, as pypdf takes a third of a second to reach a tagged report's attachments."""
+    import pypdfium2
+
+    from reroll.source.submission import read_record
+
     try:
-        record = submission_from(upload.path, data).record
-    except NoRecord:
-        return Contents(digest(data))
-    except ReportError as error:
-        return Contents(digest(data), fault=error.faults[0].message)
-    return _contents(digest(data), record)
+        files = [document.get_attachment(index) for index in range(document.count_attachments())]
+        records = [file for file in files if file.get_name() == NAME]
+        if not records:
+            return None
+        if len(records) > 1:
+            raise ReportError("it has more than one record")
+        data = records[0].get_data()
+    except (pypdfium2.PdfiumError, UnicodeError):
+        raise ReportError("the record is damaged") from None
+    limits.check(len(data), limits.RECORD_BYTES, "bytes in a record")
+    return read_record(bytes(data), Place(NAME))
 
 
 def _contents(file_digest: str, record: Record) -> Contents:
-    text = json.dumps([record.seed, record.results, record.params], sort_keys=True)
-    if len(text) > limits.RECORD_CHARACTERS:
-        return Contents(file_digest, fault="its record is too large")
     work = json.dumps([record.seed, record.results], sort_keys=True)
     authors = record.cover.get("author", [])
     return Contents(

@@ -7,6 +7,7 @@ from decimal import Decimal
 from functools import partial
 from pathlib import Path
 
+from reroll.classes.gradebook import write_gradebook
 from reroll.classes.grading import draft_marks, marks_sheet, reaches
 from reroll.classes.intake import Intake, take_in, who
 from reroll.classes.keys import Key, compute_keys, variant_of
@@ -23,7 +24,8 @@ from reroll.source.job import Job
 from reroll.source.load import load_job
 from reroll.source.location import find_source
 
-FORGERY = """These marks trust each PDF's record, and a record can be forged. To rebuild a doubtful one:
+FORGERY = """\
+These marks trust each PDF's record, and a record can be forged. To rebuild a doubtful one:
   reroll verify FILE.pdf --run    (this runs the student's code, with no sandbox)"""
 
 
@@ -52,7 +54,7 @@ def execute(arguments: Namespace) -> int:
     else:
         _show_notices(intake)
         failures = _return_pdfs(job, students, marks, intake, outbox, arguments)
-        failures += _write_gradebook(job, students, marks, outbox, arguments.roster)
+        failures += _write_gradebook(job, students, marks, outbox, arguments)
     for failure in dict.fromkeys(failures):
         console.say(failure)
     return 1 if failures or not intake.pdfs else 0
@@ -133,10 +135,12 @@ def _return_pdfs(
 
 
 def _write_gradebook(
-    job: Job, students: Sequence[Student], marks: Mapping[str, Marks], outbox: Outbox, roster: Path
+    job: Job,
+    students: Sequence[Student],
+    marks: Mapping[str, Marks],
+    outbox: Outbox,
+    arguments: Namespace,
 ) -> list[str]:
-    from reroll.classes.gradebook import write_gradebook
-
     config = job.config
     totals = {}
     unfinished = []
@@ -147,13 +151,18 @@ def _write_gradebook(
         else:
             totals[student.id] = earned
     if unfinished:
-        console.say(f"warning: a blank mark, so no total, for {shorten(', '.join(unfinished), 400)}")
+        console.say(
+            f"warning: a blank mark, so no total, for {shorten(', '.join(unfinished), 400)}"
+        )
     possible = sum((problem.points or 0 for problem in config.problems), Decimal(0))
     title = config.assignment or config.title or job.name
     try:
         with tempfile.TemporaryDirectory(prefix="reroll-") as scratch:
             draft = Path(scratch, "gradebook.csv")
-            write_gradebook(draft, roster, title, totals, possible)
+            columns = arguments.id_column, arguments.name_column
+            console.warn(
+                write_gradebook(draft, arguments.roster, title, totals, possible, *columns)
+            )
             console.show(shown_path(outbox.write(draft.name, draft.read_bytes())))
     except ReportError as error:
         return [str(error)]

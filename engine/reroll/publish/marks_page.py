@@ -10,11 +10,12 @@ from reroll.document import nodes as n
 from reroll.errors import Place, ReportError, shorten
 from reroll.markup.math import DELIMITED
 from reroll.publish.html.writer import Writer
-from reroll.publish.page import _layouts
+from reroll.publish.page import theme_template
 from reroll.publish.pdf import A4, write_loose_page
 from reroll.resolve.mathjax import typeset
 from reroll.source.config import Config
 from reroll.text.passage import Passage
+from reroll.text.points import format_points
 from reroll.text.scanner import MATH, scan
 
 _PLACE = Place("", text="a comment")
@@ -36,13 +37,13 @@ def write_marks_page(config: Config, page: MarksPage) -> tuple[bytes, list[str]]
     comments = {}
     for about, text in page.comments.items():
         comments[about] = Markup(writer.write(_with_math(text, warnings)))
-    template = _layouts().get_template("marks.html")
+    template = theme_template("marks.html")
     html = template.render(
         config=config,
         page=page,
         comments=comments,
         possible=sum((problem.points or 0 for problem in config.problems), Decimal(0)),
-        amount=_amount,
+        amount=format_points,
         paper=Markup(A4 if config.paper == "a4" else ""),
     )
     data, missing = write_loose_page(html, list(writer.images))
@@ -74,7 +75,3 @@ def _with_math(text: str, warnings: list[str]) -> n.Nodes:
 
 def _text(typed: str) -> n.Text:
     return n.Text(_PLACE, typed.replace("\\$", "$"))
-
-
-def _amount(points: Decimal | None) -> str:
-    return "" if points is None else f"{round(points, 2).normalize():f}"

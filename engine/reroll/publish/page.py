@@ -83,11 +83,15 @@ def _layouts(name: str = "", own: str = "") -> jinja2.Environment:
     )
 
 
+def theme_template(name: str) -> jinja2.Template:
+    return _layouts().get_template(name)
+
+
 def page(job: Job, document: n.Document, writer: Writer, styles: str = "") -> str:
     """The whole report as HTML. `styles` come before the user's own."""
     names = _names(job, document, writer) | {"styles": Markup(styles + users_css(job))}
     if not job.config.layout:
-        return _layouts().get_template("report.html").render(names)
+        return theme_template("report.html").render(names)
     name = job.locate(job.config.layout)
     layouts = _layouts(name, decode(job.files[name], name))
     try:

@@ -24,23 +24,15 @@ class Submission:
     files: dict[str, bytes]
 
 
-class NoRecord(ReportError):
-    """The PDF is sound, but another tool made it."""
-
-
 def read_submission(path: Path) -> Submission:
-    return submission_from(path, read_bytes(path, limits.PDF_BYTES))
-
-
-def submission_from(path: Path, data: bytes) -> Submission:
-    place = Place(str(path))
+    data, place = read_bytes(path, limits.PDF_BYTES), Place(str(path))
     if b"%PDF-" not in data[:1024]:
         raise ReportError("this is not a PDF", place)
     files = _attachments(data, place)
     if NAME not in files:
         hint = "either reroll did not make it, or it was printed or saved again by another program"
-        raise NoRecord("this PDF has no reroll record", place, hint)
-    record = _record(files.pop(NAME), place)
+        raise ReportError("this PDF has no reroll record", place, hint)
+    record = read_record(files.pop(NAME), place)
     for name in (record.source, *record.hashes, *files):
         if {"", ".", ".."} & set(name.split("/")) or "\\" in name or not name.isprintable():
             raise ReportError(
@@ -71,7 +63,7 @@ def _attachments(data: bytes, place: Place) -> dict[str, bytes]:
     return files
 
 
-def _record(data: bytes, place: Place) -> Record:
+def read_record(data: bytes, place: Place) -> Record:
     try:
         entries: Any = json.loads(data)
         if entries["format"] > FORMAT:

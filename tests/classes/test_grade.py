@@ -1,0 +1,272 @@
+"""A small class hands in its work, and gets it back."""
+
+import csv
+import io
+import json
+import zipfile
+from contextlib import chdir
+from pathlib import Path
+
+import pypdf
+import pytest
+from matplotlib.figure import Figure
+
+from reroll import limits
+from reroll.classes.keys import variant_of
+from reroll.classes.owners import Owners
+from reroll.classes.roster import read_roster
+from reroll.classes.uploads import Contents, find_uploads
+from reroll.classes.variants import student_seed
+from reroll.source.job import Request
+from reroll.source.load import load_job
+from reroll.source.record import NAME
+from support import Pdf, Project, build
+from workflows.dice import command, edit
+
+HEAD = "from fractions import Fraction\nfrom reroll import mean, proportion, result\n"
+KEY = """
+@result
+def chance(sides):
+    return Fraction(1, sides)
+@result
+def average(rng, sides, rolls):
+    return mean(rng.integers(1, sides + 1, size=rolls), exact=Fraction(sides + 1, 2))
+"""
+IN_A_LOOP = """
+@result
+def chance(sides):
+    return 1 - (sides - 1) / sides
+@result
+def average(rng, sides, rolls):
+    return sum(int(rng.random() * sides) + 1 for _ in range(rolls)) / rolls
+"""
+CONFIG = """\
+seed: 918273645546372819
+cover: false
+toc: false
+appendices: false
+params: {sides: 6, rolls: 20000}
+variants: {sides: [4, 6, 8]}
+problems:
+  - {id: chance, points: 4, check: [chance], statement: "How likely is a 1?"}
+  - {id: average, points: 6, check: [average], statement: "Find the mean roll."}
+  - {id: essay, points: 5, statement: "Discuss."}
+"""
+TEMPLATE = "".join(
+    f"## Part {{#prb-{name}}}\n\n::: answer\nIt is {answer}.\n:::\n\n"
+    for name, answer in (("chance", "{{ chance }}"), ("average", "{{ average }}"), ("essay", "so"))
+)
+NAMES = {
+    "001": "Ada Right",
+    "002": "Bo Loop",
+    "003": "Cy Offbyone",
+    "004": "Di Fewtrials",
+    "005": "Ed Otherparams",
+    "006": "Zoë O'Word",
+    "007": "Gus Damaged",
+    "008": "=Hal Missing",
+    "009": "Ivy Copier",
+    "010": "Jo Hostile",
+}
+
+
+def report(folder, job, student, code, **params):
+    """Built as a student would, in a project of their own."""
+    source = Project(folder / student.id).assignment(TEMPLATE, HEAD + code, CONFIG)
+    return build(
+        source,
+        seed=student_seed(job.seed, student.id),
+        params=dict(variant_of(job, student)) | params,
+        overrides={"author": student.name, "id": student.id},
+    ).data
+
+
+def from_another_tool():
+    figure, file = Figure(), io.BytesIO()
+    figure.text(0.1, 0.5, "Worked by hand")
+    figure.savefig(file, format="pdf")
+    return file.getvalue()
+
+
+def rewritten(data, record=None, password=None):
+    writer, file = pypdf.PdfWriter(io.BytesIO(data)), io.BytesIO()
+    if record:
+        writer.add_attachment(NAME, record)
+    if password is not None:
+        writer.encrypt(password, "owner")
+    writer.write(file)
+    return file.getvalue()
+
+
+def grade(*options):
+    return command("grade", "a", "all.zip", "--roster", "roster.csv", "--jobs", 1, *options)
+
+
+def rows(path):
+    with open(path, encoding="utf-8-sig", newline="") as file:
+        return {row["ID"]: row for row in csv.DictReader(file)}
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("course"))
+    work = tmp_path_factory.mktemp("students")
+    job = load_job(project.assignment(TEMPLATE, HEAD + KEY, CONFIG), Request())
+    lines = [f"{name},{id}\n" for id, name in NAMES.items()]
+    ada, bo, cy, di, ed, *_ = read_roster(
+        project.write("roster.csv", "".join(["Name,ID\n", *lines]))
+    )
+    right = report(work, job, ada, KEY)
+    other = from_another_tool()
+    files = {
+        "rightada_11_91_report.pdf": right,
+        "../../anything.pdf": report(work, job, bo, IN_A_LOOP),
+        "c.pdf": report(work, job, cy, KEY.replace("1, sides + 1,", "1, sides,")),
+        "d.pdf": report(work, job, di, KEY.replace("size=rolls", "size=rolls // 2")),
+        "e.pdf": report(work, job, ed, KEY, sides="20"),
+        "owordzoe_LATE_16_96_essay.pdf": rewritten(other, password=""),
+        "damagedgus_17_97_report.pdf": right[: len(right) // 3],
+        "copierivy_19_99_report.pdf": right,
+        "hostilejo_20_90_report.pdf": rewritten(other, record=b"[" * 100_000),
+        "locked.pdf": rewritten(other, password="secret"),
+        "stranger.pdf": other,
+        "__MACOSX/._c.pdf": b"litter",
+    }
+    with zipfile.ZipFile(project.folder / "all.zip", "w") as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    with chdir(project.folder):
+        project.done = grade("-o", "draft")
+    return project
+
+
+def test_right_programs_get_their_marks_and_wrong_ones_a_reason(course):
+    assert course.done.status == 0
+    draft = rows(course.folder / "draft/marks.csv")
+    marks = {id: (row["chance"], row["average"], row["essay"]) for id, row in draft.items()}
+    assert marks == dict.fromkeys(NAMES, ("", "", "")) | {
+        "001": ("4", "6", ""),
+        "002": ("4", "6", ""),
+        "003": ("4", "0", ""),
+        "004": ("4", "0", ""),
+        "005": ("0", "0", ""),
+    }
+    assert "a right program gives from" in draft["003"]["average comment"]
+    assert "too few trials: 10000; at least 20,000" in draft["004"]["average comment"]
+    assert "sides = 20, not" in draft["005"]["Feedback"]
+    assert draft["008"]["Name"] == "'=Hal Missing"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "missing: =Hal Missing (008)",
+        "unknown: all.zip:stranger.pdf",
+        "unreadable: all.zip:damagedgus_17_97_report.pdf: it is damaged",
+        "unreadable: all.zip:locked.pdf: it is locked",
+        "unreadable: all.zip:hostilejo_20_90_report.pdf: the record is damaged",
+        "wrong params: Ed Otherparams (005)",
+        "ambiguous: all.zip:copierivy_19_99_report.pdf could be from Ada Right (001) or Ivy",
+        "twins: one file, or one seed and results: all.zip:rightada_11_91_report.pdf, all.zip:cop",
+        "no record: all.zip:owordzoe",
+    ],
+)
+def test_what_needs_a_person_is_listed(course, line):
+    assert line in course.done.out
+
+
+def test_it_says_what_the_checks_see_and_that_a_record_can_be_forged(course):
+    assert "an error of 0.1" in course.done.out  # about 7 standard errors of 2.29 / √20,000
+    assert "can be forged" in course.done.err
+    assert "MACOSX" not in course.done.out
+
+
+def test_each_student_gets_their_own_pdf_behind_their_marks(course):
+    draft = rows(course.folder / "draft/marks.csv")
+    draft["001"] |= {"essay": "4.5", "Feedback": r"<b>Use</b> $\sigma^2$; *it* costs $5 or $6."}
+    draft["006"] |= {"chance": "1", "average": "2", "essay": "3", "Feedback": r"See $\nope$."}
+    with open(course.folder / "final.csv", "w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, list(draft["001"]))
+        writer.writeheader()
+        writer.writerows(draft.values())
+    with chdir(course.folder):
+        done = grade("--marks", "final.csv", "-o", "back")
+    back = course.folder / "back"
+    assert done.status == 0
+    ada = Pdf(back / "Ada-Right-001.pdf")
+    assert "Total 15 14.5" in ada.pages[0]
+    assert "<b>Use</b>" in ada.pages[0]
+    assert "*it* costs $5 or $6." in ada.pages[0]
+    assert "sigma" not in ada.pages[0]
+    assert "Copier" not in ada.text
+    original = Pdf(zipfile.ZipFile(course.folder / "all.zip").read("rightada_11_91_report.pdf"))
+    assert ada.pages[1:] == original.pages
+    assert ada.bookmarks == original.bookmarks
+    assert json.loads(ada.attachments[NAME])["cover"]["id"] == "001"
+    zoe = Pdf(back / "Zoë-O-Word-006.pdf")
+    assert r"See $\nope$." in zoe.pages[0]
+    assert zoe.pages[1:] == ["Worked by hand"]
+    assert "is shown as typed" in done.err
+    totals = {id: list(row.values())[-1] for id, row in rows(back / "gradebook.csv").items()}
+    assert totals == dict.fromkeys(NAMES, "") | {"001": "14.5", "006": "6"}
+
+    (back / "Bo-Loop-002.pdf").write_bytes(b"annotated")
+    with chdir(course.folder):
+        again = grade("--marks", "final.csv", "-o", "back")
+    assert again.status == 1
+    assert (back / "Bo-Loop-002.pdf").read_bytes() == b"annotated"
+    assert (back / "Ada-Right-001.pdf").read_bytes() == ada.data
+
+
+def test_an_edited_draft_is_kept(course):
+    with chdir(course.folder):
+        Path("edited").mkdir()
+        for file in Path("draft").iterdir():
+            Path("edited", file.name).write_bytes(file.read_bytes())
+        edit(Path("edited/marks.csv"), "Ada Right,4", "Ada Right,3")
+        grade("-o", "edited")
+        assert rows("edited/marks.csv")["001"]["chance"] == "3"
+        assert Path("edited/marks-new.csv").read_bytes() == Path("draft/marks.csv").read_bytes()
+
+
+ROSTER = """\
+Name,ID,Username
+"Núñez, Ana María",1001,a_nunez
+Sam Lee,1002,slee
+Sam Lee,1003,slee2
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "owners"),
+    [
+        ("nunezanamaria_LATE_77_88_hw.pdf", {"1001"}),
+        ("leesam_77_88_hw.pdf", {"1002", "1003"}),
+        ("nobody_1002_88_hw.pdf", set()),  # Canvas's number is not the school's
+        ("Ana María Núñez_52_assignsubmission_file_/Sam Lee.pdf", {"1001"}),
+        ("HW_1_a_nunez_attempt_2027-01-15-10-20-30_hw.pdf", {"1001"}),
+        ("HW 1_slee2_attempt_2027-01-15-10-20-30_hw.pdf", {"1003"}),
+        ("4417-2290 - Ana María Núñez - Jan 15, 2027 1020 AM - my - hw.pdf", {"1001"}),
+        ("Sam-Lee-1003.pdf", {"1003"}),
+    ],
+)
+def test_a_sites_file_name_says_whose_it_is(project, name, owners):
+    students = read_roster(project.write("roster.csv", ROSTER))
+    assert Owners(students).of(name, None) == owners
+
+
+def test_a_record_tells_namesakes_apart(project):
+    owners = Owners(read_roster(project.write("roster.csv", ROSTER)))
+    assert owners.of("leesam_77_88_hw.pdf", Contents("", id="1003")) == {"1003"}
+
+
+def test_a_zip_past_its_limit_or_damaged_is_listed(project, monkeypatch):
+    monkeypatch.setattr(limits, "ZIP_BYTES", 10)
+    with zipfile.ZipFile("big.zip", "w") as archive:
+        archive.writestr("a.pdf", b"x" * 11)
+    project.write("cut.zip", b"PK")
+    project.write("a.pdf", b"")
+    uploads, faults = find_uploads([Path()], set())
+    assert [upload.label for upload in uploads] == ["a.pdf"]
+    assert "over the limit of 10 bytes" in faults["big.zip"]
+    assert "damaged" in faults["cut.zip"]
