@@ -89,9 +89,12 @@ def _place(intake: Intake, upload: Upload, contents: Contents, owners: dict[str,
 
 
 def _note_students(intake: Intake, students: Sequence[Student]) -> None:
+    mentioned = {each for notice in intake.notices for each in notice.students}
     for student in students:
         own = intake.pdfs.get(student.id, {})
-        if not own:
+        if not own and student.id in mentioned:
+            intake.note("missing", f"{who(student)} has no PDF that can be used", student.id)
+        elif not own:
             intake.note("missing", who(student), student.id)
         elif len(own) > 1:
             labels = ", ".join(upload.label for upload in own)
