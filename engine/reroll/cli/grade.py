@@ -154,7 +154,7 @@ def _write_gradebook(
         console.say(
             f"warning: a blank mark, so no total, for {shorten(', '.join(unfinished), 400)}"
         )
-    possible = sum((problem.points or 0 for problem in config.problems), Decimal(0))
+    possible = sum((problem.points for problem in config.problems if problem.points), Decimal(0))
     title = config.assignment or config.title or job.name
     try:
         with tempfile.TemporaryDirectory(prefix="reroll-") as scratch:

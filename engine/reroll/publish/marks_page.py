@@ -42,7 +42,7 @@ def write_marks_page(config: Config, page: MarksPage) -> tuple[bytes, list[str]]
         config=config,
         page=page,
         comments=comments,
-        possible=sum((problem.points or 0 for problem in config.problems), Decimal(0)),
+        possible=sum((problem.points for problem in config.problems if problem.points), Decimal(0)),
         amount=format_points,
         paper=Markup(A4 if config.paper == "a4" else ""),
     )
