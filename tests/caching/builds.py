@@ -4,6 +4,7 @@ import sys
 
 from reroll import pipeline
 from reroll.caching import store
+from reroll.processes import libraries
 from reroll.source.job import Request
 from reroll.source.load import load_job
 
@@ -17,6 +18,7 @@ sys.addaudithook(lambda event, _: _heard.append(event[4:]) if event.startswith("
 def drafted(source, cache, **request):
     """The draft, and the steps that ran."""
     _heard.clear()
+    libraries._LOADED_BEFORE.update(sys.modules)  # by other tests, and not by this report
     job = load_job(source, Request(**request))
     with store.using(cache):
         draft = pipeline.draft(job)

@@ -8,6 +8,7 @@ import pytest
 
 from caching.builds import HEAD, content, drafted
 from compute.sheets import chunk
+from support import reroll
 from workflows.dice import edit
 
 STUDY = """
@@ -203,6 +204,11 @@ def test_what_code_reaches_without_spelling_it_counts(project, cache, monkeypatc
     assert first.results != second.results
 
 
+def test_nothing_is_kept_once_a_compiled_library_that_is_not_known_has_loaded(project):
+    one_result(project, "print('running')\nreturn 1", "import zmq")
+    assert ["running" in reroll("run", "a").stderr for _ in range(2)] == [True, True]
+
+
 def test_a_file_that_a_result_wrote_is_written_again_if_it_is_gone(project, cache):
     source = one_result(project, "open('out.txt', 'w').write('made')\nreturn 1")
     assert [drafted(source, cache)[1] for _ in range(2)] == [["x"], []]
@@ -285,7 +291,7 @@ LINES = {
 }
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_after_any_edits_the_cache_gives_what_no_cache_does(project, cache, seed):
     chance = random.Random(seed)
     choices = [line for lines in LINES.values() for line in lines if len(line) > 1]

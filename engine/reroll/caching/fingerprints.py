@@ -170,10 +170,7 @@ class _Hasher(pickle.Pickler):
                     package = step.argval.partition(".")[0]
                     self.found.words.add(f"import {package}")
                     self.found.libraries.add(package)
-                    modules = _users_modules()
-                    reached[f"import {package}"] = [
-                        modules[name] for name in modules if name.startswith(package)
-                    ]
+                    reached[f"import {package}"] = _users_modules(package)
         if "open" in names:
             self.found.libraries.add("io")
         if names & _LOOKS_AROUND:
@@ -236,8 +233,8 @@ def _named_settings(library: ModuleType, names: list[str]) -> dict[str, Any]:
     }
 
 
-def _users_modules() -> dict[str, ModuleType]:
-    loaded = sorted(sys.modules.items())
+def _users_modules(prefix: str = "") -> dict[str, ModuleType]:
+    loaded = [(name, sys.modules[name]) for name in sorted(sys.modules) if name.startswith(prefix)]
     return {
         name: module
         for name, module in loaded

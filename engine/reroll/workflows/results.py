@@ -1,6 +1,6 @@
 """Results only, with no report."""
 
-import sys
+import warnings
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,6 +8,7 @@ from reroll import limits
 from reroll.compute.serialise import leaves, members_of, params_json, to_json
 from reroll.compute.values import cautions_as_warnings, computed
 from reroll.errors import shorten
+from reroll.processes import progress
 from reroll.processes.pool import Pool, for_trials
 from reroll.source.job import Job
 from reroll.stats.estimates import Estimate
@@ -25,7 +26,10 @@ def compute_results(job: Job, pool: Pool) -> dict[str, Any]:
     try:
         with computed(job, draws=False) as values:
             for fault in cautions_as_warnings(job, values.cautions):
-                print(f"warning: {fault.under(job.root)}", file=sys.stderr)
+                if progress.listener.get():
+                    progress.tell(fault.under(job.root))
+                else:  # called from Python
+                    warnings.warn(str(fault.under(job.root)), RuntimeWarning, stacklevel=3)
             return values.results
     finally:
         for_trials.reset(token)
