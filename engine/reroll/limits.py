@@ -29,6 +29,8 @@ ENDLESS_LINES = 1_000_000  # printed by one chunk, which is then stopped
 CHAIN_STATES = 20_000
 CACHE_BYTES = 1_000_000_000  # past either, what was used longest ago is thrown out
 CACHE_ENTRIES = 20_000
+RANGE_VALUES = 100_000  # of one variant
+PRIVATE_SEED_DIGITS = 8  # a seed this long is looked for in all that students get
 
 
 def check(amount: int, limit: int, what: str, place: Place | None = None, hint: str = "") -> None:

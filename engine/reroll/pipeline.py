@@ -95,6 +95,7 @@ def draft_from(job: Job, values: "Values") -> Draft:
 
 
 def finish(job: Job, made: Draft, to: Format = "pdf") -> Report:
+    from reroll.publish.privacy import check_privacy
     from reroll.publish.record import attachments, record
 
     # A saved image is a product of the code, even if an older copy was there to be gathered.
@@ -104,6 +105,7 @@ def finish(job: Job, made: Draft, to: Format = "pdf") -> Report:
     entries = record(sources, made.params, made.results, made.libraries)
     with faults_under(job.root):
         document = resolved(job, made.woven, made.written)
+        check_privacy(sources, document, entries)
         if to == "html":
             from reroll.publish.web import web_page
 

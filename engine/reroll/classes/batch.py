@@ -15,6 +15,7 @@ from reroll.classes.index import Row, write_index
 from reroll.classes.journal import Entry, Journal
 from reroll.classes.marks import Marks
 from reroll.classes.roster import Student, file_stem
+from reroll.classes.starter import starter_zip
 from reroll.classes.variants import student_seed, variant_request
 from reroll.errors import Fault, ReportError
 from reroll.processes import progress
@@ -36,6 +37,7 @@ class Order:
     student: str = ""
     id: str = ""
     marks: Mapping[str, Decimal | None] = field(default_factory=dict)  # by problem
+    is_starter: bool = False  # a zip around the handout
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,14 @@ def orders_for_class(
     job: Job, students: Sequence[Student], marks: Mapping[str, Marks], attach: bool
 ) -> list[Order]:
     return [_order_for(job, student, marks.get(student.id), attach) for student in students]
+
+
+def as_starters(orders: Sequence[Order]) -> list[Order]:
+    """Orders for students' handouts, as orders for their starters."""
+    return [
+        replace(order, file=f"{order.file.removesuffix('.pdf')}.zip", is_starter=True)
+        for order in orders
+    ]
 
 
 def _order_for(job: Job, student: Student, marks: Marks | None, attach: bool) -> Order:
@@ -176,6 +186,8 @@ def _param_cell(text: str) -> Any:
 def _build(job: Job, order: Order) -> _Built:
     """Runs in a worker, which keeps its typesetter warm and itself runs none of the code."""
     own = revise(job, order.request)
+    if order.student or order.id:  # the call may have given the seed of the class
+        own = replace(own, private_seeds=(*own.private_seeds, job.seed))
     pipeline.prepare_to_draft(own)
     made, scalars, wrote_files = isolated(_draft, own)
     # Another worker may have saved over what this one wrote, so do it again in a folder of its own.
@@ -184,7 +196,10 @@ def _build(job: Job, order: Order) -> _Built:
         return _build(replace(job, detached=True), order)
     report = pipeline.finish(own, made)
     facts = None if made.footprint.unknown else made.footprint.lasting_facts()
-    return _Built(report.data, scalars, facts, report.warnings)
+    data = report.data
+    if order.is_starter:
+        data = starter_zip(own, made, data, order.file.removesuffix(".zip"))
+    return _Built(data, scalars, facts, report.warnings)
 
 
 def _draft(job: Job) -> tuple[pipeline.Draft, dict[str, Any], bool]:

@@ -2,9 +2,10 @@
 
 from argparse import Namespace
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
-from reroll.classes.batch import Order, batch, orders_for_class, orders_for_seeds
+from reroll.classes.batch import Order, as_starters, batch, orders_for_class, orders_for_seeds
 from reroll.classes.cells import refuse_to_overwrite
 from reroll.classes.marks import read_marks
 from reroll.classes.roster import read_roster
@@ -18,8 +19,13 @@ from reroll.text.decoding import encoding_warnings
 
 def execute(arguments: Namespace) -> int:
     _check_call(arguments)
-    job = load_job(find_source(arguments.source), requests.request(arguments))
+    request = requests.request(arguments)
+    if arguments.edition == "starter":  # which is made from the handout
+        request = replace(request, edition="handout")
+    job = load_job(find_source(arguments.source), request)
     orders = _orders(job, arguments)
+    if arguments.edition == "starter":
+        orders = as_starters(orders)
     folder = arguments.output or _default_folder(job, arguments)
     refuse_to_overwrite(folder / "index.csv", [arguments.roster, arguments.marks])
     result = batch(job, orders, folder, requests.pool(arguments), arguments.timeout)
@@ -31,8 +37,9 @@ def execute(arguments: Namespace) -> int:
         console.say(f"failed: {shorten(', '.join(files), 400)}\n{message}")
     failed = len(result.failures)
     console.say(f"{result.built:,} built, {result.current:,} up to date, {failed:,} failed")
-    if arguments.edition == "handout":
-        console.say("hand out only the PDFs: the rest of the folder holds the answers")
+    if arguments.edition != "report":
+        outputs = "zips" if arguments.edition == "starter" else "PDFs"
+        console.say(f"hand out only the {outputs}: the rest of the folder holds the answers")
     console.show(shown_path(folder / "index.csv"))
     return 1 if result.failures else 0
 
@@ -46,6 +53,8 @@ def _default_folder(job: Job, arguments: Namespace) -> Path:
         kind = "seeds"
     # Under the config's own seed, so that the folder's name does not show the one given.
     stem = job.with_seed(job.config.seed).output("pdf").stem
+    if arguments.edition == "starter":
+        stem = stem.removesuffix("handout") + "starter"
     return job.reports / f"{stem}-{kind}"
 
 
@@ -55,8 +64,10 @@ def _check_call(arguments: Namespace) -> None:
     for option in ("seed", "marks", "id_column", "name_column", "attach"):
         if arguments.seeds and _is_given(getattr(arguments, option)):
             raise UsageError(f"--{option.replace('_', '-')} goes with --roster")
-    if arguments.marks and arguments.edition == "handout":
-        raise UsageError("a handout has no marks")
+    if arguments.marks and arguments.edition != "report":
+        raise UsageError(f"a {arguments.edition} has no marks")
+    if arguments.seeds and arguments.edition == "starter":
+        raise UsageError("--edition starter goes with --roster")
 
 
 def _is_given(value: object) -> bool:
@@ -66,10 +77,12 @@ def _is_given(value: object) -> bool:
 def _orders(job: Job, arguments: Namespace) -> list[Order]:
     if arguments.seeds:
         return orders_for_seeds(job, arguments.seeds)
-    if arguments.attach:
+    if arguments.attach or arguments.edition == "starter":
         for path in (arguments.roster, arguments.marks):
             if path and file_digest(path) in job.hashes.values():
-                hint = "keep it out of the config's `data:`, or build without --attach"
+                hint = "keep it out of the config's `data:`"
+                if arguments.edition != "starter":
+                    hint += ", or build without --attach"
                 raise ReportError("every student would get this file", Place(str(path)), hint)
     for path in (arguments.roster, arguments.marks):
         if path:

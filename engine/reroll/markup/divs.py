@@ -50,7 +50,9 @@ def _fence(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 def _tolerated(state: rules.State, fault: Fault, fence: str) -> Fault:
     """Pandoc gets past a faulty div. We do not if it might be hiding something."""
-    if rules.reader_of(state).job.is_foreign and not re.search("hidden|content-", fence):
+    job = rules.reader_of(state).job
+    may_bare_an_answer = job.request.edition == "handout" and job.is_sheet
+    if job.is_foreign and not may_bare_an_answer and not re.search("hidden|content-", fence):
         return fault
     raise ReportError(fault.message, fault.place, fault.hint)
 

@@ -21,6 +21,7 @@ from reroll.document.tree import find, rewrite_all
 from reroll.errors import Place, ReportError
 from reroll.publish.html.writer import Writer
 from reroll.resolve import pictures
+from reroll.source.dates import printed_date
 from reroll.source.job import Job
 from reroll.source.sources import locate
 from reroll.text.decoding import decode
@@ -126,6 +127,7 @@ def _names(job: Job, document: n.Document, writer: Writer) -> dict[str, Any]:
         "plain_subtitle": plain_text(*document.subtitle),
         "authors": authors or config.author,
         "date": Markup(writer.write(document.date)) if document.date else job.date,
+        "due": _due(job),
         "logo": _logo(job),
         "contents": _contents(job, document, writer),
         "scores": _scores(job, document, writer) if points else [],
@@ -133,6 +135,12 @@ def _names(job: Job, document: n.Document, writer: Writer) -> dict[str, Any]:
         "total_mark": _total(config.marks.values()) if is_marked else "",
         "draft": job.request.draft,
     }
+
+
+def _due(job: Job) -> str:
+    if job.request.edition != "handout":
+        return ""
+    return printed_date(job.config.due, None, str(job.metadata.get("date_format", "")))
 
 
 def _logo(job: Job) -> str:

@@ -20,7 +20,7 @@ def record(
         source=job.source,
         cover={key: getattr(job.config, key) for key in COVER}
         | {"author": list(job.config.author)},
-        seed=job.seed,
+        seed=0 if job.withholds_seed else job.seed,
         params=dict(params),
         overrides=Overrides(
             *(dict(sorted(given.items())) for given in (request.params, request.overrides))
@@ -31,11 +31,12 @@ def record(
         command=job.command,
         results=dict(results) if is_report else {},
         versions=dict(job.versions or library_versions()),
-        attached=job.config.attach and is_report,
+        attached=job.attaches_sources,
         hashes=job.hashes,
         profiles=request.profiles,
         stored_outputs=request.stored_outputs,
         libraries=as_recorded(job, libraries),
+        seed_withheld=job.withholds_seed,
     )
 
 

@@ -63,7 +63,7 @@ def _question(div: n.Div, job: Job, name: str, has_heading: bool) -> n.Node:
     """It links to its answer. In a handout, which has none, it bears the problem's label."""
     place, number = div.place, problems.number_of(job, name)
     title: n.Node = n.Text(place, f"Problem {number}")
-    if job.request.edition == "handout":
+    if job.request.edition == "handout" and not has_heading:
         div = replace(div, noun="Problem", number=number).with_id(f"prb-{name}")
     elif has_heading:
         title = n.Link(place, (title,), address=f"#prb-{name}")

@@ -11,6 +11,7 @@ from reroll.source.job import Job
 
 def drop_hidden(document: n.Document, job: Job) -> n.Document:
     withheld: list[Place] = []
+    drops_answers = job.request.edition == "handout" and job.is_sheet
 
     def is_hidden(node: n.Node) -> bool:
         if isinstance(node, n.Float) and node.children and all(map(is_hidden, node.children)):
@@ -18,6 +19,8 @@ def drop_hidden(document: n.Document, job: Job) -> n.Document:
         if not isinstance(node, n.Parent):
             return False
         classes, values = node.attributes.classes, node.attributes.values
+        if drops_answers and "answer" in (name.rstrip(",").lower() for name in classes):
+            return True
         if not conditions.is_hidden(job, classes, values):
             return False
         if not conditions.is_about_format(classes, values):

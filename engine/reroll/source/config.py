@@ -55,6 +55,7 @@ class Config:
     instructor: str = _key("", "Who set it.")
     institution: str = _key("", "The school or firm.")
     date: str = _key("", "YYYY-MM-DD or `today`; any other text is printed as typed.")
+    due: str = _key("", "When the work is due, for a handout: YYYY-MM-DD, or any other text.")
     today: Day | None = _key(None, "The day that `today` stands for.")
     abstract: str = _key("", "A summary, in Markdown; it may place values.")
 

@@ -85,6 +85,8 @@ def is_execution_enabled(metadata: Mapping[str, Any]) -> bool:
 
 def _is_beyond_us(name: str, value: Any) -> bool:
     """Whether another tool takes this value and our config would refuse it."""
+    if name == "due":
+        return not isinstance(value, str)
     patterns = {
         "paper": r"(us-)?(letter|a4) *(paper)?",
         "fontsize": r"((8|9|1[0-3])(\.\d+)?|14) *(pt)?",

@@ -37,6 +37,7 @@ class Request:
     evaluate: bool = True
     profiles: tuple[str, ...] = ()  # Quarto's
     stored_outputs: bool = False  # a notebook's, in place of running it
+    is_published: bool = False  # it is from a record that names its seed, so that is no secret
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,9 @@ class Job:
     metadata: Mapping[str, Any] = field(default_factory=dict)
     profiles: tuple[str, ...] = ()  # those of the request, or the project's own choice
     warnings: tuple[Fault, ...] = ()  # from loading
+    option_files: tuple[str, ...] = ()  # the source, and its project's files of options
+    private_seeds: tuple[int, ...] = ()  # that the output must not hold
+    hashed_as: Mapping[str, bytes] = field(default_factory=dict)  # in place of files with those
 
     @property
     def name(self) -> str:
@@ -72,6 +76,24 @@ class Job:
     @property
     def is_foreign(self) -> bool:
         return self.source.lower().endswith(FOREIGN)
+
+    @property
+    def is_sheet(self) -> bool:
+        """Whether it is one document that holds both the questions and their answers."""
+        config = self.config
+        is_stated = config.statement or any(problem.statement for problem in config.problems)
+        return self.source.lower().endswith(DOCUMENTS) and bool(config.problems) and not is_stated
+
+    @property
+    def attaches_sources(self) -> bool:
+        return self.config.attach and self.request.edition == "report"
+
+    @property
+    def withholds_seed(self) -> bool:
+        """A handout names its seed only if that is one student's own."""
+        if self.request.edition != "handout" or self.request.is_published:
+            return False
+        return "id" not in self.request.overrides or self.seed == self.config.seed
 
     @property
     def simulation(self) -> str | None:
@@ -95,14 +117,18 @@ class Job:
 
     @property
     def hashes(self) -> dict[str, str]:
-        return {name: digest(self.files[name]) for name in sorted(self.files)}
+        files = {**self.files, **self.hashed_as}
+        return {name: digest(files[name]) for name in sorted(files)}
 
     @property
     def command(self) -> str:
         """The command that rebuilds this report from the root."""
         request = self.request
         words = ["reroll", "build", self.source]
-        words += ["--stored-outputs"] if request.stored_outputs else ["--seed", str(self.seed)]
+        if request.stored_outputs:
+            words.append("--stored-outputs")
+        elif not self.withholds_seed:
+            words += ["--seed", str(self.seed)]
         for flag, settings in (("-P", request.params), ("--set", request.overrides)):
             for name in sorted(settings):
                 words += [flag, f"{name}={settings[name]}"]

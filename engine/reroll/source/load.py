@@ -24,8 +24,11 @@ from reroll.source.document import BODY, Document, DocumentReader
 from reroll.source.headers import read_headers
 from reroll.source.ignored_keys import ignored_keys
 from reroll.source.job import CONFIGS, DOCUMENTS, FOREIGN, Job, Request
+from reroll.source.privacy import without_class_seed
+from reroll.source.problem_headings import add_problems, has_statements
 from reroll.source.profiles import check_profiles, unknown_profiles
 from reroll.source.project import Project, read_project
+from reroll.source.ranges import expand_ranges
 from reroll.source.scalars import resolve
 from reroll.source.sources import OutsideRoot, Sources
 from reroll.source.yaml_reader import Tree, read_yaml
@@ -66,6 +69,13 @@ def revise(job: Job, request: Request) -> Job:
 
 
 def _load(sources: Sources, source: str, request: Request) -> Job:
+    def reload(files: Mapping[str, bytes]) -> Job:
+        return _read_job(Sources(sources.root, files, set()), source, request)
+
+    return without_class_seed(_read_job(sources, source, request), reload)
+
+
+def _read_job(sources: Sources, source: str, request: Request) -> Job:
     tree, body = _read_source(sources, source)
     project = Project(profiles=request.profiles)
     given: dict[str, Any] = {}
@@ -79,10 +89,15 @@ def _load(sources: Sources, source: str, request: Request) -> Job:
     settings.apply_overrides(tree, request.overrides)
     faults = _missing_keys(tree) if body is None else []
     faults += _missing_files(sources, source, tree)
-    config = validation.validate(tree, faults)
+    expand_ranges(tree)
+    may_head_problems = body is not None and not has_statements(tree.value)
+    config = validation.validate(_without_marks(tree) if may_head_problems else tree, faults)
     defaults = chunks.configure(chunks.Options(), config.execute, tree.place("execute"))
     reader = DocumentReader(sources, source, defaults, given, project)
     document = _read_document(reader, config, tree, body)
+    if may_head_problems:
+        add_problems(tree, document)
+        config = validation.validate(tree, [])
     warnings += document.warnings
     warnings += unknown_profiles(sources, source, request)
     params, own_seed = _params_and_seed(source, config, tree, document, request)
@@ -106,9 +121,6 @@ def _load(sources: Sources, source: str, request: Request) -> Job:
             name = sources.find(reference, source)
             assert name  # _missing_files has looked for it
             sources.gather_images(sources.text(name), name)
-    if "id" in overrides:  # one student's copy, which must not give away the seed of the class
-        for name in (source, *(layer.place().file for layer in project.layers)):
-            sources.files[name] = _with_seed(sources.text(name), seed).encode()
     return Job(
         root=sources.root,
         source=source,
@@ -124,7 +136,14 @@ def _load(sources: Sources, source: str, request: Request) -> Job:
         metadata=given,
         profiles=project.profiles,
         warnings=tuple(warnings),
+        option_files=(source, *(layer.place().file for layer in project.layers)),
     )
+
+
+def _without_marks(tree: Tree) -> Tree:
+    """They may be for problems that only the document's headings name."""
+    options = {key: value for key, value in tree.value.items() if key not in ("marks", "comments")}
+    return replace(tree, value=options)
 
 
 def _adopt(sources: Sources, source: str, tree: Tree) -> list[Fault]:
@@ -267,9 +286,3 @@ def _gather_modules(
             folder = posixpath.dirname(source) or "."
             modules += sources.gather_modules(chunk.code.text, source, folder)
     return tuple(modules)
-
-
-def _with_seed(text: str, seed: int) -> str:
-    number = r"\d+(?:[_,]\d{3})*(?:\.\d+)?(?:[eE]\d+)?[\d_]*"
-    setting = r"""\bseed["']?(?:: *int)?\s*[:=]\s*(?:\{?\s*value:\s*)?["']?"""
-    return re.sub(rf"(?i)({setting}){number}", rf"\g<1>{seed}", text)

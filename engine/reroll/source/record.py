@@ -34,12 +34,13 @@ class Record:
     profiles: tuple[str, ...] = ()
     stored_outputs: bool = False
     libraries: dict[str, str] = field(default_factory=dict)  # that the code imported
+    seed_withheld: bool = False  # as in a handout for a whole class; `seed` is then 0
 
     @property
     def request(self) -> Request:
         given = self.overrides
         return Request(
-            self.seed,
+            None if self.seed_withheld else self.seed,
             given.params,
             given.config,
             self.edition,
@@ -47,4 +48,5 @@ class Record:
             self.evaluate,
             profiles=self.profiles,
             stored_outputs=self.stored_outputs,
+            is_published=not self.seed_withheld,
         )

@@ -8,6 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from reroll.errors import Fault, ReportError, all_at_once, raise_all, shorten, suggest
+from reroll.source import ranges
 from reroll.source.config import Check, Config, Problem
 from reroll.source.dates import calendar_day
 from reroll.source.scalars import Typed, as_yaml, meaning
@@ -186,5 +187,7 @@ def json_schema() -> dict[str, Any]:
                 entry |= {"type": ["string", "number"]}
     check = schema["$defs"]["Problem"]["properties"]["check"]
     check |= {"type": ["object", "array", "string"]}
+    variants = schema["properties"]["variants"]
+    variants["additionalProperties"] = {"anyOf": [variants["additionalProperties"], ranges.SCHEMA]}
     schema["properties"]["seed"].pop("exclusiveMaximum")
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}

@@ -21,6 +21,15 @@ _NUMBER_SIGN = re.compile(r" #\d")
 _CURLY_VALUE = re.compile(r"(?m)(?<=[:\-\[,] )[“„‘]((?:(?![“„‘]).)*?)[”“’](?=[ ]*(?:$|[,\]}]| #))")
 
 
+@dataclass(frozen=True)
+class Extent:
+    """Part of a line, counted back from its end, since readers change a line's indentation."""
+
+    place: Place
+    start: int
+    end: int
+
+
 @dataclass
 class Tree:
     """A YAML value, the place of everything in it, and what is wrong with it."""
@@ -29,6 +38,7 @@ class Tree:
     places: dict[KeyPath, Place] = field(default_factory=dict)
     texts: dict[KeyPath, Passage] = field(default_factory=dict)  # values of several lines
     faults: list[Fault] = field(default_factory=list)
+    extents: dict[KeyPath, Extent] = field(default_factory=dict)  # of one-line values, as read
 
     def place(self, *path: str | int) -> Place:
         while path not in self.places:
@@ -164,7 +174,9 @@ class _Reader:
                 hint = f"it is also on line {self.tree.places[*path, key].line}; keep one"
                 self.tree.faults.append(Fault(f"repeated key `{key}`", place, hint))
             self.tree.places[*path, key] = place
-            value = self.node(next(events), (*path, key), depth)
+            start_of_value = next(events)
+            value = self.node(start_of_value, (*path, key), depth)
+            self.note_extent(start_of_value, (*path, key))
             bases = value if isinstance(value, list) else [value]
             if key == "<<" and all(isinstance(base, dict) for base in bases):
                 for base in reversed(bases):
@@ -172,6 +184,14 @@ class _Reader:
             else:
                 entries[key] = value
         return merged | entries
+
+    def note_extent(self, event: Any, path: KeyPath) -> None:
+        first, last = event.start_mark, event.end_mark
+        is_on_a_line = first.line == last.line < len(self.lines)
+        if isinstance(event, yaml.ScalarEvent) and is_on_a_line:
+            length = len(self.lines[first.line])
+            extent = Extent(self.place(event), length - first.column, length - last.column)
+            self.tree.extents[path] = extent
 
     def scalar(self, event: Any, path: KeyPath) -> str:
         text = printable(event.value) if event.style == '"' else event.value  # for its escapes

@@ -13,7 +13,7 @@ from reroll.compute.simulation import cover_fields, own_copy
 from reroll.compute.values import Values, cautions_as_warnings
 from reroll.document import nodes as n
 from reroll.errors import Place, ReportError, raise_all, shorten, suggest
-from reroll.source.chunks import ignored_options
+from reroll.source.chunks import ignored_options, parameters
 from reroll.source.document import BODY
 from reroll.source.job import Job
 from reroll.stats.cautions import collecting
@@ -117,9 +117,13 @@ class _Weaver:
         return tuple(n.Span(place, self.title(f"author {index}")) for index in range(count))
 
     def handout(self) -> n.Nodes:
+        if self.job.is_sheet:  # its answers are dropped from the tree
+            return self.body()
         config, place = self.job.config, Place(self.job.source)
         if not config.statement and not config.problems:
-            raise ReportError("a handout needs `statement` or `problems` in the config", place)
+            hint = "in a single document, end each problem's heading with {#prb-ID}"
+            message = "a handout needs `statement` or `problems` in the config"
+            raise ReportError(message, place, hint)
         heading = n.Heading(place, (n.Text(place, "Problem Statement"),), level=1)
         return heading, *self._unread(lambda: self.problem_statement().markdown, place)
 
@@ -172,6 +176,8 @@ class _Weaver:
 
         self.chunks_passed = number + 1
         options = chunk.options.with_captions(with_inline_code)
+        if self.job.withholds_seed and "seed" in parameters(chunk):
+            options = replace(options, echo=False)
         markdown = chunk_markdown(self.placer, chunk, self.values.chunk_results[number], options)
         if self.values.chunk_results[number].ends_document:
             markdown += syntax.EXIT

@@ -19,8 +19,10 @@ from reroll.source.job import CONFIGS, Job, Request, digest
 from reroll.source.load import load_job
 from reroll.source.record import Record
 from reroll.source.scalars import as_yaml, resolve
+from reroll.source.seed_settings import as_first_release_wrote
 from reroll.source.settings import COVER
 from reroll.source.submission import Submission
+from reroll.text.decoding import decode
 from reroll.text.line_ends import is_same_but_for_line_ends, with_each_line_end
 from reroll.workflows.pages import page_difference
 from reroll.workflows.verdict import Rebuild, Verdict, judge, other_reroll
@@ -81,6 +83,7 @@ def rebuild_against(submission: Submission, source: Path, timeout: float) -> Ver
     request = replace(record.request, params=changed | record.overrides.params)
     job = _as_recorded(load_job(source, request), record)
     job = _with_their_line_ends(job, submission)
+    job = _with_their_seed_settings(job, own_job, record)
     verdict = _compare(submission, job, timeout)
     if not unasked:
         return verdict
@@ -111,6 +114,21 @@ def _with_their_line_ends(job: Job, submission: Submission) -> Job:
             if digest(form) == submission.record.hashes.get(name):
                 files[name] = form
     return replace(job, files=files)
+
+
+def _with_their_seed_settings(job: Job, original: Job, record: Record) -> Job:
+    """Release 1.0.0 had another way to put a student's seed into the files that it hashed."""
+    if "id" not in record.overrides.config:
+        return job
+    hashed_as = dict(job.hashed_as)
+    for name in job.files.keys() & original.files.keys():
+        form = original.files[name]
+        if name in job.option_files:
+            form = as_first_release_wrote(decode(form, name), record.seed).encode()
+        if digest(form) == record.hashes.get(name) != job.hashes[name]:
+            job = replace(job, files={**job.files, name: form})
+            hashed_as.pop(name, None)
+    return replace(job, hashed_as=hashed_as)
 
 
 def rebuild_attached(submission: Submission, timeout: float) -> Verdict:
