@@ -127,8 +127,9 @@ def test_a_starter_is_the_students_own_builds_at_once_and_holds_nothing_of_the_k
     assert (report.record.seed, report.record.params) == (seed, {"sides": sides, "rolls": 600})
     assert (report.record.cover["author"], report.record.cover["id"]) == ([NAME], "007")
     assert report.record.results == {"chance": None, "ones": None, "twos": None}
-    for words in (f"A die has {sides} sides.", "for $5 [or so].", "(b) Second.", "Face Pays"):
-        assert words in Pdf(report.data).text
+    text = Pdf(report.data).text  # in which a list's markers come apart from its items
+    for words in (f"A die has {sides} sides.", "for $5 [or so].", "(b)", "Second.", "Face Pays"):
+        assert words in text
     assert "has no answer" in refusal(build, folder / "assignment.yaml")
 
 

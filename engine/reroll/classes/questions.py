@@ -110,7 +110,7 @@ def _block(node: n.Node) -> str:
             return f"**{_inline(node.children).strip()}**" if node.children else ""
         case n.CodeBlock():
             fence = _backticks(node.text, 3)
-            return f"{fence}\n{node.text}\n{fence}"
+            return f"{fence}\n{node.text.rstrip()}\n{fence}"
         case n.Quotation():
             return textwrap.indent(_blocks(node.children), "> ", lambda _: True)
         case n.ItemList():

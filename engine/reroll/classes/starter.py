@@ -91,7 +91,7 @@ def _kind(recorded: Any, given: set[int]) -> str:
         trials = "as many trials as the handout asks"
         if recorded["n"] in given:
             trials = f"{recorded['n']:,} trials"
-        return f"an estimate, such as mean() or proportion() gives, of {trials}"
+        return f"an Estimate, of {trials}"
     if _holds_estimate(recorded):
         return "several values, with estimates among them, as the handout asks"
     return "an exact value"

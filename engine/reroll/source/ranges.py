@@ -49,6 +49,6 @@ def _values(given: dict[str, Any], place: Place) -> list[Typed]:
 
 def _number(typed: Any, key: str, place: Place) -> Decimal:
     value = meaning(typed, Decimal) if isinstance(typed, Typed) else None
-    if not isinstance(value, int | Decimal) or isinstance(value, bool) or abs(value) >= 10**18:
+    if isinstance(value, bool) or not isinstance(value, int | Decimal) or not -1e18 < value < 1e18:
         raise ReportError(f"a range's `{key}` should be a number of up to 18 digits", place, HINT)
     return Decimal(value)
