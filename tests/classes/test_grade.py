@@ -229,6 +229,21 @@ def test_an_edited_draft_is_kept(course):
         assert Path("edited/marks-new.csv").read_bytes() == Path("draft/marks.csv").read_bytes()
 
 
+def test_a_starter_that_is_filled_in_gets_its_marks(project):
+    project.assignment(TEMPLATE, HEAD + KEY, CONFIG)
+    project.write("roster.csv", "Name,ID\nAda Right,001\n")
+    command("batch", "a", "--roster", "roster.csv", "--edition", "starter", "-o", "out")
+    with zipfile.ZipFile(next(Path("out").glob("*.zip"))) as starter:
+        starter.extractall("ada")
+    source = next(Path("ada").rglob("assignment.yaml"))
+    source.with_name("simulation.py").write_text(HEAD + IN_A_LOOP)
+    with zipfile.ZipFile("all.zip", "w") as archive:
+        archive.writestr("work.pdf", build(source, draft=True).data)
+    grade("-o", "draft")
+    row = rows("draft/marks.csv")["001"]
+    assert (row["chance"], row["average"], row["Status"]) == ("4", "6", "")
+
+
 ROSTER = """\
 Name,ID,Username
 "Núñez, Ana María",1001,a_nunez
