@@ -79,7 +79,8 @@ def test_the_index_is_an_answer_key_in_which_a_name_is_never_a_formula(graded):
 
 def test_the_instructor_can_verify_a_graded_pdf(graded):
     done = command("verify", graded / ZOE, "--against", graded.parents[1] / "configs/a.yaml")
-    assert done.out.endswith("the rebuild matches byte for byte\n")
+    verdict, remarks = done.out.split("the rebuild matches byte for byte\n")
+    assert (done.status, verdict.endswith(".pdf: "), "marks" in remarks) == (0, True, True)
 
 
 def test_attached_sources_keep_the_class_secret_and_rebuild_by_the_printed_command(project):

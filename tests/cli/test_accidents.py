@@ -56,7 +56,11 @@ def test_a_stopped_command_leaves_nothing_behind(project, old, either_system, wo
         eventually(lambda: list(scratch.glob("*/**/*-started")))
         family = process.children(recursive=True)
         process.send_signal(stop)
-        assert b"Traceback" not in process.communicate(timeout=60)[1]
+        try:
+            assert b"Traceback" not in process.communicate(timeout=60)[1]
+        finally:
+            if process.poll() is None:  # or a failure would hang the tests
+                process.kill()
         assert process.returncode == status
     eventually(lambda: all(map(has_ended, family)))
     assert not list(scratch.iterdir())

@@ -1,13 +1,14 @@
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
 import pytest
 
 from reroll import ReportError
-from reroll.processes import progress
+from reroll.processes import interrupts, progress
 from reroll.processes.pool import Pool
 from reroll.processes.workers import Worker
 from support import not_on_windows, refusal
@@ -170,3 +171,13 @@ def test_losing_the_scheduler_stops_the_work_with_a_plain_message(cluster):
     code = f"import os, time; os.kill({cluster.processes[0].pid}, 9); time.sleep(999)"
     outcomes = Pool(scheduler=cluster.address).each(exec, [code])
     assert refusal(list, outcomes).startswith("the Dask scheduler went away")
+
+
+def test_a_ctrl_c_that_a_library_swallows_still_ends_the_wait():
+    def careless_library():
+        with suppress(KeyboardInterrupt):
+            signal.raise_signal(signal.SIGTERM)
+        yield
+
+    with interrupts.remembered(), Worker() as worker, pytest.raises(KeyboardInterrupt):
+        worker.call(sum, range(10**15), meanwhile=careless_library(), timeout=30)

@@ -75,20 +75,33 @@ def compute_key(job: Job) -> Key:
 def _run(job: Job) -> tuple[dict[str, Any], set[str]]:
     """The checked results, and the names of those that draw random numbers."""
     from reroll.compute.serialise import to_json
-    from reroll.compute.values import computed
 
     wanted = {steps_to(name)[0] for name in checked_names(job)}
-    with computed(job, draws=False) as values:
-        results = {}
-        for name, value in values.results.items():
-            if name in wanted:
-                results[name] = to_json(value, abridge=True)
-        random_names = {name for name in results if values.simulation.takes_rng(name)}
+    found, random_names, choices = _results(job, wanted)
+    results = {name: to_json(found[name], abridge=True) for name in found if name in wanted}
     for index, problem in enumerate(job.config.problems):
         for name in problem.check:
             if part_at(results, steps_to(name)) == ABSENT:
                 place = job.place("problems", index, "check")
                 place = replace(place, file=str(job.root / place.file))
-                hint = suggest(name, values.results)
+                hint = suggest(name, choices)
                 raise ReportError(f"the key has no result `{name}`", place, hint)
     return results, random_names
+
+
+def _results(job: Job, wanted: set[str]) -> tuple[dict[str, Any], set[str], list[str]]:
+    """With the names of the random ones, and of all. What is not needed for `wanted` is not run."""
+    from reroll.compute.simulation import Simulation
+    from reroll.compute.values import compute
+    from reroll.compute.workspace import workspace
+    from reroll.stats.cautions import collecting
+
+    with workspace(job) as space, collecting():
+        if job.document.chunks:
+            values = compute(job, space, draws=False)
+            simulation, found, names = values.simulation, values.results, list(values.results)
+        else:
+            simulation = Simulation(job, space.root)
+            names = [name for name, role in simulation.roles.items() if not role.is_figure]
+            found = {name: simulation.result(name) for name in names if name in wanted}
+    return found, set(filter(simulation.takes_rng, wanted)), names

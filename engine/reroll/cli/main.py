@@ -1,7 +1,6 @@
 """The `reroll` command."""
 
 import os
-import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -10,7 +9,7 @@ from typing import NoReturn
 from reroll.cli import console
 from reroll.cli.arguments import parse
 from reroll.errors import ReportError, UsageError
-from reroll.processes import garbage, scratch
+from reroll.processes import garbage, interrupts, scratch
 from reroll.processes.workers import REPEATABLE
 
 
@@ -25,9 +24,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = parse(argv)
     garbage.collect_seldom()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", REPEATABLE["OPENBLAS_NUM_THREADS"])
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # to tidy up as for Ctrl-C
     try:
-        with console.showing_progress(), scratch.guarded():
+        with interrupts.remembered(), console.showing_progress(), scratch.guarded():
             # Each command's module is loaded alone, as some take a second.
             command = import_module(f"reroll.cli.{arguments.command}")
             status: int = command.execute(arguments)

@@ -83,11 +83,11 @@ def compute(job: Job, space: Workspace, draws: bool = True, check: Check | None 
     with stored.offered_on_failure(job), watching(provenance), collecting() as cautions:
         simulation = Simulation(job, space.root)
     warnings = check(job, simulation) if check else ()
-    with stored.offered_on_failure(job), watching(provenance):
+    with stored.offered_on_failure(job), watching(provenance), collecting() as later:
         values = Values(space, simulation, draws, provenance, simulation.results())
         values.warnings = warnings
-        values.cautions = cautions
         _run_chunks(job, values)
+    values.cautions = cautions + later
     return values
 
 

@@ -21,7 +21,7 @@ from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
 from reroll.errors import ReportError
-from reroll.processes import progress, recording, system
+from reroll.processes import interrupts, progress, recording, system
 from reroll.processes.workers import TICK, Worker
 
 T = TypeVar("T")
@@ -58,6 +58,7 @@ class Pool:
         )
         with self._runner() as runner:
             while True:
+                interrupts.check()
                 room = 2 * runner.slots - len(running)
                 for task in islice(waiting, room):
                     future = runner.executor.submit(runner.call, call, task, timeout)

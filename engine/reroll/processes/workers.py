@@ -17,7 +17,7 @@ from importlib import import_module
 from typing import Any, Self, TypeVar
 
 from reroll.errors import ReportError
-from reroll.processes import cleanup, garbage, messages, progress, scratch, system
+from reroll.processes import cleanup, garbage, interrupts, messages, progress, scratch, system
 from reroll.processes.messages import Message
 
 T = TypeVar("T")
@@ -77,6 +77,7 @@ class Worker:
         deadline = time.monotonic() + timeout if timeout else None
         steps = iter(meanwhile)
         while True:
+            interrupts.check()
             if deadline and time.monotonic() > deadline:
                 self.kill(f"stopped at the time limit of {timeout:g} s, which --timeout sets")
                 deadline = None

@@ -11,7 +11,7 @@ from pathlib import Path
 from reroll import pipeline
 from reroll.errors import ReportError
 from reroll.pipeline import Draft
-from reroll.processes import footprints
+from reroll.processes import footprints, interrupts
 from reroll.processes.footprints import ENTRY, FILE, FOLDER, Footprint
 from reroll.processes.isolation import isolated
 from reroll.processes.pool import Pool
@@ -73,6 +73,7 @@ class Session:
         return made
 
     def has_changed(self) -> bool:
+        interrupts.check()
         return any(self._state(path) != state for path, state in self._known.items())
 
     def wait_for_change(self) -> None:
