@@ -23,6 +23,7 @@ from reroll.processes import progress
 from reroll.source.job import Job
 from reroll.source.load import load_job
 from reroll.source.location import find_source
+from reroll.text.decoding import encoding_warnings
 
 FORGERY = """\
 These marks trust each PDF's record, and a record can be forged. To rebuild a doubtful one:
@@ -34,6 +35,9 @@ def execute(arguments: Namespace) -> int:
     if not job.config.problems:
         hint = "list them under `problems`, each with its `points`"
         raise ReportError("this assignment has no problems to mark", hint=hint)
+    for path in (arguments.roster, arguments.marks):
+        if path:
+            console.warn(encoding_warnings(path))
     students = read_roster(arguments.roster, arguments.id_column, arguments.name_column)
     marks = None
     if arguments.marks:

@@ -1,7 +1,6 @@
 """Run a document's Python chunks in order, in one namespace."""
 
 import ast
-import copy
 import decimal
 import importlib
 import inspect
@@ -18,9 +17,10 @@ import numpy as np
 
 from reroll.compute import displays, figures, outputs
 from reroll.compute.bundles import best_output
+from reroll.compute.copies import own_copy, snapshot
 from reroll.compute.failures import users_code
 from reroll.compute.outputs import ChunkResult, Output, OutputLimitReached, Transcript
-from reroll.compute.simulation import Simulation, cover_fields, own_copy
+from reroll.compute.simulation import Simulation, cover_fields
 from reroll.compute.workspace import remember_source
 from reroll.errors import Place, ReportError
 from reroll.source import chunks
@@ -266,11 +266,3 @@ def _is_silenced(code: str, last: ast.stmt) -> bool:
     """Whether the last statement ends with a semicolon, which in Jupyter hides its value."""
     line = code.encode().split(b"\n")[(last.end_lineno or 1) - 1]
     return line[last.end_col_offset :].lstrip().startswith(b";")
-
-
-def snapshot(value: Any) -> Any:
-    """A value as it is now, whatever later chunks do to it."""
-    try:
-        return copy.deepcopy(value)
-    except Exception:  # such as a module, or what holds an open file; copying raises all kinds
-        return own_copy(value)

@@ -4,7 +4,7 @@ import copy
 import inspect
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import wraps
 from pathlib import Path
@@ -13,8 +13,8 @@ from typing import Any, TypeVar
 
 import cloudpickle
 
-from reroll import limits
 from reroll.compute import params
+from reroll.compute.copies import own_copy
 from reroll.compute.decorators import ROLE, Role
 from reroll.compute.failures import place_of, users_code
 from reroll.compute.keeping import Keeper
@@ -88,8 +88,7 @@ class Simulation:
     def figure(self, name: str, given: Mapping[str, Any]) -> Image:
         """`given` are the arguments with which the template places it."""
         if given:
-            image: Image = self._kept(name, given, self._draw)
-            return image
+            return self._kept(name, given, self._draw)
         if name not in self._figures:
             self._figures[name] = self._kept(name, {}, self._draw)
         return self._figures[name]
@@ -288,32 +287,6 @@ class Simulation:
             hint = suggest(key, [close]) if close else f"add `{key}` under `params`"
             message = f"`{name}` takes `{key}`, which is not a param or a result"
             yield Fault(message, self._place(name), hint)
-
-
-def own_copy(value: Any, depth: int = 0) -> Any:
-    """A copy of the containers in a value; other objects may not bear copying."""
-    if not _is_container(type(value)) or depth > limits.NESTING:
-        return value
-    copied = copy.copy(value)
-    if isinstance(value, dict) and _holds_containers(value.values()):
-        for key, item in value.items():
-            copied[key] = own_copy(item, depth + 1)
-    elif isinstance(value, list) and _holds_containers(value):
-        for index, item in enumerate(value):
-            copied[index] = own_copy(item, depth + 1)
-    elif type(value) is tuple and _holds_containers(value):
-        copied = tuple(own_copy(item, depth + 1) for item in value)
-    return copied
-
-
-def _holds_containers(items: Iterable[Any]) -> bool:
-    kinds = set(map(type, items))  # so that a long flat list costs no loop in Python
-    return any(_is_container(kind) for kind in kinds)
-
-
-def _is_container(kind: type) -> bool:
-    is_array = hasattr(kind, "shape") and hasattr(kind, "__len__")
-    return is_array or issubclass(kind, list | dict | set | tuple)
 
 
 def _execute(job: Job, root: Path) -> dict[str, Any]:

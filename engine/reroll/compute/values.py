@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from reroll.compute import stored
+from reroll.compute.copies import snapshot
 from reroll.compute.failures import place_of
 from reroll.compute.outputs import ChunkResult
 from reroll.compute.provenance import Provenance, note_import, watching
@@ -181,7 +182,7 @@ def _tag_names(job: Job, words_in_code: set[str]) -> set[str]:
 
 
 def _run_kernel(job: Job, chunks: dict[int, Any], r: dict[int, Any], values: Values) -> _PythonRun:
-    from reroll.compute.kernel import Kernel, snapshot
+    from reroll.compute.kernel import Kernel
 
     kernel, run = Kernel(job, values.simulation, values.draws), _PythonRun()
     generator = kernel.namespace["rng"].bit_generator

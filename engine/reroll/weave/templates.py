@@ -7,9 +7,10 @@ from typing import Any, NoReturn
 
 import jinja2
 
+from reroll.compute.copies import own_copy
 from reroll.compute.failures import frames_of, place_of, users_code
 from reroll.compute.provenance import watching
-from reroll.compute.simulation import cover_fields, own_copy
+from reroll.compute.simulation import cover_fields
 from reroll.compute.values import Values, cautions_as_warnings
 from reroll.document import nodes as n
 from reroll.errors import Place, ReportError, raise_all, shorten, suggest
