@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -94,8 +95,8 @@ def build(source, to="pdf", **request):
 
 
 def reroll(*arguments, cwd=None, env=None):
-    """The real command."""
-    return subprocess.run(
+    """The real command. Its lines of progress depend on the machine's speed, and are left out."""
+    done = subprocess.run(
         [*REROLL, *map(str, arguments)],
         cwd=cwd,
         env=os.environ | (env or {}),
@@ -104,6 +105,8 @@ def reroll(*arguments, cwd=None, env=None):
         text=True,
         timeout=600,
     )
+    done.stderr = re.sub(r"(?m)^\[\d[^\]\n]* s\] .*\n", "", done.stderr)
+    return done
 
 
 def without_posix(folder):

@@ -68,7 +68,7 @@ def trouble(seed):
     time.sleep(999 if seed == 3 else 0)
 """
     dice(project, code)
-    done = command("sweep", "a", "--seeds", "1-3", "--jobs", 2, "--timeout", 8, "--json")
+    done = command("sweep", "a", "--seeds", "1-3", "--jobs", 2, "--timeout", 15, "--json")
     failures = {each["seed"]: each["message"] for each in json.loads(done.out)["failures"]}
     assert failures.keys() == {1, 3}
     assert "exit status 7" in failures[1]

@@ -71,8 +71,8 @@ def test_wide_output_is_set_smaller_rather_than_wrapped(project):
 
 
 def test_a_word_of_thousands_of_letters_is_given_places_to_break(project):
-    assert max(map(len, page(project, "m" * 3000).skeleton.split("<wbr>"))) == 500
-    assert project.pdf("m" * 3000).text.count("m") == 3000
+    assert max(map(len, page(project, "q" * 3000).skeleton.split("<wbr>"))) == 500
+    assert project.pdf("q" * 3000).text.count("q") == 3000
 
 
 def test_chunks_in_columns_stand_side_by_side(project):

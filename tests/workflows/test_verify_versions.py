@@ -51,7 +51,7 @@ def test_other_pages_are_left_unconfirmed_and_the_version_to_install_is_named(pr
     assert (found["results_match"], found["pages_match"]) == (True, False)
     assert found["reroll_needed"] == "1.0.0"
     done = command("verify", "in.pdf", "--against", "a")
-    summary = done.out.splitlines()[-1]
+    [summary] = [line for line in done.out.splitlines() if "INCONCLUSIVE" in line]
     assert "the recorded results match, but the pages could not be confirmed" in summary
     assert "install reroll 1.0.0" in summary
     assert "We never saw" in summary

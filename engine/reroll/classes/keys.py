@@ -76,7 +76,7 @@ def _run(job: Job) -> tuple[dict[str, Any], set[str]]:
     """The checked results, and the names of those that draw random numbers."""
     from reroll.compute.serialise import to_json
 
-    wanted = {steps_to(name)[0] for name in checked_names(job)}
+    wanted = {str(steps_to(name)[0]) for name in checked_names(job)}
     found, random_names, choices = _results(job, wanted)
     results = {name: to_json(found[name], abridge=True) for name in found if name in wanted}
     for index, problem in enumerate(job.config.problems):
