@@ -151,3 +151,21 @@ def warm_up(job: Job, to: Format) -> Iterator[None]:
         yield
         theme()
     yield from typeset_ahead(job)
+    # What is left is worth doing only while the worker is still busy.
+    from reroll.markup import dialects, document  # noqa: F401
+    from reroll.publish.html import listings
+    from reroll.publish.page import theme_template
+    from reroll.resolve import passes  # noqa: F401
+
+    yield
+    dialects.parser(dialects.dialect_of(job))
+    yield
+    theme_template("report.html")
+    yield
+    listings.warm_up()
+    library_versions()
+    if to == "pdf":
+        from reroll.publish.pdf import rehearse
+
+        yield
+        rehearse()

@@ -91,10 +91,22 @@ def preview(folder, runs=7):
 
 def rebuild(folder, runs=7):
     """`build` after a change of prose, with a full cache"""
-    commands = {"reroll": [*REROLL, "build", "chuck.qmd"], **peers(RENDER.format(""), quarto=False)}
-    once(commands["reroll"], folder)
-    costs = interleaved(commands, folder, runs, before=lambda: add_sentence(folder / "chuck.qmd"))
-    share_of_r(costs, 0.7, "wall", "cpu")
+    # The last chunk lists the file's own text, so any edit reruns them all. reroll needs no such.
+    text = (folder / "chuck.qmd").read_text(encoding="utf-8")
+    (folder / "plain.qmd").write_text(text.partition("# Code appendix")[0], encoding="utf-8")
+    ours = {
+        "reroll": [*REROLL, "build", "chuck.qmd"],
+        "reroll, without the last chunk": [*REROLL, "build", "plain.qmd"],
+    }
+    for command in ours.values():
+        once(command, folder, before=None)
+
+    def edit():
+        add_sentence(folder / "chuck.qmd")
+        add_sentence(folder / "plain.qmd")
+
+    commands = ours | peers(RENDER.format(""), quarto=False)
+    share_of_r(interleaved(commands, folder, runs, before=edit), 0.7, "wall", "cpu")
 
 
 def first(folder, runs=7):

@@ -73,6 +73,14 @@ def _new_theme() -> tuple[Any, Any, Any]:
 theme = cache(_new_theme)
 
 
+@cache
+def rehearse() -> None:
+    """The first layout opens the fonts and loads what WeasyPrint imports late."""
+    css, fonts, counters = theme()
+    html = weasyprint.HTML(string="<h1>A</h1><p>b <em>c</em> <code>d</code></p>")
+    html.write_pdf(stylesheets=[css], font_config=fonts, counter_style=counters, pdf_tags=True)
+
+
 def write_pdf(
     job: Job, document: n.Document, attachments: Mapping[str, bytes]
 ) -> tuple[bytes, list[Fault]]:

@@ -1,15 +1,16 @@
 """The versions that decide a report's numbers and bytes."""
 
 import platform
+import re
 import sys
 from collections.abc import Iterable, Mapping
 from functools import cache
 from importlib.metadata import (
+    Distribution,
     PackageNotFoundError,
     distribution,
     distributions,
     packages_distributions,
-    version,
 )
 from pathlib import PurePosixPath
 
@@ -21,7 +22,9 @@ LIBRARIES = ("reroll", "NumPy", "SciPy", "Matplotlib", "WeasyPrint")
 
 @cache
 def library_versions() -> dict[str, str]:
-    return {"Python": platform.python_version()} | {name: version(name) for name in LIBRARIES}
+    return {"Python": platform.python_version()} | {
+        name: _field(distribution(name), "Version") for name in LIBRARIES
+    }
 
 
 def imported_versions(job: Job, modules: Iterable[str]) -> dict[str, str]:
@@ -40,7 +43,14 @@ def _libraries_of(module: str) -> dict[str, str]:
     except PackageNotFoundError:  # such as sklearn; this way reads every library's list of files
         found = [distribution(name) for name in sorted(packages_distributions().get(module, []))]
     spelling = {name.lower(): name for name in (*LIBRARIES, "IPython", "SymPy")}
-    return {spelling.get(each.name.lower(), each.name): each.version for each in found}
+    versions = {_field(each, "Name"): _field(each, "Version") for each in found}
+    return {spelling.get(name.lower(), name): version for name, version in versions.items()}
+
+
+def _field(library: Distribution, name: str) -> str:
+    """Python's own reader parses all of a library's description first, which takes far longer."""
+    line = re.search(rf"(?m)^{name}: *(\S+)", library.read_text("METADATA") or "")
+    return line[1] if line else str(library.metadata[name])
 
 
 def as_recorded(job: Job, versions: Mapping[str, str]) -> dict[str, str]:

@@ -34,6 +34,11 @@ class _Run:
     text: str
 
 
+def warm_up() -> None:
+    """Pygments compiles its patterns for a language when it first meets it."""
+    _highlighted("pass", "python")
+
+
 def is_code(node: n.Node) -> bool:
     return isinstance(node, n.CodeBlock) and _language(node) not in _PLAIN
 
