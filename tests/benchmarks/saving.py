@@ -1,7 +1,6 @@
 """Edit a report as its author would, and hear what the preview tells the browser."""
 
 import json
-import signal
 import subprocess
 from contextlib import closing, contextmanager
 from http.client import HTTPConnection
@@ -47,4 +46,4 @@ def previewing(command, folder):
                 wait_for("pdf", "ready")
                 yield wait_for
         finally:
-            process.send_signal(signal.SIGINT)
+            process.terminate()  # Ctrl-C is ignored if the benchmark runs in the background
