@@ -22,8 +22,8 @@ def test_erlangs_formula_matches_the_balance_equations(code, tellers):
     weights = np.cumprod(0.42 * 5 / np.minimum(present, tellers))
     chances = weights / (1 + weights.sum())
     bank = code["bank"](0.42, 5, tellers)
-    assert bank.chance_of_waiting == pytest.approx(chances[present >= tellers].sum())
-    assert bank.mean_wait == pytest.approx(chances @ np.maximum(present - tellers, 0) / 0.42)
+    assert bank["chance"] == pytest.approx(chances[present >= tellers].sum())
+    assert bank["wait"] == pytest.approx(chances @ np.maximum(present - tellers, 0) / 0.42)
 
 
 def test_each_first_come_customer_takes_the_teller_who_is_free_soonest(code):
