@@ -18,7 +18,7 @@ CONFIG, TEMPLATE, SIMULATION = "assignment.yaml", "report.md", "simulation.py"
 
 _COPIED = (
     "id", "course", "assignment", "instructor", "institution", "due", "sections", "paper", "lang",
-    "page_per_problem",
+    "page_per_problem", "words",
 )  # fmt: skip
 
 

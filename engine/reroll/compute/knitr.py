@@ -77,7 +77,7 @@ def _install_hint() -> str:
 
 def _today(job: Job, pattern: str | None) -> str:
     assert job.config.today
-    return dates.spell(job.config.today, pattern or "%Y-%m-%d")
+    return dates.spell(job.config.today, pattern or "%Y-%m-%d", job.words)
 
 
 def _read(path: Path) -> str:

@@ -2,12 +2,13 @@
 
 import re
 
+# Each is the name of a word in text/words.toml.
 NOUNS = {
-    "sec": "Section", "eq": "Equation", "fig": "Figure", "tbl": "Table", "lst": "Listing",
-    "prb": "Problem", "thm": "Theorem", "lem": "Lemma", "cor": "Corollary", "prp": "Proposition",
-    "def": "Definition", "exm": "Example", "exr": "Exercise", "cnj": "Conjecture",
-    "alg": "Algorithm", "rem": "Remark", "sol": "Solution", "nte": "Note", "tip": "Tip",
-    "wrn": "Warning", "imp": "Important", "cau": "Caution",
+    "sec": "section", "eq": "equation", "fig": "figure", "tbl": "table", "lst": "listing",
+    "prb": "problem", "thm": "theorem", "lem": "lemma", "cor": "corollary", "prp": "proposition",
+    "def": "definition", "exm": "example", "exr": "exercise", "cnj": "conjecture",
+    "alg": "algorithm", "rem": "remark", "sol": "solution", "nte": "note", "tip": "tip",
+    "wrn": "warning", "imp": "important", "cau": "caution",
 }  # fmt: skip
 THEOREMS = ("thm", "lem", "cor", "prp", "def", "exm", "exr", "cnj", "alg", "rem", "sol")
 CALLOUTS = ("nte", "tip", "wrn", "imp", "cau")

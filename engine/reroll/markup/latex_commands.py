@@ -30,7 +30,7 @@ def read(latex: "LatexReader", command: LatexNode) -> n.Nodes:
     if vocabulary.MATH_ONLY.fullmatch(name):
         return latex.formula(command)
     if name == "today" and (today := latex.reader.job.config.today):
-        return (n.Text(place, dates.spell(today)),)
+        return (n.Text(place, dates.spell(today, words=latex.reader.job.words)),)
     if name == "verb" and command.nodeargd:
         return (n.Code(place, latex.reader.plain(command.nodeargd.verbatim_text)),)
     if name == "paragraph":

@@ -58,7 +58,9 @@ def read(latex: "LatexReader", environment: LatexNode) -> n.Nodes:
 def _theorem(latex: "LatexReader", environment: LatexNode, name: str) -> n.Node:
     place, preamble = latex.place(environment), latex.reader.preamble
     usual_counter = "" if name in vocabulary.UNNUMBERED_THEOREMS else name
-    noun, counter = preamble.theorems.get(name, (name.capitalize(), usual_counter))
+    known = latex.reader.job.words
+    usual_noun = known[name] if name in known else name.capitalize()
+    noun, counter = preamble.theorems.get(name, (usual_noun, usual_counter))
     number = ""
     if counter and not environment.environmentname.endswith("*"):
         preamble.counters[counter] = preamble.counters.get(counter, 0) + 1

@@ -17,6 +17,7 @@ from reroll.source.config import Config
 from reroll.text.passage import Passage
 from reroll.text.points import format_points
 from reroll.text.scanner import MATH, scan
+from reroll.text.words import Words
 
 _PLACE = Place("", text="a comment")
 
@@ -40,6 +41,7 @@ def write_marks_page(config: Config, page: MarksPage) -> tuple[bytes, list[str]]
     template = theme_template("marks.html")
     html = template.render(
         config=config,
+        words=Words(config.lang, config.words),
         page=page,
         comments=comments,
         possible=sum((problem.points for problem in config.problems if problem.points), Decimal(0)),

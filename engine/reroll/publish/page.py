@@ -26,6 +26,7 @@ from reroll.source.job import Job
 from reroll.source.sources import locate
 from reroll.text.decoding import decode
 from reroll.text.points import format_points, round_points
+from reroll.text.words import Words
 
 THEME = Path(__file__).with_name("theme")
 SERVED = "/by-content/"  # how the address of an image or a font starts in the preview
@@ -90,7 +91,8 @@ def theme_template(name: str) -> jinja2.Template:
 
 def page(job: Job, document: n.Document, writer: Writer, styles: str = "") -> str:
     """The whole report as HTML. `styles` come before the user's own."""
-    names = _names(job, document, writer) | {"styles": Markup(styles + users_css(job))}
+    styles += _page_label(job.words) + users_css(job)
+    names = _names(job, document, writer) | {"styles": Markup(styles)}
     if not job.config.layout:
         return theme_template("report.html").render(names)
     name = job.locate(job.config.layout)
@@ -111,6 +113,17 @@ def page(job: Job, document: n.Document, writer: Writer, styles: str = "") -> st
     )
 
 
+def _page_label(words: Words) -> str:
+    """The footer, for print.css. Every character is escaped, so that none can end its string."""
+    content = []
+    for index, part in enumerate(words.parts("page_of")):
+        if index % 2:
+            content.append(f"counter({part})")
+        else:
+            content.append('"' + "".join(f"\\{ord(character):x} " for character in part) + '"')
+    return f"html {{ --page-label: {' '.join(content)} }}\n"
+
+
 def _names(job: Job, document: n.Document, writer: Writer) -> dict[str, Any]:
     """What a layout sees. docs/theme.md lists them."""
     config = job.config
@@ -122,6 +135,7 @@ def _names(job: Job, document: n.Document, writer: Writer) -> dict[str, Any]:
     is_marked = config.marks and all(p.id in config.marks for p in config.problems if p.points)
     return {
         "config": config,
+        "words": job.words,
         **parts,
         "plain_title": plain_text(*document.title) or job.name,
         "plain_subtitle": plain_text(*document.subtitle),
@@ -140,7 +154,7 @@ def _names(job: Job, document: n.Document, writer: Writer) -> dict[str, Any]:
 def _due(job: Job) -> str:
     if job.request.edition != "handout":
         return ""
-    return printed_date(job.config.due, None, str(job.metadata.get("date_format", "")))
+    return printed_date(job.config.due, None, str(job.metadata.get("date_format", "")), job.words)
 
 
 def _logo(job: Job) -> str:

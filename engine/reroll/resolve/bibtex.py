@@ -8,11 +8,12 @@ from typing import Any
 
 from reroll.document import nodes as n
 from reroll.errors import Fault, Place, ReportError
-from reroll.source.dates import MONTHS
 from reroll.source.job import Job
 from reroll.text.decoding import decode
 from reroll.text.tex import words
+from reroll.text.words import Words
 
+MONTHS = Words().listed("months")
 _TEX = re.compile(r"\$[^$\s][^$]*(?<!\s)\$|\\[A-Za-z]+ ?")  # that pybtex leaves in an entry
 _ADDRESS = re.compile(r"\\(?:url|(href))\s*\{([^{}]*)\}")
 _BIBTEX_NAMES = {"journaltitle": "journal", "location": "address"}  # of biblatex's fields

@@ -3,12 +3,15 @@
 from dataclasses import replace
 
 from reroll.document import nodes as n
+from reroll.document.labels import CALLOUTS, NOUNS
 from reroll.document.plain import is_blank
 from reroll.document.tree import find, rewrite
 from reroll.resolve import problems
 from reroll.source.job import Job
+from reroll.text.words import Words
 
 _PROOFS = ("proof", "remark", "solution")
+_CALLOUTS = [NOUNS[kind] for kind in CALLOUTS]
 
 
 def add_leads(document: n.Document, job: Job) -> n.Document:
@@ -17,16 +20,17 @@ def add_leads(document: n.Document, job: Job) -> n.Document:
     def with_lead(div: n.Div) -> n.Node:
         classes = div.attributes.classes
         if callout := next((name for name in classes if name.startswith("callout-")), None):
-            return _callout(div, callout.removeprefix("callout-"))
+            kind = callout.removeprefix("callout-")
+            return _callout(div, job.words[kind] if kind in _CALLOUTS else kind.capitalize())
         if div.noun:
             return _theorem(div)
         if name := div.attributes.values.get("problem"):
             return _question(div, job, name, has_heading=name in with_heading)
         if "answer" in classes:
-            return _answer(div)
+            return _answer(div, job.words)
         for name in _PROOFS if job.is_foreign else ("proof",):
             if name in classes:
-                return _proof(div, name.capitalize())
+                return _proof(div, job.words[name])
         if "callout" in classes and div.title:
             return _callout(div, "")
         return div
@@ -34,8 +38,8 @@ def add_leads(document: n.Document, job: Job) -> n.Document:
     return rewrite(document, n.Div, with_lead)
 
 
-def _callout(div: n.Div, kind: str) -> n.Node:
-    title = div.title or (n.Text(div.place, kind.capitalize()),)
+def _callout(div: n.Div, noun: str) -> n.Node:
+    title = div.title or (n.Text(div.place, noun),)
     if div.number:
         name = f"{div.noun} {div.number}"
         title = (n.Text(div.place, f"{name}: " if div.title else name), *div.title)
@@ -62,9 +66,10 @@ def _proof(div: n.Div, noun: str) -> n.Node:
 def _question(div: n.Div, job: Job, name: str, has_heading: bool) -> n.Node:
     """It links to its answer. In a handout, which has none, it bears the problem's label."""
     place, number = div.place, problems.number_of(job, name)
-    title: n.Node = n.Text(place, f"Problem {number}")
+    noun = job.words["problem"]
+    title: n.Node = n.Text(place, f"{noun} {number}")
     if job.request.edition == "handout" and not has_heading:
-        div = replace(div, noun="Problem", number=number).with_id(f"prb-{name}")
+        div = replace(div, noun=noun, number=number).with_id(f"prb-{name}")
     elif has_heading:
         title = n.Link(place, (title,), address=f"#prb-{name}")
     points = problems.worth(job, name)
@@ -72,12 +77,13 @@ def _question(div: n.Div, job: Job, name: str, has_heading: bool) -> n.Node:
     return _run_in(div, n.Styled(place, (title,), style="strong"), n.Text(place, ending))
 
 
-def _answer(div: n.Div) -> n.Node:
+def _answer(div: n.Div, words: Words) -> n.Node:
     place = div.place
     if is_blank(*div.children):
-        note = n.Paragraph(place, (n.Text(place, "Not answered yet."),), n.styled_as("unanswered"))
-        return replace(div, children=(note,))
-    lead = n.Styled(place, (n.Text(place, "Answer."),), n.styled_as("lead"), style="strong")
+        note = n.Text(place, words["not_answered"])
+        return replace(div, children=(n.Paragraph(place, (note,), n.styled_as("unanswered")),))
+    word = n.Text(place, f"{words['answer']}.")
+    lead = n.Styled(place, (word,), n.styled_as("lead"), style="strong")
     return _run_in(div, lead, n.Text(place, " "))
 
 

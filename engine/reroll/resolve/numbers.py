@@ -20,6 +20,7 @@ def give_numbers(document: n.Document, job: Job) -> n.Document:
 class _Numberer:
     def __init__(self, job: Job) -> None:
         self.job = job
+        self.words = job.words
         self.counts: Counter[str] = Counter()
         self.open_levels: list[int] = []  # of the sections that are open, as they were typed
         self.outline: list[str] = []  # the parts of the last number given, such as A, 2 and 1
@@ -36,13 +37,14 @@ class _Numberer:
             case n.EquationRow():
                 return self._equation(node)
             case n.Anchor(noun=""):
-                return replace(node, noun="Section", number=self.section)
+                return replace(node, noun=self.words["section"], number=self.section)
             case n.Div() if kind_of(node.attributes.id) in (*THEOREMS, *CALLOUTS):
                 kind = kind_of(node.attributes.id)
-                return replace(node, noun=NOUNS[kind], number=self._next(kind))
+                return replace(node, noun=self.words[NOUNS[kind]], number=self._next(kind))
             case n.Div() if theorem := self._bookdown_kind(node):
                 label = f"{theorem}-{node.attributes.id}" if node.attributes.id else ""
-                return replace(node, noun=NOUNS[theorem], number=self._next(theorem)).with_id(label)
+                noun = self.words[NOUNS[theorem]]
+                return replace(node, noun=noun, number=self._next(theorem)).with_id(label)
         return node
 
     def _bookdown_kind(self, div: n.Div) -> str | None:
@@ -50,7 +52,7 @@ class _Numberer:
         if not format_name(self.job.metadata).startswith("bookdown::"):
             return None
         for kind in THEOREMS:
-            if NOUNS[kind].lower() in div.attributes.classes and kind not in ("rem", "sol"):
+            if NOUNS[kind] in div.attributes.classes and kind not in ("rem", "sol"):
                 return kind
         return None
 
@@ -64,21 +66,23 @@ class _Numberer:
             level = self._enter(heading.level)
             number = problems.number_of(self.job, name)
             points = problems.worth(self.job, name)
-            heading = replace(heading, noun="Problem", number=number, points=points)
-            return replace(heading, level=level, lead=f"Problem {number}").with_class("problem")
+            noun = self.words["problem"]
+            heading = replace(heading, noun=noun, number=number, points=points)
+            return replace(heading, level=level, lead=f"{noun} {number}").with_class("problem")
         if "appendix" in classes:
             letter = _letter(int(self._next("appendix")), ascii_uppercase)
             self.open_levels, self.outline = [1], [letter]
-            return replace(
-                heading, level=1, noun="Appendix", number=letter, lead=f"Appendix {letter}"
-            )
+            noun = self.words["appendix"]
+            return replace(heading, level=1, noun=noun, number=letter, lead=f"{noun} {letter}")
         if "unnumbered" in classes:
             level = self._enter(heading.level)
-            return replace(heading, level=level, noun="Section", number=f"“{plain_text(heading)}”")
+            return replace(
+                heading, level=level, noun=self.words["section"], number=f"“{plain_text(heading)}”"
+            )
         level = self._enter(heading.level)
         number = self._next_section(level)
         lead = number if self.job.config.number_sections else ""
-        return replace(heading, level=level, noun="Section", number=number, lead=lead)
+        return replace(heading, level=level, noun=self.words["section"], number=number, lead=lead)
 
     def _enter(self, typed_level: int) -> int:
         """Open a section, and give its depth, in which no level is skipped."""
@@ -93,7 +97,7 @@ class _Numberer:
         return ".".join(self.outline).removeprefix("0.")
 
     def _float(self, whole: n.Float) -> n.Node:
-        noun, number = NOUNS[whole.kind], self._next(whole.kind)
+        noun, number = self.words[NOUNS[whole.kind]], self._next(whole.kind)
         parts: list[n.Float] = []
 
         def lettered(part: n.Float) -> n.Node:
@@ -111,7 +115,8 @@ class _Numberer:
         if row.tag is None and not row.is_counted:
             return row
         number = self._next("eq") if row.tag is None else row.tag
-        row = rewrite(row, n.Anchor, lambda label: replace(label, noun="Equation", number=number))
+        noun = self.words["equation"]
+        row = rewrite(row, n.Anchor, lambda label: replace(label, noun=noun, number=number))
         return replace(row, shown=f"({number})" if row.has_brackets else number)
 
 

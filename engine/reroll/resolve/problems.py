@@ -18,6 +18,6 @@ def number_of(job: Job, name: str) -> str:
 def worth(job: Job, name: str) -> str:
     for problem in job.config.problems:
         if problem.id == name and problem.points is not None:
-            noun = "point" if problem.points == 1 else "points"
-            return f"{problem.points.normalize():f} {noun}"
+            word = "one_point" if problem.points == 1 else "many_points"
+            return job.words.fill(word, count=f"{problem.points.normalize():f}")
     return ""

@@ -11,12 +11,13 @@ from reroll.errors import Fault, Place, suggest
 from reroll.resolve.labels import targets
 from reroll.source.job import Job
 from reroll.text.tex import tex_text
+from reroll.text.words import Words
 
 _IN_MATH = re.compile(r"\\(?P<brackets>eq)?ref\{(?P<label>[^{}]*)\}")
 
 
 def link_references(document: n.Document, job: Job) -> n.Document:
-    linker = _Linker(document)
+    linker = _Linker(document, job.words)
     document = rewrite(document, n.Node, linker.linked)
     request = job.request
     is_partial = request.draft or not request.evaluate or request.edition == "handout"
@@ -24,7 +25,8 @@ def link_references(document: n.Document, job: Job) -> n.Document:
 
 
 class _Linker:
-    def __init__(self, document: n.Document) -> None:
+    def __init__(self, document: n.Document, words: Words) -> None:
+        self.words = words
         self.targets = targets(document)
         self.anchors = set()
         for node in find(n.Parent, document):
@@ -49,7 +51,8 @@ class _Linker:
             return self.targets[label]
         hint = suggest(label, self.targets)
         self.faults.append(Fault(f"nothing has the label `{label}`", place, hint))
-        return n.Target(place, noun=NOUNS.get(kind_of(label), ""), number="??")
+        noun = NOUNS.get(kind_of(label))
+        return n.Target(place, noun=self.words[noun] if noun else "", number="??")
 
     def _reference(self, reference: n.Reference) -> n.Node:
         place, label = reference.place, canonical(reference.label)

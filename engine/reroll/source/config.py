@@ -75,6 +75,7 @@ class Config:
     paper: Literal["letter", "a4"] = _key("letter", "The size of the page.")
     fontsize: float = _key(11, "The size of the text, in points.", ge=8, le=14)
     lang: str = _key("en", "The language of the text.", pattern=r"^[A-Za-z]{2,3}(-\w+)*$")
+    words: dict[str, str] = _mapping("Your own words for the theme's, such as `figure: Fig.`")
     cover: bool = _key(True, "A cover page, rather than a title block.")
     toc: bool = _key(True, "A table of contents.")
     number_sections: bool = _key(True, "Numbers on headings.")

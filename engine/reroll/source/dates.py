@@ -6,22 +6,10 @@ from datetime import UTC, date, datetime
 from pathlib import Path
 
 from reroll.errors import ReportError
+from reroll.text.words import Words
 
 _STANDARD_CODES = "cCdDFgGhHIjmMnprRStTuUVwWxXyYzZ%"  # on any other, Windows raises an error
-# Spelt out, because strftime's names follow the locale.
-MONTHS = (
-    "January", "February", "March", "April", "May", "June",
-    "July", "August", "September", "October", "November", "December",
-)  # fmt: skip
-WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
-
-_STYLES = {
-    "full": "dddd, MMMM D, YYYY",
-    "long": "MMMM D, YYYY",
-    "medium": "MMM D, YYYY",
-    "short": "M/D/YY",
-    "iso": "YYYY-MM-DD",
-}
+_ENGLISH = Words()
 _TIME_OF_DAY = re.compile("[Hh]:mm")
 
 R_TODAY = re.compile(
@@ -53,9 +41,21 @@ def calendar_day(text: str) -> date | None:
         return None
 
 
-def spell(day: date, pattern: str = "%B %e, %Y") -> str:
-    month, weekday = MONTHS[day.month - 1], WEEKDAYS[day.weekday()]
-    names = {"B": month, "b": month[:3], "A": weekday, "a": weekday[:3], "e": str(day.day)}
+def _names(day: date, words: Words) -> tuple[str, str, str]:
+    """The month, its short form and the weekday. strftime's would follow the machine's locale."""
+    return (
+        words.listed("months")[day.month - 1],
+        words.listed("short_months")[day.month - 1],
+        words.listed("weekdays")[day.weekday()],
+    )
+
+
+def spell(day: date, pattern: str = "", words: Words = _ENGLISH) -> str:
+    """`pattern` is strftime's."""
+    if not pattern:
+        return _styled(day, "long", words)
+    month, short_month, weekday = _names(day, words)
+    names = {"B": month, "b": short_month, "A": weekday, "a": weekday[:3], "e": str(day.day)}
     names |= {"k": "0", "l": "12", "P": "am"}  # of midnight; Windows lacks these codes
 
     def spelt(match: re.Match[str]) -> str:
@@ -70,30 +70,41 @@ def spell(day: date, pattern: str = "%B %e, %Y") -> str:
     return re.sub("%([-#]?)(.)", spelt, pattern)
 
 
-def printed_date(text: str, today: date | None, style: str = "") -> str:
+def printed_date(text: str, today: date | None, style: str = "", words: Words = _ENGLISH) -> str:
     """`style` is Quarto's `date-format`."""
     if day := calendar_day(text):
-        return _styled(day, style)
+        return _styled(day, style, words)
     if style and (typed := re.fullmatch(r"(\d\d?)[/-](\d\d?)[/-](\d{4})", text)):
         day = calendar_day(f"{typed[3]}-{typed[1]}-{typed[2]}")  # Quarto reads the month first
-        return _styled(day, style) if day else text
+        return _styled(day, style, words) if day else text
     if today:
-        return _TODAY.sub(lambda m: spell(today, m[2]) if m[2] else _styled(today, style), text)
+        return _TODAY.sub(
+            lambda m: spell(today, m[2], words) if m[2] else _styled(today, style, words), text
+        )
     return text
 
 
-def _styled(day: date, style: str) -> str:
-    month, weekday = MONTHS[day.month - 1], WEEKDAYS[day.weekday()]
-    ending = "th" if 11 <= day.day <= 13 else {1: "st", 2: "nd", 3: "rd"}.get(day.day % 10, "th")
+def _ordinal_ending(number: int, language: str) -> str:
+    if language == "en":
+        return "th" if 11 <= number <= 13 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
+    if language == "fr":
+        return "er" if number == 1 else ""
+    return "." if language == "de" else "º"
+
+
+def _styled(day: date, style: str, words: Words) -> str:
+    month, short_month, weekday = _names(day, words)
+    ending = _ordinal_ending(day.day, words.language)
     parts = {
         "YYYY": str(day.year), "YY": f"{day.year % 100:02}",
-        "MMMM": month, "MMM": month[:3], "MM": f"{day.month:02}", "M": str(day.month),
+        "MMMM": month, "MMM": short_month, "MM": f"{day.month:02}", "M": str(day.month),
         "DD": f"{day.day:02}", "Do": f"{day.day}{ending}", "D": str(day.day),
         "dddd": weekday, "ddd": weekday[:3], "dd": weekday[:2],
     }  # fmt: skip
-    pattern = _STYLES.get(style or "long", style)
+    named = f"date_{style or 'long'}"
+    pattern = words[named] if named in words else {"iso": "YYYY-MM-DD"}.get(style, style)
     if _TIME_OF_DAY.search(re.sub(r"\[[^\]]*\]", "", pattern)):  # a report has a day and no hour
-        pattern = _STYLES["long"]
+        pattern = words["date_long"]
     tokens = rf"\[([^\]]*)\]|{'|'.join(parts)}"
     return re.sub(tokens, lambda token: parts.get(token[0]) or token[1], pattern)
 

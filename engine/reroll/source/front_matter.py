@@ -20,7 +20,7 @@ _CHUNK_DEFAULTS = ("fig_width", "fig_height", "echo", "warning", "eval", "error"
 # Other tools' keys that look like a slip for one of ours, and are not.
 _NOT_SLIPS = (
     "bibliographystyle", "link_bibliography", "comment", "dates", "institute", "institutes",
-    "instructors", "pointsize", "section", "section_divs", "to", "variant",
+    "instructors", "pointsize", "section", "section_divs", "to", "variant", "word", "keywords",
 )  # fmt: skip
 
 
@@ -85,6 +85,8 @@ def is_execution_enabled(metadata: Mapping[str, Any]) -> bool:
 
 def _is_beyond_us(name: str, value: Any) -> bool:
     """Whether another tool takes this value and our config would refuse it."""
+    if name == "words":  # a count of them, perhaps
+        return not isinstance(value, dict)
     if name == "due":
         return not isinstance(value, str)
     patterns = {

@@ -13,6 +13,7 @@ from reroll.source import dates
 from reroll.source.config import Config
 from reroll.source.sources import locate
 from reroll.text.quoting import command_line
+from reroll.text.words import Words
 
 if TYPE_CHECKING:  # a build starts its worker before it loads the readers
     from reroll.source.document import Document
@@ -100,9 +101,13 @@ class Job:
         return self.locate(self.config.simulation) if self.config.simulation else None
 
     @property
+    def words(self) -> Words:
+        return Words(self.config.lang, self.config.words)
+
+    @property
     def date(self) -> str:
         style = str(self.metadata.get("date_format", ""))
-        return dates.printed_date(self.config.date, self.config.today, style)
+        return dates.printed_date(self.config.date, self.config.today, style, self.words)
 
     def locate(self, reference: str) -> str:
         return locate(reference, self.source)

@@ -13,6 +13,7 @@ from reroll.source.config import Check, Config, Problem
 from reroll.source.dates import calendar_day
 from reroll.source.scalars import Typed, as_yaml, meaning
 from reroll.source.yaml_reader import Tree
+from reroll.text.words import misfits
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
@@ -163,6 +164,8 @@ def _inconsistencies(config: Config, tree: Tree) -> Iterator[Fault]:
         if not name.isidentifier():
             hint = "use letters, digits and underscores, as in Python"
             yield Fault(f"`{name}` cannot name a param", tree.place("params", name), hint)
+    for name, message, hint in misfits(config.words):
+        yield Fault(message, tree.place("words", name), hint)
     for name, values in config.variants.items():
         if not values:
             yield Fault(f"`{name}` has no variants", tree.place("variants", name), "list some")
