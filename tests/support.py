@@ -20,7 +20,7 @@ from reroll.source.load import load_job
 
 ROOT = Path(__file__).parents[1]
 REROLL = [sys.executable, "-P", "-m", "reroll"]
-SIDE_MARGINS = {612: 111.6, 595: 103.2}  # points, by the width of the paper
+SIDE_MARGINS = {612: 111.6, 595: 103.2, 792: 72, 842: 96.9}  # points, by the width of the paper
 IS_WINDOWS = sys.platform == "win32"
 IS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
 

@@ -103,6 +103,11 @@ def test_the_examples_of_the_theme_page_run(project):
     assert "can earn 2 points" in Path("reports/memo.html").read_text(encoding="utf-8")
 
 
+def test_the_examples_of_the_formal_page_run(project):
+    pages = follow("formal.md", project).pages
+    assert all("R-101 · Revision 01" in page and "Internal" in page for page in pages)
+
+
 def test_the_config_page_gives_every_key_with_its_default():
     def default(key):
         return "" if key.default in (MISSING, None, "", ()) else as_yaml(key.default).strip('"')

@@ -48,7 +48,9 @@ class Owners:
         named: set[str] = set()
         for author in contents.authors:
             named |= self._named(author)
-        identified = self.by_id.get(contents.id) or self._identified(contents.id)
+        identified: set[str] = set()
+        for given in (contents.id, *contents.author_ids):
+            identified |= self.by_id.get(given) or self._identified(given)
         return _agreed(identified, named)
 
     def _of_file(self, name: str) -> set[str]:

@@ -62,6 +62,7 @@ class Contents:
     fault: str = ""  # of a record that is there and cannot be read
     id: str = ""
     authors: tuple[str, ...] = ()
+    author_ids: tuple[str, ...] = ()
     params: dict[str, Any] = field(default_factory=dict)
     results: dict[str, Any] = field(default_factory=dict)
     work: str = ""  # a hash of the seed and the results, which twins share
@@ -149,11 +150,13 @@ def _record_in(document: Any) -> Record | None:
 def _contents(file_digest: str, record: Record) -> Contents:
     work = json.dumps([record.seed, record.results], sort_keys=True)
     authors = record.cover.get("author", [])
+    ids = record.cover.get("author_ids", [])
     return Contents(
         file_digest,
         has_record=True,
         id=shorten(str(record.cover.get("id", "")).strip(), 200),
         authors=(authors,) if isinstance(authors, str) else tuple(authors[:100]),
+        author_ids=(ids,) if isinstance(ids, str) else tuple(ids[:100]),
         params=record.params,
         results=record.results,
         work=digest(work.encode()) if record.results else "",

@@ -28,4 +28,12 @@ def unused_params(job: Job) -> list[str]:
     # Other tools allow params that nothing uses, and so do their documents here.
     if job.is_foreign:
         return []
-    return sorted(job.config.params.keys() - words(job))
+    return sorted(job.config.params.keys() - words(job) - _words_of_layout(job))
+
+
+def _words_of_layout(job: Job) -> set[str]:
+    if not job.config.layout:
+        return set()
+    name = job.locate(job.config.layout)
+    tags = re.findall(r"(?s)\{[{%].*?[%}]\}", decode(job.files[name], name))
+    return set(re.findall(r"\w+", " ".join(tags)))

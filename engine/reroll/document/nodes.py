@@ -320,9 +320,12 @@ class Notice(Node):
 class Document(Node):
     title: Nodes = ()
     subtitle: Nodes = ()
-    authors: Nodes = ()  # a span for each, if any of them is more than text
+    authors: Nodes = ()  # a span for each, if any of them is more than text or has an ID
     date: Nodes = ()  # if it is more than text
+    control: Nodes = ()  # spans for the cover and every footer: number, revision, classification
+    front: Nodes = ()  # divs that follow the cover: the revision history and the approvals
     abstract: Nodes = ()
+    lists: Nodes = ()  # divs that follow the contents: a link to each figure, and to each table
     body: Nodes = ()
     appendices: Nodes = ()
     answered: frozenset[str] = frozenset()  # the ids of problems

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import fields, replace
 from typing import Any, TypeVar
 
-from reroll.document.nodes import Node, Nodes
+from reroll.document.nodes import Footnote, Link, Node, Nodes, Parent
 
 Root = TypeVar("Root", bound=Node)
 Kind = TypeVar("Kind", bound=Node)
@@ -65,3 +65,16 @@ def rewrite_all(nodes: Nodes, kind: type[Kind], change: Callable[[Kind], Node | 
             rewritten.append(result)
         has_changed = has_changed or result is not node
     return tuple(rewritten) if has_changed else nodes
+
+
+def repeatable(words: Nodes) -> Nodes:
+    """A heading's or a caption's words for a second place: without footnotes, links and labels."""
+
+    def bare(node: Parent) -> Node | Nodes:
+        if isinstance(node, Footnote):
+            return ()
+        if isinstance(node, Link):
+            return repeatable(node.children)
+        return node.with_id("")
+
+    return rewrite_all(words, Parent, bare)

@@ -27,7 +27,11 @@ def read(latex: "LatexReader", environment: LatexNode) -> n.Nodes:
     if name in latex_tables.NAMES and arguments_of(environment):
         return latex_tables.read(latex, environment)
     match name:
-        case "table" | "wraptable" | "sidewaystable" | "threeparttable":
+        case "sidewaystable" | "sidewaysfigure":
+            kind = "tbl" if name == "sidewaystable" else "fig"
+            turned = _float(latex, place, environment.nodelist, kind)
+            return (n.Div(place, turned, n.styled_as("landscape")),)
+        case "table" | "wraptable" | "threeparttable":
             return _float(latex, place, environment.nodelist, "tbl")
         case "figure" | "wrapfigure":
             return _float(latex, place, environment.nodelist, "fig")

@@ -85,6 +85,7 @@ CONSTANTS: dict[str, n.Node] = {
     **dict.fromkeys(("hrule", "hrulefill"), n.HorizontalRule(UNPLACED)),
     **{name: n.Text(UNPLACED, name) for name in ("LaTeX", "TeX", *" $%#_{}&")},
     **{name: n.Text(UNPLACED, sign) for name, sign in _SIGNS.items()},
+    "appendix": n.Span(UNPLACED, (), styled_as("appendices-start")),
     "par": PARAGRAPH_BREAK,
 }
 
@@ -98,6 +99,7 @@ LIGATURES = {"~": "\xa0", "``": "“", "''": "”", "--": "–", "---": "—", "
 
 BLOCKS: dict[str, n.Parent] = {
     "center": n.Div(UNPLACED, (), styled_as("center")),
+    "landscape": n.Div(UNPLACED, (), styled_as("landscape")),
     "flushleft": n.Div(UNPLACED, (), styled_as(style="text-align:left")),
     "flushright": n.Div(UNPLACED, (), styled_as(style="text-align:right")),
     **dict.fromkeys(("quote", "quotation"), n.Quotation(UNPLACED)),
@@ -108,7 +110,7 @@ BLOCKS: dict[str, n.Parent] = {
 }
 # These only decide how their content is laid out.
 PLAIN_BLOCKS = (
-    "landscape multicols adjustbox adjustwidth spacing singlespace doublespace onehalfspace "
+    "multicols adjustbox adjustwidth spacing singlespace doublespace onehalfspace "
     "samepage tablenotes ThreePartTable subequations document"
 ).split()
 # Known even without their \newtheorem, which is often in a class or a style file.

@@ -17,20 +17,21 @@ from markupsafe import Markup
 from reroll.document import nodes as n
 from reroll.document.image import Image
 from reroll.document.plain import plain_text
-from reroll.document.tree import find, rewrite_all
+from reroll.document.tree import find, repeatable, rewrite_all
 from reroll.errors import Place, ReportError
 from reroll.publish.html.writer import Writer
+from reroll.publish.page_rules import page_rules
 from reroll.resolve import pictures
 from reroll.source.dates import printed_date
 from reroll.source.job import Job
+from reroll.source.scalars import resolve
 from reroll.source.sources import locate
 from reroll.text.decoding import decode
 from reroll.text.points import format_points, round_points
-from reroll.text.words import Words
 
 THEME = Path(__file__).with_name("theme")
 SERVED = "/by-content/"  # how the address of an image or a font starts in the preview
-_PARTS = ("title", "subtitle", "abstract", "body", "appendices")
+_PARTS = ("title", "subtitle", "front", "abstract", "lists", "body", "appendices")
 
 # Matplotlib ships these, so the text, the figures and the math share one family everywhere.
 FONTS = {
@@ -91,7 +92,7 @@ def theme_template(name: str) -> jinja2.Template:
 
 def page(job: Job, document: n.Document, writer: Writer, styles: str = "") -> str:
     """The whole report as HTML. `styles` come before the user's own."""
-    styles += _page_label(job.words) + users_css(job)
+    styles += page_rules(job, document) + users_css(job)
     names = _names(job, document, writer) | {"styles": Markup(styles)}
     if not job.config.layout:
         return theme_template("report.html").render(names)
@@ -113,22 +114,11 @@ def page(job: Job, document: n.Document, writer: Writer, styles: str = "") -> st
     )
 
 
-def _page_label(words: Words) -> str:
-    """The footer, for print.css. Every character is escaped, so that none can end its string."""
-    content = []
-    for index, part in enumerate(words.parts("page_of")):
-        if index % 2:
-            content.append(f"counter({part})")
-        else:
-            content.append('"' + "".join(f"\\{ord(character):x} " for character in part) + '"')
-    return f"html {{ --page-label: {' '.join(content)} }}\n"
-
-
 def _names(job: Job, document: n.Document, writer: Writer) -> dict[str, Any]:
     """What a layout sees. docs/theme.md lists them."""
     config = job.config
     if document.authors:
-        config = replace(config, author=tuple(map(plain_text, document.authors)))
+        config = replace(config, author=tuple(map(_name, document.authors)))
     authors = [Markup(writer.write((author,))) for author in document.authors]
     parts = {name: Markup(writer.write(getattr(document, name))) for name in _PARTS}
     points = [problem.points for problem in config.problems if problem.points is not None]
@@ -140,6 +130,9 @@ def _names(job: Job, document: n.Document, writer: Writer) -> dict[str, Any]:
         "plain_title": plain_text(*document.title) or job.name,
         "plain_subtitle": plain_text(*document.subtitle),
         "authors": authors or config.author,
+        "author_ids": job.author_ids or ("",) * len(config.author),
+        "control": [Markup(writer.write((mark,))) for mark in document.control],
+        "params": resolve(dict(job.params)),
         "date": Markup(writer.write(document.date)) if document.date else job.date,
         "due": _due(job),
         "logo": _logo(job),
@@ -149,6 +142,13 @@ def _names(job: Job, document: n.Document, writer: Writer) -> dict[str, Any]:
         "total_mark": _total(config.marks.values()) if is_marked else "",
         "draft": job.request.draft,
     }
+
+
+def _name(author: n.Node) -> str:
+    def without_id(span: n.Span) -> n.Node | n.Nodes:
+        return () if "author-id" in span.attributes.classes else span
+
+    return plain_text(*rewrite_all((author,), n.Span, without_id))
 
 
 def _due(job: Job) -> str:
@@ -200,16 +200,7 @@ def _scores(job: Job, document: n.Document, writer: Writer) -> list[Score]:
 
 
 def _entry(heading: n.Heading, writer: Writer) -> Markup:
-    """A heading's words for a second place: without its footnotes, links and labels."""
-
-    def repeatable(node: n.Parent) -> n.Node | n.Nodes:
-        if isinstance(node, n.Footnote):
-            return ()
-        if isinstance(node, n.Link):
-            return rewrite_all(node.children, n.Parent, repeatable)
-        return node.with_id("")
-
-    return Markup(writer.write(rewrite_all(heading.children, n.Parent, repeatable)))
+    return Markup(writer.write(repeatable(heading.children)))
 
 
 def _total(points: Iterable[Decimal]) -> str:

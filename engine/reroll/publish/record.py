@@ -19,7 +19,8 @@ def record(
         format=FORMAT,
         source=job.source,
         cover={key: getattr(job.config, key) for key in COVER}
-        | {"author": list(job.config.author)},
+        | {"author": list(job.config.author)}
+        | ({"author_ids": list(job.author_ids)} if job.author_ids else {}),
         seed=0 if job.withholds_seed else job.seed,
         params=dict(params),
         overrides=Overrides(

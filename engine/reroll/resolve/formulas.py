@@ -10,6 +10,7 @@ from reroll.document.image import Formula
 from reroll.document.tree import find, rewrite
 from reroll.errors import Fault, ReportError
 from reroll.markup.math import DELIMITED
+from reroll.resolve import landscape
 from reroll.resolve.alignments import room_for_numbers
 from reroll.resolve.mathjax import typeset
 from reroll.source.job import Job
@@ -19,6 +20,7 @@ from reroll.text.scanner import MATH, scan
 _BARE_NUMBER = re.compile(r"(\{)?-?(\\\$)?\d(\d|[./]|\{,\}){,20}(\\%)?(?(1)\})", re.ASCII)
 
 TEXT_WIDTH, TEXT_HEIGHT = 388.8, 600  # points that a formula may take
+LANDSCAPE = 72 * landscape.WIDTH, 72 * landscape.HEIGHT - 50
 SMALLEST = 7  # points
 
 _sound_shapes: set[tuple[str, bool, tuple[str, ...]]] = set()
@@ -27,6 +29,8 @@ _sound_shapes: set[tuple[str, bool, tuple[str, ...]]] = set()
 def typeset_formulas(document: n.Document, job: Job) -> n.Document:
     errors: list[Fault] = []
     warnings: list[Fault] = []
+    turned = filter(landscape.is_landscape, find(n.Div, *document.body))
+    in_landscape = {math.place for math in find(n.Math, *turned)}
 
     def with_formula(math: n.Math) -> n.Node:
         if not math.is_display and _BARE_NUMBER.fullmatch(math.tex):  # so it can be searched for
@@ -43,8 +47,9 @@ def typeset_formulas(document: n.Document, job: Job) -> n.Document:
                 replace(f, message=f"{f.message}; it is shown as typed") for f in faults
             )
             return _stand_in(math)
-        formula = _no_taller_than_a_page(formula, job.config.fontsize)
-        size = _size_on_page(math, formula, job.config.fontsize)
+        width, height = LANDSCAPE if math.place in in_landscape else (TEXT_WIDTH, TEXT_HEIGHT)
+        formula = _no_taller_than(height, formula, job.config.fontsize)
+        size = _size_on_page(math, formula, job.config.fontsize, width)
         if size < SMALLEST:
             message = f"this formula fits the page only at {size:.1f} pt"
             warnings.append(Fault(message, math.place, "split it into smaller formulas"))
@@ -63,16 +68,16 @@ def _stand_in(math: n.Math) -> n.Node:
     return n.Span(place, tuple(content), n.styled_as(*classes, style="color:#9c2f2f"))
 
 
-def _no_taller_than_a_page(formula: Formula, font_size: float) -> Formula:
+def _no_taller_than(height: float, formula: Formula, font_size: float) -> Formula:
     tallest = max(part.height for part in formula.strips or (formula,))
-    if tallest * font_size <= TEXT_HEIGHT:
+    if tallest * font_size <= height:
         return formula
-    return formula.scaled(TEXT_HEIGHT / (tallest * font_size))
+    return formula.scaled(height / (tallest * font_size))
 
 
-def _size_on_page(math: n.Math, formula: Formula, font_size: float) -> float:
+def _size_on_page(math: n.Math, formula: Formula, font_size: float, width: float) -> float:
     """In points. A formula that is wider than the line shrinks to it."""
-    room = TEXT_WIDTH - font_size * room_for_numbers(list(find(n.EquationRow, math)))
+    room = width - font_size * room_for_numbers(list(find(n.EquationRow, math)))
     if formula.width * font_size <= room:
         return formula.scale * font_size
     return formula.scale * max(room, 0) / max(formula.width, 1)

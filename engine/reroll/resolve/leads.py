@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from reroll.document import nodes as n
-from reroll.document.labels import CALLOUTS, NOUNS
+from reroll.document.labels import CALLOUTS, NOUNS, kind_of
 from reroll.document.plain import is_blank
 from reroll.document.tree import find, rewrite
 from reroll.resolve import problems
@@ -12,6 +12,7 @@ from reroll.text.words import Words
 
 _PROOFS = ("proof", "remark", "solution")
 _CALLOUTS = [NOUNS[kind] for kind in CALLOUTS]
+_STEPS_KEPT_WHOLE = 12
 
 
 def add_leads(document: n.Document, job: Job) -> n.Document:
@@ -22,6 +23,8 @@ def add_leads(document: n.Document, job: Job) -> n.Document:
         if callout := next((name for name in classes if name.startswith("callout-")), None):
             kind = callout.removeprefix("callout-")
             return _callout(div, job.words[kind] if kind in _CALLOUTS else kind.capitalize())
+        if kind_of(div.attributes.id) == "alg":
+            return _algorithm(div)
         if div.noun:
             return _theorem(div)
         if name := div.attributes.values.get("problem"):
@@ -53,6 +56,17 @@ def _theorem(div: n.Div) -> n.Node:
     if div.title:
         return _run_in(div, name, n.Text(place, " ("), *div.title, n.Text(place, "). "))
     return _run_in(div, name, n.Text(place, ". "))
+
+
+def _algorithm(div: n.Div) -> n.Node:
+    """Its name has a line of its own, which the theme puts between rules."""
+    place = div.place
+    name = n.Styled(place, (n.Text(place, f"{div.noun} {div.number}."),), style="strong")
+    words = (name, n.Text(place, " "), *div.title)
+    title = n.Paragraph(place, words, n.styled_as("algorithm-title"))
+    div = replace(div, children=(title, *div.children), title=()).with_class("algorithm")
+    is_short = len(list(find(n.Item, div))) <= _STEPS_KEPT_WHOLE
+    return div.with_class("whole") if is_short else div
 
 
 def _proof(div: n.Div, noun: str) -> n.Node:

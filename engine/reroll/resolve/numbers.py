@@ -25,6 +25,8 @@ class _Numberer:
         self.open_levels: list[int] = []  # of the sections that are open, as they were typed
         self.outline: list[str] = []  # the parts of the last number given, such as A, 2 and 1
         self.section = ""  # the number of the last one
+        self.appendix = ""  # the letter of the one that is open
+        self.last_of_body: list[str] = []  # the outline as it stood before the appendices
 
     def numbered(self, node: n.Parent) -> n.Node:
         match node:
@@ -57,8 +59,10 @@ class _Numberer:
         return None
 
     def _next(self, kind: str) -> str:
-        self.counts[kind] += 1
-        return str(self.counts[kind])
+        """Each appendix counts afresh: B.1."""
+        prefix = f"{self.appendix}." if self.appendix else ""
+        self.counts[prefix + kind] += 1
+        return f"{prefix}{self.counts[prefix + kind]}"
 
     def _heading(self, heading: n.Heading) -> n.Heading:
         classes = heading.attributes.classes
@@ -70,8 +74,7 @@ class _Numberer:
             heading = replace(heading, noun=noun, number=number, points=points)
             return replace(heading, level=level, lead=f"{noun} {number}").with_class("problem")
         if "appendix" in classes:
-            letter = _letter(int(self._next("appendix")), ascii_uppercase)
-            self.open_levels, self.outline = [1], [letter]
+            letter = self._open_appendix(heading.level)
             noun = self.words["appendix"]
             return replace(heading, level=1, noun=noun, number=letter, lead=f"{noun} {letter}")
         if "unnumbered" in classes:
@@ -84,10 +87,20 @@ class _Numberer:
         lead = number if self.job.config.number_sections else ""
         return replace(heading, level=level, noun=self.words["section"], number=number, lead=lead)
 
+    def _open_appendix(self, typed_level: int) -> str:
+        if not self.appendix:
+            self.last_of_body = self.outline
+        self.counts["appendix"] += 1
+        self.appendix = _letter(self.counts["appendix"], ascii_uppercase)
+        self.open_levels, self.outline = [typed_level], [self.appendix]
+        return self.appendix
+
     def _enter(self, typed_level: int) -> int:
         """Open a section, and give its depth, in which no level is skipped."""
         self.open_levels = [level for level in self.open_levels if level < typed_level]
         self.open_levels.append(typed_level)
+        if self.appendix and len(self.open_levels) == 1:  # the body goes on
+            self.appendix, self.outline = "", self.last_of_body
         return len(self.open_levels)
 
     def _next_section(self, depth: int) -> str:

@@ -5,11 +5,16 @@ from collections.abc import Callable
 from reroll.document.nodes import Document
 from reroll.errors import raise_all
 from reroll.resolve.answers import check_answers
+from reroll.resolve.appendix_marks import start_appendices
 from reroll.resolve.citations import cite_works, tell_citations_from_references
 from reroll.resolve.code_blocks import dress_code_blocks
+from reroll.resolve.control import add_control
+from reroll.resolve.float_lists import list_floats
 from reroll.resolve.labels import give_labels
+from reroll.resolve.landscape import turn_pages
 from reroll.resolve.leads import add_leads
 from reroll.resolve.leftovers import warn_of_leftovers
+from reroll.resolve.nomenclature import set_nomenclature
 from reroll.resolve.notices import gather_notices
 from reroll.resolve.numbers import give_numbers
 from reroll.resolve.pictures import load_pictures
@@ -26,12 +31,17 @@ PASSES: tuple[Pass, ...] = (
     dress_code_blocks,
     warn_of_leftovers,
     load_pictures,
+    start_appendices,
     cite_works,
     give_labels,
     give_numbers,
     check_answers,
     add_leads,
     link_references,
+    set_nomenclature,
+    turn_pages,
+    list_floats,
+    add_control,
 )
 
 

@@ -40,6 +40,40 @@ class Problem:
 
 
 @dataclass(frozen=True)
+class Control:
+    """What is printed on the cover and at the foot of every page."""
+
+    __pydantic_config__ = {"extra": "forbid"}  # noqa: RUF012
+
+    number: str = _key("", "The document's number.", max_length=60)
+    revision: str = _key("", "Its present revision.", max_length=20)
+    classification: str = _key("", "Who may read it.", max_length=120)
+
+
+@dataclass(frozen=True)
+class Revision:
+    """One row of the revision history."""
+
+    __pydantic_config__ = {"extra": "forbid"}  # noqa: RUF012
+
+    revision: str = field(metadata={"description": "Its letter or number.", "min_length": 1})
+    date: str = _key("", "YYYY-MM-DD; any other text is printed as typed.")
+    author: str = _key("", "Who made it.")
+    note: str = _key("", "What changed.")
+
+
+@dataclass(frozen=True)
+class Approval:
+    """One row of the approval block, with room to sign."""
+
+    __pydantic_config__ = {"extra": "forbid"}  # noqa: RUF012
+
+    role: str = field(metadata={"description": "Such as Prepared, Checked or Approved."})
+    name: str = _key("", "Who signs; without it, there is room to write a name.")
+    date: str = _key("", "When; without it, there is room to write a date.")
+
+
+@dataclass(frozen=True)
 class Config:
     """An assignment. Paths are relative to the file that holds them."""
 
@@ -48,7 +82,7 @@ class Config:
     format: int = _key(FORMAT, "The version of this file's format.", ge=1, le=FORMAT)
     title: str = _key("", "The report's title.")
     subtitle: str = _key("", "A line under the title.")
-    author: tuple[str, ...] = _key((), "A name, or a list of names.")
+    author: tuple[str, ...] = _key((), "A name, or a list of names; each may be {name:, id:}.")
     id: str = _key("", "The author's student or staff ID.")
     course: str = _key("", "The class.")
     assignment: str = _key("", "The assignment's name or number.")
@@ -58,6 +92,11 @@ class Config:
     due: str = _key("", "When the work is due, for a handout: YYYY-MM-DD, or any other text.")
     today: Day | None = _key(None, "The day that `today` stands for.")
     abstract: str = _key("", "A summary, in Markdown; it may place values.")
+    document: Control = field(
+        default_factory=Control, metadata={"description": "Its number, revision, classification."}
+    )
+    revisions: tuple[Revision, ...] = _key((), "The revision history.")
+    approvals: tuple[Approval, ...] = _key((), "Who signs it.")
 
     seed: int = _key(1, "The seed of every random stream.", ge=0, lt=2**128)
     simulation: str = _key("", "The Python file that computes the results.")
@@ -78,6 +117,8 @@ class Config:
     words: dict[str, str] = _mapping("Your own words for the theme's, such as `figure: Fig.`")
     cover: bool = _key(True, "A cover page, rather than a title block.")
     toc: bool = _key(True, "A table of contents.")
+    lof: bool = _key(False, "A list of figures.")
+    lot: bool = _key(False, "A list of tables.")
     number_sections: bool = _key(True, "Numbers on headings.")
     page_per_problem: bool = _key(False, "Start each problem on a new page, for Gradescope.")
     appendices: bool = _key(True, "The appendices with the code and how to rebuild the report.")

@@ -6,9 +6,9 @@ from typing import Any
 
 from reroll.errors import Fault, ReportError, nearest
 from reroll.source.chunks import is_r_code
-from reroll.source.metadata import format_name, nested
+from reroll.source.metadata import as_list, format_name, nested
 from reroll.source.scalars import Typed
-from reroll.source.validation import KEYS
+from reroll.source.validation import KEYS, fold
 from reroll.source.yaml_reader import Tree
 from reroll.text.passage import Passage
 
@@ -22,6 +22,8 @@ _NOT_SLIPS = (
     "bibliographystyle", "link_bibliography", "comment", "dates", "institute", "institutes",
     "instructors", "pointsize", "section", "section_divs", "to", "variant", "word", "keywords",
 )  # fmt: skip
+# Documents have keys of their own that are near these, such as `revision` and `plot`.
+_NEAR_OTHERS = ("document", "revisions", "approvals", "lof", "lot")
 
 
 def split(passage: Passage) -> tuple[Passage | None, Passage]:
@@ -50,6 +52,8 @@ def adopt(tree: Tree, is_foreign: bool) -> dict[str, Any]:
             if not _is_theirs(name, value) and not is_unusable:
                 entries[name] = value
         elif name not in _NOT_SLIPS and (meant := nearest(name, KEYS, cutoff=0.8)):
+            if meant in _NEAR_OTHERS:
+                continue
             hint = f"did you mean `{meant}`?"
             tree.faults.append(Fault(f"unknown key `{name}`", tree.place(name), hint))
     for_knitr = nested(given, "knitr", "opts_chunk")
@@ -107,9 +111,21 @@ def _is_theirs(name: str, value: Any) -> bool:
         case "comments":  # its readers'
             services = {"hypothesis", "giscus", "utterances"}
             return not isinstance(value, dict) or bool(value.keys() & services)
+        case "document":  # the author's own, for a template or a shortcode
+            return not _has_any(value, "number", "revision", "classification")
+        case "lof" | "lot":  # a lot may be one of parts
+            return str(value).lower() not in ("true", "false", "yes", "no")
+        case "revisions":
+            return not any(_has_any(entry, "revision") for entry in as_list(value))
+        case "approvals":
+            return not any(_has_any(entry, "role") for entry in as_list(value))
         case "fontsize":  # a web page's
             return str(value).endswith(("em", "px", "%"))
     return name == "template"  # Pandoc's, since a document is its own template
+
+
+def _has_any(value: Any, *keys: str) -> bool:
+    return isinstance(value, dict) and any(fold(key) in keys for key in value)
 
 
 def _names(authors: Any) -> list[Any]:
@@ -120,6 +136,9 @@ def _names(authors: Any) -> list[Any]:
             name = " ".join(str(name[p]) for p in ("given", "family", "literal") if p in parts)
         if isinstance(name, dict) and all(isinstance(part, str) for part in name.values()):
             name = ", ".join(f"{key}: {part}" for key, part in name.items())  # as in `- ID: 1234`
+        if isinstance(author, dict) and "name" in author and isinstance(name, str):
+            given = author.get("id", author.get("ID"))
+            name = {"name": name, "id": given} if isinstance(given, str) else name
         names.append(name)
     return names
 

@@ -11,12 +11,12 @@ _CHANGE_THE_PAGE = """
     abstract_title after_body before_body biblio_style cap_location citation_location
     classoption code_line_numbers code_overflow columns crossref csl documentclass
     fig_cap_location filters fontfamily geometry highlight highlight_style include_after
-    include_after_body include_before include_before_body indent institute linestretch lof lot
+    include_after_body include_before include_before_body indent institute linestretch
     mainfont margin margin_bottom margin_left margin_right margin_top mathfont monofont
     number_depth number_offset pagestyle pandoc_args reference_location reference_section_title
     references sansfont secnumdepth shift_heading_level_by suppress_bibliography
     tbl_cap_location template template_partials thanks theme toc_depth toc_title
-    fontsize lang paper
+    fontsize lang paper document revisions approvals lof lot
 """.split()
 # Values that ask for what we do anyway.
 _OUR_WAY = {

@@ -63,6 +63,7 @@ class Job:
     warnings: tuple[Fault, ...] = ()  # from loading
     option_files: tuple[str, ...] = ()  # the source, and its project's files of options
     private_seeds: tuple[int, ...] = ()  # that the output must not hold
+    author_ids: tuple[str, ...] = ()  # one for each of `config.author`, or none
     hashed_as: Mapping[str, bytes] = field(default_factory=dict)  # in place of files with those
 
     @property

@@ -18,6 +18,7 @@ from reroll.errors import (
     suggest,
 )
 from reroll.source import chunks, dates, front_matter, metadata, notebook, settings, validation
+from reroll.source.authors import take_author_ids
 from reroll.source.byline import read_byline
 from reroll.source.config import Config
 from reroll.source.document import BODY, Document, DocumentReader
@@ -87,6 +88,7 @@ def _read_job(sources: Sources, source: str, request: Request) -> Job:
         given = settings.as_requested(tree.value, request)
         warnings += _adopt(sources, source, tree)
     settings.apply_overrides(tree, request.overrides)
+    author_ids = take_author_ids(tree)
     faults = _missing_keys(tree) if body is None else []
     faults += _missing_files(sources, source, tree)
     expand_ranges(tree)
@@ -133,6 +135,7 @@ def _read_job(sources: Sources, source: str, request: Request) -> Job:
         params=params,
         seed=seed,
         request=replace(request, seed=None, overrides=overrides),
+        author_ids=author_ids,
         metadata=given,
         profiles=project.profiles,
         warnings=tuple(warnings),

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from reroll.errors import Fault, ReportError, all_at_once, raise_all, shorten, suggest
 from reroll.source import ranges
-from reroll.source.config import Check, Config, Problem
+from reroll.source.config import Approval, Check, Config, Control, Problem, Revision
 from reroll.source.dates import calendar_day
 from reroll.source.scalars import Typed, as_yaml, meaning
 from reroll.source.yaml_reader import Tree
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 KEYS = [key.name for key in fields(Config)]
 LISTS = [key.name for key in fields(Config) if key.type == tuple[str, ...]]
 OVERALL = "overall"
+_MODELS = {"problems": Problem, "document": Control, "revisions": Revision, "approvals": Approval}
 
 
 def fold(key: str) -> str:
@@ -36,10 +37,13 @@ def fold_keys(tree: Tree) -> None:
         hint = "write one `key: value` on each line, with a space after the colon"
         raise ReportError("a config is a list of keys and values", tree.place(), hint)
     tree.value = _folded(tree, tree.value, ())
-    if isinstance(problems := tree.value.get("problems"), list):
-        for index, problem in enumerate(problems):
-            if isinstance(problem, dict):
-                problems[index] = _folded(tree, problem, ("problems", index))
+    for key in _MODELS:
+        value = tree.value.get(key)
+        if isinstance(value, dict) and key != "problems":
+            tree.value[key] = _folded(tree, value, (key,))
+        for index, item in enumerate(value if isinstance(value, list) else ()):
+            if isinstance(item, dict):
+                value[index] = _folded(tree, item, (key, index))
 
 
 def _folded(tree: Tree, entries: dict[str, Any], path: tuple[str | int, ...]) -> dict[str, Any]:
@@ -80,6 +84,9 @@ def _loosened(entries: dict[str, Any]) -> dict[str, Any]:
     for key in LISTS:
         if isinstance(entries.get(key), str):
             entries[key] = [entries[key]]
+    for key in ("revisions", "approvals"):
+        if isinstance(entries.get(key), dict):
+            entries[key] = [entries[key]]
     if isinstance(entries.get("seed"), Typed):
         entries["seed"] = str(meaning(entries["seed"], Decimal))
     if isinstance(paper := entries.get("paper"), str):
@@ -117,7 +124,7 @@ def _fault(tree: Tree, detail: Mapping[str, Any]) -> Fault:
     path = detail["loc"]
     place, key = tree.place(*path), next(str(p) for p in reversed(path) if isinstance(p, str))
     if detail["type"] == "unexpected_keyword_argument":
-        model = Check if "check" in path[:-1] else Problem
+        model = Check if "check" in path[:-1] else _MODELS.get(path[0], Config)
         known = KEYS if len(path) == 1 else [name.name for name in fields(model)]
         hint = suggest(key, known)
         if isinstance(params := tree.value.get("params"), dict) and key in params:
@@ -188,6 +195,9 @@ def json_schema() -> dict[str, Any]:
                 entry |= {"type": ["array", "string"]}
             elif entry.get("type") == "string" and "enum" not in entry:
                 entry |= {"type": ["string", "number"]}
+    named = {"type": "object", "properties": {"name": {}, "id": {}}, "additionalProperties": False}
+    author = schema["properties"]["author"]
+    author |= {"type": ["array", "string", "object"], "items": {"anyOf": [author["items"], named]}}
     check = schema["$defs"]["Problem"]["properties"]["check"]
     check |= {"type": ["object", "array", "string"]}
     variants = schema["properties"]["variants"]

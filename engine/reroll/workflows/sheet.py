@@ -8,6 +8,7 @@ from pathlib import Path
 from reroll.errors import Place, ReportError, faults_under
 from reroll.paths import name_from
 from reroll.source import chunks, front_matter, metadata, notebook, validation
+from reroll.source.authors import take_author_ids
 from reroll.source.scalars import as_yaml
 from reroll.source.sources import IMAGES
 from reroll.source.yaml_reader import read_yaml
@@ -62,6 +63,7 @@ def project_from_sheet(path: Path, configs: Path) -> tuple[str, str, str]:
         validation.fold_keys(tree)
         tree = metadata.merged([tree])
         tree.value = front_matter.adopt(tree, is_foreign=True)
+        take_author_ids(tree)
         folder = name_from(configs, path.parent) or path.parent.absolute().as_posix()
         prose = _rebased(_without_machinery(body), folder)
     statement, questions = _split(Passage.at(Place(str(path)), prose))

@@ -29,7 +29,8 @@ from reroll.workflows.verdict import Rebuild, Verdict, judge, other_reroll
 
 # Any other key could make the checker's machine read a file or run a template that a PDF chose.
 HARMLESS = {*COVER, "today", "seed", "marks", "comments", "attach", "paper", "fontsize", "lang",
-            "cover", "toc", "number_sections", "page_per_problem", "appendices"}  # fmt: skip
+            "cover", "toc", "number_sections", "page_per_problem", "appendices", "lof", "lot",
+            "document", "revisions", "approvals"}  # fmt: skip
 
 
 def extract(submission: Submission, folder: Path) -> None:
@@ -98,6 +99,8 @@ def _as_recorded(job: Job, record: Record) -> Job:
         for key in COVER:
             own[key] = str(record.cover.get(key, ""))
         own["author"] = tuple(record.cover.get("author", ()))
+        ids = tuple(record.cover.get("author_ids", ()))
+        job = replace(job, author_ids=ids if len(ids) == len(own["author"]) else ())
     config = replace(job.config, **own)
     return replace(job, config=config, request=record.request)
 

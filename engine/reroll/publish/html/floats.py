@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING
 from reroll.document import nodes as n
 from reroll.document.plain import plain_text
 from reroll.publish.html import listings, tables
+from reroll.resolve import landscape
 from reroll.text.lengths import css_length
 
 if TYPE_CHECKING:
     from reroll.publish.html.writer import Writer
 
 TALLEST = 7.5  # inches that an image may take of a page
+TALLEST_IN_LANDSCAPE = landscape.HEIGHT - 1.25  # which leaves room for a heading and a caption
 TEXT_WIDTH = 5.4
 
 
@@ -76,11 +78,11 @@ def write_picture(writer: "Writer", picture: n.Picture) -> str:
     given = picture.attributes.values
     description = given.get("fig-alt") or plain_text(*picture.children) or picture.name
     opening = f'<img src="{writer.address(picture.image)}" alt="{escape(description)}"'
-    style = _size(picture) + given.get("style", "")
+    style = _size(picture, writer.stretch) + given.get("style", "")
     return f'{opening} style="{escape(style)}">' if style else f"{opening}>"
 
 
-def _size(picture: n.Picture) -> str:
+def _size(picture: n.Picture, stretch: float) -> str:
     """Always a width, so that an image too large for the page shrinks in proportion."""
     width = css_length(picture.attributes.values.get("width", ""))
     height = css_length(picture.attributes.values.get("height", ""))
@@ -91,6 +93,7 @@ def _size(picture: n.Picture) -> str:
         natural = re.search(rb'<svg [^>]*?width="([\d.]+pt)"', picture.image.data)
         width = natural[1].decode() if natural else None
     style = f"width:{width};" if width else ""
-    if picture.ratio * TALLEST < TEXT_WIDTH:
-        style += f"max-width:{picture.ratio * TALLEST:.2f}in;"
+    tallest = TALLEST if stretch == 1 else TALLEST_IN_LANDSCAPE
+    if picture.ratio * tallest < TEXT_WIDTH * stretch:
+        style += f"max-width:{picture.ratio * tallest:.2f}in;"
     return style

@@ -38,10 +38,11 @@ def write(writer: "Writer", table: n.Table, caption: str = "") -> str:
     for index, cells in enumerate(zip(*grid, strict=True)):
         align = table.aligns[index] if index < len(table.aligns) else ""
         columns.append(_column(writer, list(cells), align))
-    parts = _parts_that_fit(columns)
-    widest = max((_width(part) for part in parts), default=LINE)
+    line = LINE * writer.stretch
+    parts = _parts_that_fit(columns, line)
+    widest = max((_width(part) for part in parts), default=line)
     has_header = bool(rows) and any(cell.children for cell in rows[0])
-    html = "".join(_part(part, has_header, LINE / widest) for part in parts)
+    html = "".join(_part(part, has_header, line / widest) for part in parts)
     classes = ["table"]
     if 0 < len(rows) <= KEPT_WHOLE:
         classes.append("whole" if len(parts) == 1 else "whole-parts")
@@ -135,14 +136,14 @@ def _width(columns: list[_Column]) -> float:
     return sum(column.width for column in columns)
 
 
-def _parts_that_fit(columns: list[_Column]) -> list[list[_Column]]:
+def _parts_that_fit(columns: list[_Column], line: float) -> list[list[_Column]]:
     """Each part starts with the first column, which names the rows."""
     if not columns:
         return []
     first, *others = columns
     parts = [[first]]
     for column in others:
-        is_full = _width([*parts[-1], column]) * SMALLEST > LINE
+        is_full = _width([*parts[-1], column]) * SMALLEST > line
         if is_full and len(parts[-1]) > 1:
             parts.append([first])
         parts[-1].append(column)

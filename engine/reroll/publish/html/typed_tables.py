@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def fitted(writer: "Writer", element: n.Element) -> str | None:
     """The table in our own layout, if it needs that."""
     table = as_table(element)
-    if not _is_too_wide(table):
+    if not _is_too_wide(table, tables.LINE * writer.stretch):
         return None
     captions = "".join(
         writer.tag("p", writer.write(caption.children), n.styled_as("caption"))
@@ -56,7 +56,7 @@ def _span(cell: n.Element, name: str) -> int:
     return int(count[0]) if count else 1
 
 
-def _is_too_wide(table: n.Table) -> bool:
+def _is_too_wide(table: n.Table, line: float) -> bool:
     """Whether it overruns the page even with every cell wrapped."""
     longest: dict[int, int] = {}  # word, by column
     for row in table.children:
@@ -64,4 +64,4 @@ def _is_too_wide(table: n.Table) -> bool:
             lengths = map(len, tables.text_of(cell).split())
             longest[index] = max([longest.get(index, 0), *lengths])
     width = sum(tables.LETTER * letters + tables.PADDING for letters in longest.values())
-    return width > tables.LINE * 0.9
+    return width > line * 0.9

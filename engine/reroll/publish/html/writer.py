@@ -21,6 +21,7 @@ from reroll.publish.html import (
     tables,
     typed_tables,
 )
+from reroll.resolve import landscape
 
 _STYLE_TAGS: dict[n.Style, str] = {
     "emphasis": "em",
@@ -56,6 +57,7 @@ class Writer:
     has_both_directions: bool = False
     inset: int = 0
     is_in_footnote: bool = False
+    stretch: float = 1  # the width of the text, as a multiple of that on an upright page
 
     def write(self, nodes: n.Nodes) -> str:
         parts = [self._node(node) for node in nodes]
@@ -134,6 +136,10 @@ class Writer:
                 return self._paragraph(node)
             case n.Heading():
                 return self._heading(node) + "\n"
+            case n.Div() if self.medium == "pdf" and landscape.is_landscape(node):
+                stretch = landscape.WIDTH / floats.TEXT_WIDTH
+                spare = int(listings.COLUMNS * (stretch - 1))
+                return replace(self, stretch=stretch)._parent("div", node, -spare) + "\n"
             case n.Div():
                 return self._parent("div", node, _DIV_INSET) + "\n"
             case n.Quotation():

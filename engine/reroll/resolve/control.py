@@ -1,0 +1,84 @@
+"""What an office asks of a document: its number, its revisions, its approvals and whose it is."""
+
+from dataclasses import replace
+
+from reroll.document import nodes as n
+from reroll.source.dates import printed_date
+from reroll.source.job import Job
+
+
+def add_control(document: n.Document, job: Job) -> n.Document:
+    document = replace(document, control=_marks(job), authors=_with_ids(document.authors, job))
+    if job.request.edition != "report":
+        return document
+    return replace(document, front=(*_revisions(job), *_approvals(job)))
+
+
+def _marks(job: Job) -> n.Nodes:
+    given, place = job.config.document, job.place("document")
+    marks = {
+        "document-number": given.number,
+        "document-revision": given.revision and f"{job.words['revision']} {given.revision}",
+        "classification": given.classification,
+    }
+    return tuple(
+        n.Span(place, (n.Value(place, text),), n.styled_as(name))
+        for name, text in marks.items()
+        if text
+    )
+
+
+def _with_ids(authors: n.Nodes, job: Job) -> n.Nodes:
+    if not job.author_ids:
+        return authors
+    place = job.place("author")
+    names = authors or tuple(n.Text(place, name) for name in job.config.author)
+    spans = []
+    for name, identifier in zip(names, job.author_ids, strict=True):
+        text = n.Value(place, f" ({job.words.fill('id', id=identifier)})")
+        after = n.Span(place, (text,), n.styled_as("author-id"))
+        spans.append(n.Span(place, (name, after) if identifier else (name,)))
+    return tuple(spans)
+
+
+def _revisions(job: Job) -> n.Nodes:
+    revisions = job.config.revisions
+    columns = {
+        "revision": [entry.revision for entry in revisions],
+        "date": [_date(job, entry.date) for entry in revisions],
+        "author": [entry.author for entry in revisions],
+        "description": [entry.note for entry in revisions],
+    }
+    filled = {header: cells for header, cells in columns.items() if any(cells)}
+    return _section(job, "revisions", "revision_history", filled)
+
+
+def _approvals(job: Job) -> n.Nodes:
+    approvals = job.config.approvals
+    if not approvals:
+        return ()
+    columns = {
+        "role": [entry.role for entry in approvals],
+        "name": [entry.name for entry in approvals],
+        "signature": [""] * len(approvals),
+        "date": [_date(job, entry.date) for entry in approvals],
+    }
+    return _section(job, "approvals", "approvals", columns)
+
+
+def _date(job: Job, typed: str) -> str:
+    return printed_date(typed, None, str(job.metadata.get("date_format", "")), job.words)
+
+
+def _section(job: Job, key: str, title: str, columns: dict[str, list[str]]) -> n.Nodes:
+    """A title over a table. The title and the headers are given by their names in words.toml."""
+    if not columns:
+        return ()
+    place, headers = job.place(key), [job.words[name] for name in columns]
+    rows = []
+    for texts in (headers, *zip(*columns.values(), strict=True)):
+        cells = (n.Cell(place, (n.Value(place, text),) if text else ()) for text in texts)
+        rows.append(n.Row(place, tuple(cells)))
+    table = n.Table(place, tuple(rows), aligns=("left",) * len(columns))
+    heading = n.Paragraph(place, (n.Text(place, job.words[title]),), n.styled_as("front-title"))
+    return (n.Div(place, (heading, table), n.styled_as(key)),)

@@ -1,0 +1,154 @@
+"""Document control, lists of floats and landscape pages, read back from real PDFs."""
+
+import json
+import re
+
+import pytest
+
+from support import Pdf, Project, build, refusal
+
+SQUARE = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 10 10"><path d="M0 0H9V9Z"/></svg>'
+SECRET = 'Not "for" </style> \\ *release*'
+WIDE = "|" + "|".join(f"Column{n}" for n in range(14)) + "|\n" + "|-" * 14 + "|\n"
+WIDE += "|1234.567" * 13 + "|last|\n"
+REPORT = f"""\
+---
+title: A Study
+author: [{{name: A. *Student*, id: 00123, affiliation: X}}, B. Student]
+cover: true
+format: {{pdf: {{lof: true, lot: true, papersize: PAPER}}}}
+document: {{Number: R-101, revision: 1.10, classification: '{SECRET}'}}
+revisions: [{{revision: 01, date: 2026-11-02, note: First issue}}]
+approvals: [{{role: Checked, name: C. Engineer}}, {{role: Approved}}]
+---
+
+![Unlabelled^[A note.], by [us](#wide)](s.svg){{width=1in}}
+
+::: {{#fig-both layout-ncol=2}}
+![Left](s.svg){{#fig-left}}
+
+![Right](s.svg){{#fig-right}}
+
+Both.
+:::
+
+\\newpage
+
+# Wide
+
+::: landscape
+{WIDE}
+: Fourteen columns. {{#tbl-wide}}
+
+![A long caption](s.svg){{width=100% fig-scap="Short"}}
+:::
+
+\\newpage
+
+Upright again.
+"""
+
+
+@pytest.fixture(scope="module", params=["letter", "a4"])
+def report(request, tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("formal"))
+    project.write("s.svg", SQUARE)
+    return build(project.write("doc.qmd", REPORT.replace("PAPER", request.param)))
+
+
+@pytest.fixture(scope="module")
+def pdf(report):
+    return Pdf(report.data)
+
+
+def test_every_page_is_marked_as_typed_and_no_key_is_called_ignored(report, pdf):
+    assert report.warnings == []
+    for page in pdf.pages:
+        assert "R-101 · Revision 1.10" in page
+        assert SECRET in page
+    assert "Document number Revision Classification R-101 1.10" in pdf.pages[0]
+
+
+def test_the_history_and_the_approvals_follow_the_cover(pdf):
+    assert "Revision Date Description 01 November 2, 2026 First issue" in pdf.pages[1]
+    assert "Role Name Signature Date Checked C. Engineer Approved" in pdf.pages[1]
+
+
+def test_an_id_is_on_the_cover_and_in_the_record_and_is_no_part_of_the_name(pdf):
+    assert "A. Student (ID 00123) B. Student" in pdf.pages[0]
+    assert pdf.reader.metadata.author == "A. Student, B. Student"
+    assert json.loads(pdf.attachments["reroll-record.json"])["cover"]["author_ids"] == ["00123", ""]
+
+
+def test_the_lists_give_the_page_of_each_whole_float(pdf):
+    def page_of(caption):
+        return next(n for n, page in enumerate(pdf.pages, start=1) if caption in page)
+
+    assert (
+        f"List of Figures 1 Unlabelled, by us {page_of('Figure 1.')} 2 Both {page_of('Figure 2.')} "
+        f"3 Short {page_of('Figure 3.')} List of Tables 1 Fourteen columns {page_of('Table 1.')}"
+    ) in re.sub(r"( ?\.)+", "", pdf.pages[1])
+    assert pdf.text.count("A note.") == 1
+
+
+def test_a_landscape_page_takes_its_heading_and_a_wide_table_whole(pdf):
+    is_turned = [page.get_width() > page.get_height() for page in pdf.document]
+    assert is_turned == [False, False, False, True, True, False]
+    assert sorted(pdf.document[3].get_size()) == pytest.approx(pdf.document[0].get_size())
+    assert "Wide Table 1." in pdf.pages[3]
+    assert pdf.pages[3].count("Column0") == 1  # an upright page would show it in parts
+    assert "Page 4 of 6" in pdf.pages[3]
+    assert "A Study" in pdf.pages[3]
+    assert "Upright again." in pdf.pages[5]
+    assert pdf.pages_with_ink_in_the_margins() == []
+
+
+def test_a_document_of_one_landscape_div_is_one_page(project):
+    project.write("own.css", "@page { size: letter }")
+    [page] = project.pdf("---\ncss: own.css\n---\n::: landscape\nText.\n:::\n").document
+    assert page.get_size() == (792, 612)
+
+
+def test_what_runs_off_a_landscape_page_is_refused(project):
+    text = '::: landscape\n<p style="margin-left: {}in; white-space: nowrap">Far out</p>\n:::\n'
+    assert "Far out" in project.pdf(text.format(8)).text
+    assert "runs off the page" in refusal(project.pdf, text.format(10))
+
+
+def test_a_layout_of_ones_own_has_params_names_and_the_footer(project):
+    layout = '<html lang="en"><title>A</title><style>{{ styles }}</style>'
+    layout += "{{ params.job + 1 }} {{ config.author }} {{ author_ids }}"
+    project.write("configs/own.html", layout)
+    keys = "layout: own.html\nparams: {job: 1}\ndocument: {number: R-7}\nauthor: {name: A, id: 07}"
+    config = project.assignment(config=keys)
+    text = Pdf(build(config, params={"job": "1e3"}).data).text
+    assert "1001 ('A',) ('07',)" in text
+    assert "R-7" in text
+    assert "('B',) ('',)" in Pdf(build(config, overrides={"author": "B"}).data).text
+
+
+@pytest.mark.parametrize(
+    ("key", "message"),
+    [
+        ("document: {numbr: 1}", "did you mean `number`?"),
+        ("document: R-101", "`document` should be keys with values"),
+        (f"document: {{revision: {'A' * 21}}}", "at most 20 characters"),
+        ("revisions: [{note: First}]", "the key `revision` is missing"),
+        ("approvals: [{role: Checked, nme: B}]", "did you mean `name`?"),
+        ("author: [{name: A, email: b}]", "an author has no key `email`"),
+        ("author: [{id: 1}]", "this author has no `name`"),
+        ("author: [{name: A, id: [1]}]", "an author's `id` should be text"),
+    ],
+)
+def test_a_bad_key_is_refused_at_its_line(project, key, message):
+    said = refusal(build, project.assignment(config=key))
+    assert "a.yaml:4" in said
+    assert message in said
+
+
+def test_a_documents_own_keys_of_like_names_still_build(project):
+    text = "---\ndocument: memo\nrevision: 3\nplot: true\n---\n{{< meta document >}}\n"
+    made = build(project.write("doc.qmd", text), "html")
+    assert [fault.message for fault in made.warnings] == [
+        "these would change the page, and are ignored: `document`"
+    ]
