@@ -1,6 +1,6 @@
 import pytest
 
-from markup.pages import page
+from markup.pages import fault, page
 
 CODE = """\
 ```{python}
@@ -10,6 +10,7 @@ from reroll import Estimate, proportion
 wait = Estimate(3.42, 0.04, 3.35, 3.49, 100, level=0.9)
 never = proportion([False] * 200_000)
 frame = pd.DataFrame({"x": [7, 5, 6]})
+years = frame.set_axis(range(2020, 2023))
 counts = pd.Series([1, 0, 0]).value_counts()
 lengths = pint.Quantity([1.5, 2.25], "m")
 ```
@@ -36,12 +37,21 @@ lengths = pint.Quantity([1.5, 2.25], "m")
         ("[never] | table", "0, under 1.9 × 10⁻⁵"),
         ("[['$5 to $9', 'x^2', '$y$']] | table(formats=[none, 'math', 'markdown'])",
          "$5 to $9;⟦x^2⟧;⟦y⟧"),
-        ("frame.sort_values('x') | table", "x/5/6/7"),
-        ("frame[frame.x < 7] | table(['X'])", "X/5/6"),
+        ("frame | table", "x/7/5/6"),
+        ("years | table", ";x/2020;7/2021;5/2022;6"),
+        ("frame.sort_values('x') | table", ";x/1;5/2;6/0;7"),
+        ("frame.sort_values('x') | table(index=false)", "x/5/6/7"),
+        ("years.x | table", ";x/2020;7/2021;5/2022;6"),
+        ("frame[frame.x < 7] | table(['X'], index=false)", "X/5/6"),
         ("frame[frame.x < 7] | table(['Row', 'X'])", "Row;X/1;5/2;6"),
         ("frame[frame.x < 7] | table(index=true)", ";x/1;5/2;6"),
         ("counts | table", ";count/0;2/1;1"),
-        ("{'L': lengths} | table", "L/1.50 m/2.25 m"),
+        ("{'L': lengths} | table", "L (m)/1.50/2.25"),
+        ("[lengths[0], none] | table(['L (m)'])", "L (m)/1.5/—"),
+        ("[lengths[0], lengths[1].to('cm')] | table(['L'], 1)", "L/1.5 m/225.0 cm"),
+        ("lengths | table", "1.50 m/2.25 m"),
+        ("years.values[1:, :1] | table", "5/6"),
+        ("years.iloc[::2, 0] | table", ";x/2020;7/2022;6"),
     ],
 )  # fmt: skip
 def test_a_table_shows_its_data(project, typed, rows):
@@ -50,9 +60,11 @@ def test_a_table_shows_its_data(project, typed, rows):
     assert not read.warnings
 
 
-def test_an_index_that_may_be_labels_is_not_left_out_in_silence(project):
-    read = page(project, CODE + "{{ frame[frame.x < 7] | table }}")
-    assert read.rows == [["x"], ["5"], ["6"]]
-    ((line, message),) = read.warnings
-    assert line == 12
-    assert "leaves out its index" in message
+def test_a_fault_in_a_slice_of_several_axes_is_at_its_line(project):
+    text = CODE + "Text.\n\n{{ frame.values[:, :1, 0] }}"
+    assert fault(page, project, text)[:2] == ("doc.md", 15)
+
+
+def test_headers_that_leave_no_room_for_an_index_of_labels_are_refused(project):
+    found = fault(page, project, CODE + "{{ years | table(['X']) }}")
+    assert found == ("doc.md", 13, "this table's index is a column too")

@@ -8,6 +8,7 @@ from typing import Any
 
 import jinja2
 from jinja2 import nodes
+from jinja2.compiler import CodeGenerator, Frame
 from jinja2.filters import do_indent
 from jinja2.utils import missing
 from jinja2.visitor import NodeTransformer
@@ -46,7 +47,33 @@ def sources_of(job: Job) -> dict[str, Source]:
 _compiled: dict[str, tuple[Source, CodeType]] = {}
 
 
+class _Compiler(CodeGenerator):
+    """Jinja reads NumPy's `x[:, :n]`, but writes Python for it that does not compile."""
+
+    def visit_Tuple(self, node: nodes.Tuple, frame: Frame) -> None:
+        if not any(isinstance(item, nodes.Slice) for item in node.items):
+            super().visit_Tuple(node, frame)
+            return
+        self.write("(")
+        for item in node.items:
+            if isinstance(item, nodes.Slice):
+                self._write_slice(item, frame)
+            else:
+                self.visit(item, frame)
+            self.write(", ")
+        self.write(")")
+
+    def _write_slice(self, node: nodes.Slice, frame: Frame) -> None:
+        self.write("slice(")
+        for part in (node.start, node.stop, node.step):
+            self.visit(part or nodes.Const(None), frame)
+            self.write(", ")
+        self.write(")")
+
+
 class Environment(jinja2.Environment):
+    code_generator_class = _Compiler
+
     def __init__(self, sources: Mapping[str, Source], placer: Placer) -> None:
         super().__init__(
             *(syntax.DO, syntax.DONE, syntax.SHOW, syntax.SHOWN, syntax.SKIP, syntax.SKIPPED),

@@ -16,7 +16,6 @@ class Data:
     names: list[Any]  # of the columns, or empty
     rows: list[list[Any]]
     is_grid: bool = False  # if so, its first column names the rows
-    lost_index: bool = False  # one was left out that may be more than row numbers
 
 
 def read(data: Any, width: int | None, index: bool | None) -> Data:
@@ -62,15 +61,12 @@ def _from_frame(frame: Any, width: int | None, shows_index: bool | None) -> Data
         return Data(names, [list(row) for row in _bounded(frame.iter_rows())])
     rows = [list(row) for row in _bounded(frame.itertuples(index=False, name=None))]
     index = frame.index
-    if shows_index is None and width in (len(names), len(names) + 1):
-        if width > len(names):
-            shows_index = True
-        elif _is_row_numbers(index):
-            shows_index = False
-    if shows_index is None and _is_row_numbers(index):
-        # What a filter leaves of the row numbers cannot be told from labels, such as years.
-        return Data(names, rows, lost_index=sorted(index) != list(range(len(rows))))
-    if shows_index is not None and not shows_index:
+    if shows_index is None:
+        shows_index = width == len(names) + 1 or not _is_row_numbers(index)
+        if shows_index and width == len(names):
+            hint = "add an item for it, or write table(..., index=false) to leave it out"
+            raise ReportError("this table's index is a column too", hint=hint)
+    if not shows_index:
         return Data(names, rows)
     title = " ".join(str(name) for name in index.names if name is not None)
     rows = [[str(_label(key)), *row] for key, row in zip(index, rows, strict=True)]
@@ -78,7 +74,9 @@ def _from_frame(frame: Any, width: int | None, shows_index: bool | None) -> Data
 
 
 def _is_row_numbers(index: Any) -> bool:
-    return index.name is None and (index.dtype.kind in "iu" or index.empty)
+    """What a sort or a filter leaves of 0, 1, 2… cannot be told from labels, such as years."""
+    is_whole = index.dtype.kind in "iu" or index.empty
+    return index.name is None and is_whole and list(index) == list(range(len(index)))
 
 
 def _label(name: Any) -> Any:

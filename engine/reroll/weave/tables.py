@@ -8,11 +8,11 @@ from jinja2 import Undefined
 
 from reroll.document import nodes as n
 from reroll.document.plain import plain_text
-from reroll.errors import Fault, ReportError, suggest
+from reroll.errors import ReportError, suggest
 from reroll.stats.estimates import Estimate
 from reroll.text.decoding import printable
-from reroll.weave import table_data
-from reroll.weave.columns import MISSING, OF_ESTIMATES, Format, formatted, grouped_alike
+from reroll.weave import table_data, units
+from reroll.weave.columns import MISSING, OF_ESTIMATES, Format, formatted, grouped_alike, is_missing
 from reroll.weave.fragments import Block, Fragment
 from reroll.weave.numbers import Interval
 from reroll.weave.placing import Placer, as_text
@@ -54,8 +54,6 @@ def table(
         has_headers = any(part.header for part in parts)
         parts = [each for part in parts for each in _with_interval(part, has_headers)]
     cells = [_cells(placer, part) for part in parts]
-    if found.lost_index:
-        cells[0][-1] += (_index_warning(),)
     rows = tuple(_row(row) for row in zip(*cells, strict=True))
     return Block(n.Table(n.UNPLACED, rows))
 
@@ -119,7 +117,8 @@ def _with_interval(column: _Column, has_headers: bool) -> list[_Column]:
 
 
 def _cells(placer: Placer, column: _Column) -> list[n.Nodes]:
-    """The header, then the body. A confidence level that the whole column shares is said once."""
+    """The header, then the body. A unit or a level that the whole column shares is said once."""
+    column = _with_unit_in_header(placer, column)
     header = column.header
     values = formatted(placer, column.values, column.form)
     values = [as_text(value) if isinstance(value, Interval) else value for value in values]
@@ -134,14 +133,23 @@ def _cells(placer: Placer, column: _Column) -> list[n.Nodes]:
     return [header, *map(placer.nodes, values)]
 
 
+def _with_unit_in_header(placer: Placer, column: _Column) -> _Column:
+    present = [value for value in column.values if not is_missing(value)]
+    if not column.header or not all(map(units.is_quantity, present)):
+        return column
+    names = {units.name_of(value) for value in present}
+    if len(names) != 1:
+        return column
+    unit = units.symbol(names.pop())
+    header = column.header
+    if unit and not _as_typed(header).endswith((f"({unit})", f"[{unit}]")):
+        header += placer.nodes(f" ({unit})" if _as_typed(header) else unit)
+    values = [None if is_missing(value) else value.magnitude for value in column.values]
+    return replace(column, header=header, values=values)
+
+
 def _as_typed(header: n.Nodes) -> str:
     return "".join(node.text if isinstance(node, n.Unread) else plain_text(node) for node in header)
-
-
-def _index_warning() -> n.Node:
-    message = "this table leaves out its index, which has whole numbers and no name"
-    hint = "write table(index=true) to show it, or table(index=false) if it is only row numbers"
-    return n.Notice(n.UNPLACED, Fault(message, None, hint))
 
 
 def _header(placer: Placer, markdown: Any) -> n.Nodes:
