@@ -8,11 +8,15 @@ from scipy.stats import binom, gamma
 
 from reroll import mean, proportion, quantile
 from reroll.classes.expectations import expectations, judge
-from reroll.classes.keys import FIRST_RUNS, MOST_RUNS, compute_key
+from reroll.classes.keys import FIRST_RUNS, MOST_RUNS, compute_keys
 from reroll.compute.serialise import to_json
+from reroll.processes.pool import Pool
 from reroll.source.job import Request
 from reroll.source.load import load_job
-from support import refusal
+
+
+def key_for(source, jobs=1):
+    return compute_keys(load_job(source, Request()), [()], Pool(jobs), 120)[()]
 
 
 def key_of(program, seed=1):
@@ -110,10 +114,35 @@ def test_a_random_result_that_is_no_estimate_is_left_to_a_person(project):
             return bare < 0.999999
     """
     config = "problems: [{id: p, check: [bare, steady]}]"
-    key = compute_key(load_job(project.assignment("Text.", code, config), Request()))
+    key = key_for(project.assignment("Text.", code, config))
     results = {"bare": 0.5, "steady": False}
     assert "not an Estimate" in judge("bare", key.expected["bare"], results, 0).reason
     assert judge("steady", key.expected["steady"], results, 0).verdict == "undecided"
 
     source = project.assignment("Text.", code, config.replace("bare", "baer"))
-    assert "the key has no result `baer`" in refusal(compute_key, load_job(source, Request()))
+    assert "the key has no result `baer`" in str(key_for(source))
+
+
+def test_one_key_is_shared_among_the_cores_and_reruns_only_what_is_unsure(project):
+    code = """
+        import os
+        from reroll import mean, result
+        def note(name):
+            with open(f"{name}.log", "a") as log:
+                print(os.getppid(), file=log)
+        @result
+        def sure():
+            note("sure")
+            return 1
+        @result
+        def unsure(rng):
+            note("unsure")
+            return mean(rng.normal(size=700))
+    """
+    source = project.assignment("Text.", code, "problems: [{id: p, check: [sure, unsure]}]")
+    shared = key_for(source, jobs=2)
+    sure = (source.parent / "sure.log").read_text().split()
+    unsure = (source.parent / "unsure.log").read_text().split()
+    assert (len(sure), len(set(sure))) == (FIRST_RUNS, 2)
+    assert len(unsure) > FIRST_RUNS
+    assert shared == key_for(source, jobs=1)

@@ -46,7 +46,8 @@ def cover_fields(job: Job) -> SimpleNamespace:
 
 
 class Simulation:
-    def __init__(self, job: Job, root: Path) -> None:
+    def __init__(self, job: Job, root: Path, checks_all: bool = True) -> None:
+        """Checking every function takes longer than a small result, so a repeat may skip it."""
         self.job = job
         with recording(Footprint()) as loading:
             self.members = _execute(job, root)
@@ -61,7 +62,9 @@ class Simulation:
         self._results: dict[str, Any] = {}
         self._figures: dict[str, Image] = {}
         self._pending: list[str] = []
-        raise_all([*self._clashes(), *self._convert_params(), *self._check_arguments()])
+        self._signatures: dict[str, inspect.Signature] = {}
+        if checks_all:
+            raise_all([*self._clashes(), *self._convert_params(), *self._check_arguments()])
 
     def results(self) -> dict[str, Any]:
         return {name: self.result(name) for name in self._result_names}
@@ -161,7 +164,9 @@ class Simulation:
                 yield Fault(message, found.place, hint)
 
     def _parameters(self, name: str) -> Mapping[str, inspect.Parameter]:
-        return inspect.signature(self.members[name]).parameters
+        if name not in self._signatures:
+            self._signatures[name] = inspect.signature(self.members[name])
+        return self._signatures[name].parameters
 
     def _with_arguments_filled(self, name: str) -> Callable[..., Any]:
         function = self.members[name]

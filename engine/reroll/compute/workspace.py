@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, chdir, contextmanager
 from dataclasses import dataclass, field
+from functools import lru_cache
 from importlib.abc import SourceLoader
 from importlib.machinery import ModuleSpec
 from importlib.util import spec_from_loader
@@ -105,6 +106,11 @@ def compile_file(job: Job, name: str) -> CodeType:
     """Compile under the file's name in the job, so that no path of this machine is in a frame."""
     text = decode(job.files[name], name)
     remember_source(name, text)
+    return _compiled(text, name)
+
+
+@lru_cache(maxsize=32)  # a key loads the same file under hundreds of seeds
+def _compiled(text: str, name: str) -> CodeType:
     return compile(text, name, "exec", dont_inherit=True)
 
 
