@@ -181,6 +181,20 @@ def test_it_says_what_the_checks_see_and_that_a_record_can_be_forged(course):
     assert "MACOSX" not in course.done.out
 
 
+def tags_on_the_first_page(pdf):
+    """As a screen reader finds them, from the page through the parent tree."""
+    entries = pdf.reader.root_object["/StructTreeRoot"]["/ParentTree"]["/Nums"]
+    by_key = dict(zip(entries[::2], entries[1::2], strict=True))
+    page = pdf.reader.pages[0]
+    names = set()
+    for tag in by_key[page["/StructParents"]]:
+        assert tag.get_object().raw_get("/Pg").idnum == page.indirect_reference.idnum
+        while "/P" in tag.get_object():
+            names.add(tag["/S"])
+            tag = tag["/P"]
+    return names
+
+
 def test_each_student_gets_their_own_pdf_behind_their_marks(course):
     draft = rows(course.folder / "draft/marks.csv")
     draft["001"] |= {"essay": "4.5", "Feedback": r"<b>Use</b> $\sigma^2$; *it* costs $5 or $6."}
@@ -203,6 +217,8 @@ def test_each_student_gets_their_own_pdf_behind_their_marks(course):
     assert ada.pages[1:] == original.pages
     assert ada.bookmarks == original.bookmarks
     assert json.loads(ada.attachments[NAME])["cover"]["id"] == "001"
+    assert ada.alts == [r"\sigma^2", *original.alts]
+    assert tags_on_the_first_page(ada) >= {"/TH", "/TD", "/Figure"}
     zoe = Pdf(back / "Zoë-O-Word-006.pdf")
     assert r"See $\nope$." in zoe.pages[0]
     assert zoe.pages[1:] == ["Worked by hand"]
@@ -216,6 +232,33 @@ def test_each_student_gets_their_own_pdf_behind_their_marks(course):
     assert again.status == 1
     assert (back / "Bo-Loop-002.pdf").read_bytes() == b"annotated"
     assert (back / "Ada-Right-001.pdf").read_bytes() == ada.data
+
+
+def test_repeated_submissions_are_listed_and_joined(course, project):
+    uploads = zipfile.ZipFile(course.folder / "all.zip")
+    ada, bo = uploads.read("rightada_11_91_report.pdf"), uploads.read("../../anything.pdf")
+    source = project.assignment(TEMPLATE, HEAD + KEY, CONFIG)
+    students = read_roster(project.write("roster.csv", "Name,ID\nAda Right,001\nBo Loop,002\n"))
+    second_try = report(project.folder, load_job(source, Request()), students[1], KEY)
+    files = {
+        "rightada_11_1_report.pdf": ada,
+        "rightada_11_2_again.pdf": ada,
+        "rightada_11_3_working.pdf": from_another_tool(),
+        "loopbo_12_1_report.pdf": bo,
+        "loopbo_12_2_report.pdf": second_try,
+    }
+    with zipfile.ZipFile("all.zip", "w") as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    done = grade("-o", "out")
+    assert "repeated: Ada Right (001): all.zip:rightada_11_1_report.pdf, all.zip:" in done.out
+    assert "repeated: Bo Loop (002)" in done.out
+    assert "twins" not in done.out
+    assert [row["chance"] for row in rows("out/marks.csv").values()] == ["4", ""]
+
+    assert grade("-o", "out", "--marks", "out/marks.csv").status == 0
+    assert Pdf(Path("out/Ada-Right-001.pdf")).pages[1:] == [*Pdf(ada).pages, "Worked by hand"]
+    assert Pdf(Path("out/Bo-Loop-002.pdf")).pages[1:] == Pdf(bo).pages + Pdf(second_try).pages
 
 
 def test_an_edited_draft_is_kept(course):
@@ -259,6 +302,8 @@ Sam Lee,1003,slee2
         ("leesam_77_88_hw.pdf", {"1002", "1003"}),
         ("nobody_1002_88_hw.pdf", set()),  # Canvas's number is not the school's
         ("Ana María Núñez_52_assignsubmission_file_/Sam Lee.pdf", {"1001"}),
+        ("Ana María Núñez_52_assignsubmission_file/hw.pdf", {"1001"}),
+        ("4417-2290 - Ana María Núñez - Jan 15, 2027 926 PM/hw.pdf", {"1001"}),
         ("HW_1_a_nunez_attempt_2027-01-15-10-20-30_hw.pdf", {"1001"}),
         ("HW 1_slee2_attempt_2027-01-15-10-20-30_hw.pdf", {"1003"}),
         ("4417-2290 - Ana María Núñez - Jan 15, 2027 1020 AM - my - hw.pdf", {"1001"}),

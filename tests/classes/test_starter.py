@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from markup.pages import page
 from reroll.classes.variants import student_seed, variant_request
 from reroll.source.job import Request
 from reroll.source.load import load_job
@@ -94,6 +95,29 @@ def test_one_document_gives_the_sheet_and_the_key(sheet):
     for answer in ("SECRET", "0.1666", "proportion", "<figure"):
         assert answer not in handout
     assert "SECRET" in key
+
+
+def test_other_tools_solutions_are_answers_and_what_may_be_one_is_pointed_out(project):
+    blocks = [
+        "::: solution\nSECRET\n:::",
+        "::: {#sol-a}\nSECRET\n:::",
+        "\\begin{solution}\nSECRET\n\\end{solution}",
+        "::: proof\nShown.\n:::",
+        "\\begin{proof}\nShown.\n\\end{proof}",
+        '::: {.callout-tip collapse="true"}\nShown.\n:::',
+        "<details>\nShown.\n</details>",
+        "::: solutions\nShown.\n:::",
+        "::: {.proof .given}\nShown.\n:::",
+        "::: answer\n::: proof\nSECRET\n:::\n:::\n",
+    ]
+    text = "## A {#prb-a}\n\n" + "\n\n".join(blocks)
+    handout = page(project, text, "a.qmd", edition="handout")
+    assert "SECRET" not in handout.text
+    assert handout.text.count("Shown.") == 6
+    assert [line for line, _ in handout.warnings] == [15, 19, 23, 27, 31]
+    key = page(project, "## A {#prb-a}\n\n" + blocks[0], "a.qmd")
+    assert "Solution. SECRET" in key.text
+    assert not key.warnings
 
 
 def test_an_answer_whose_fence_cannot_be_read_stops_the_handout(sheet, project):

@@ -37,3 +37,14 @@ def test_an_author_reaches_the_command_as_typed():
         "--set",
         f"author={author}",
     ]
+
+
+def test_grade_is_given_its_files_as_typed():
+    echoing = ["PYTHON=true", "REROLL=printf '%s\\n'"]
+    files = ["ROSTER=my class.csv", "SUBMISSIONS=all $5 (1).zip"]
+    made = make("grade", "ASSIGN=chuck", *files, "SEED=7", "ARGS=--marks m.csv", *echoing)
+    assert made.stdout.splitlines() == [
+        *("grade", "chuck", "all $5 (1).zip", "--roster", "my class.csv"),
+        *("--seed", "7", "--marks", "m.csv"),
+    ]
+    assert "Name both" in make("grade", "ASSIGN=chuck", files[0], *echoing).stderr

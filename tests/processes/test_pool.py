@@ -1,3 +1,4 @@
+import json
 import os
 import signal
 import subprocess
@@ -138,6 +139,32 @@ def test_a_cluster_and_two_cores_give_the_same_trials_as_one_core(project, clust
     assert '"n": 40000000' in alone
     assert command("run", "a", "--json", "--jobs", 2).out == alone
     assert command("run", "a", "--json", "--scheduler", cluster.address).out == alone
+
+
+def test_a_cluster_makes_replications_and_gives_those_of_one_core(project, cluster):
+    workers = [process.pid for process in cluster.processes[1:]]
+    code = f"""
+import time, psutil, simpy
+from reroll import replicate
+
+@result
+def runs(rng):
+    def model(rng, gap):
+        time.sleep(0.05)  # so that sharing the runs pays
+        env = simpy.Environment()
+        env.run(env.timeout(rng.exponential(gap)))
+        is_far = any(above.pid in {workers} for above in psutil.Process().parents())
+        return {{"end": env.now, "is_far": is_far}}
+    return replicate({{gap: lambda rng, gap=gap: model(rng, gap) for gap in (1, 2)}}, 30, rng)
+"""
+    dice(project, code)
+    near, far = (
+        json.loads(command("run", "a", "--json", "--no-cache", *where).out)["results"]["runs"]
+        for where in (["--jobs", 1], ["--scheduler", cluster.address])
+    )
+    assert not any(near["1"]["is_far"])
+    assert sum(far["1"]["is_far"]) > 20
+    assert (far["1"]["end"], far["2"]["end"]) == (near["1"]["end"], near["2"]["end"])
 
 
 def test_a_cluster_gives_the_same_bytes_and_loses_nothing_with_a_worker(project, cluster):

@@ -43,6 +43,8 @@ def test_the_command_that_rebuilds_a_report_carries_the_day(project, monkeypatch
         ({"seed": 1}, "a"),
         ({"seed": 0, "params": {"n": "0.5"}}, "a-seed-0-n-0.5"),
         ({"edition": "handout"}, "a-handout"),
+        ({"edition": "handout", "seed": 918273645}, "a-other-seed-handout"),
+        ({"edition": "handout", "seed": 5, "overrides": {"id": "7"}}, "a-seed-5-handout"),
         ({"draft": True, "evaluate": False}, "a-draft-no-eval"),
     ],
 )

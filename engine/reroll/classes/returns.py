@@ -38,6 +38,7 @@ def distinct_uploads(pdfs: Mapping[Upload, Contents]) -> list[Upload]:
 
 def marked_pdf(config: Config, order: Return) -> tuple[bytes, list[str]]:
     """The PDF, and warnings. Runs in a worker, which keeps its fonts and typesetter warm."""
+    from reroll.classes.tagging import with_front_tagged
     from reroll.publish.marks_page import MarksPage, write_marks_page
 
     student, marks = order.student, order.marks
@@ -58,7 +59,12 @@ def marked_pdf(config: Config, order: Return) -> tuple[bytes, list[str]]:
     output = io.BytesIO()
     document.save(output, flags=_without_security())
     document.close()
-    return _with_steady_id(output.getvalue(), digest(b"".join([front, *files]))), warnings
+    data = _with_steady_id(output.getvalue(), digest(b"".join([front, *files])))
+    try:
+        data = with_front_tagged(data, front)
+    except Exception:  # a student's tags may be anything, and pypdf raises all kinds
+        warnings.append("their PDF's tags cannot be read, so the page of marks has none")
+    return data, warnings
 
 
 def _without_security() -> int:

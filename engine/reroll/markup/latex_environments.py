@@ -81,7 +81,8 @@ def _theorem(latex: "LatexReader", environment: LatexNode, name: str) -> n.Node:
         content = (*note, n.Text(place, ". "), *content)
     if number:
         content = vocabulary.labelled(content, noun, number)
-    return n.Div(place, (lead, *content), n.styled_as("paragraph"))
+    kinds = [f"latex-{name}"] if name in ("proof", "solution", "answer") else []  # for a handout
+    return n.Div(place, (lead, *content), n.styled_as("paragraph", *kinds))
 
 
 def _part(latex: "LatexReader", environment: LatexNode) -> n.Node:

@@ -132,7 +132,7 @@ def _write(
 
 
 def write_loose_page(html: str, images: list[Image]) -> tuple[bytes, list[str]]:
-    """An untagged PDF whose pages will go into another, and the characters that no font has."""
+    """A PDF whose pages will go into another, and the characters that no font has."""
     fetcher = _Fetcher(images)
     css, fonts, counters = theme()
     with _logged() as log, environment_with("SOURCE_DATE_EPOCH", "946684800"):
@@ -140,6 +140,7 @@ def write_loose_page(html: str, images: list[Image]) -> tuple[bytes, list[str]]:
             stylesheets=[css],
             font_config=fonts,
             counter_style=counters,
+            pdf_tags=True,
             finisher=lambda _, pdf: stand_ins.fill(pdf, fetcher.drawings),
         )
     return data, _missing_characters(log)

@@ -8,7 +8,7 @@ from reroll.document import nodes as n
 from reroll.document.plain import is_blank, plain_text
 from reroll.document.tree import child_lists, find, rewrite, walk
 from reroll.errors import Fault, Place, nearest, suggest
-from reroll.resolve import problems
+from reroll.resolve import problems, solutions
 from reroll.source.job import Job
 
 
@@ -31,7 +31,7 @@ def _answered(parts: list[n.Heading | n.Div]) -> frozenset[str]:
     problem, problem_level = None, 0
     for part in parts:
         if isinstance(part, n.Div):
-            if problem and "answer" in part.attributes.classes and not is_blank(*part.children):
+            if problem and solutions.is_solution(part) and not is_blank(*part.children):
                 answered.add(problem)
         elif name := problems.answered_under(part):
             problem, problem_level = name, part.level

@@ -5,6 +5,7 @@ from dataclasses import replace
 from reroll.document import nodes as n
 from reroll.document.tree import rewrite
 from reroll.errors import Place
+from reroll.resolve import solutions
 from reroll.source import conditions
 from reroll.source.job import Job
 
@@ -19,7 +20,7 @@ def drop_hidden(document: n.Document, job: Job) -> n.Document:
         if not isinstance(node, n.Parent):
             return False
         classes, values = node.attributes.classes, node.attributes.values
-        if drops_answers and "answer" in (name.rstrip(",").lower() for name in classes):
+        if drops_answers and solutions.is_solution(node):
             return True
         if not conditions.is_hidden(job, classes, values):
             return False
@@ -44,4 +45,6 @@ def drop_hidden(document: n.Document, job: Job) -> n.Document:
         return parent if len(kept) == len(parent.children) else replace(parent, children=kept)
 
     document = rewrite(replace(document, body=shown(document.body)), n.Parent, without_hidden)
+    if drops_answers:
+        document = document.with_warnings(list(solutions.doubts(document)))
     return replace(document, withheld=(*document.withheld, *withheld))

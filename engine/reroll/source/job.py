@@ -153,7 +153,7 @@ class Job:
         request = self.request
         tags = [self.name]
         if self.seed != self.config.seed:
-            tags.append(f"seed-{self.seed}")
+            tags.append("other-seed" if self.withholds_seed else f"seed-{self.seed}")
         if request.params:
             tags.append(_params_tag(request.params))
         tags += request.profiles
