@@ -1,8 +1,8 @@
 """The end play of a shaft assembly. Lengths are in millimetres."""
 
 import csv
-from dataclasses import dataclass
-from math import hypot
+from dataclasses import dataclass, replace
+from math import hypot, sqrt
 from typing import Annotated
 
 import numpy as np
@@ -13,7 +13,8 @@ from pydantic import Field
 from scipy.optimize import brentq
 from scipy.special import ndtr
 
-from reroll import Estimate, figure, proportion, quantile, result
+from reroll import Estimate, figure, proportion, quantile, result, sensitivity
+from reroll.plots import tornado
 
 Count = Annotated[int, Field(ge=100)]
 Tail = Annotated[float, Field(ge=1e-6, le=0.5)]
@@ -82,15 +83,30 @@ def law(measured: Parts, spacer: Dimension) -> Law:
     return Law(room - spacer.nominal, sigma, spacer.tolerance)
 
 
+def draw(
+    rng: Generator, measured: Parts, spacer: Dimension, count: int
+) -> Parts:
+    """The length of each part in so many assemblies."""
+    error = spacer.tolerance * rng.uniform(-1, 1, count)
+    lengths = {"spacer": spacer.nominal - error}
+    for part, x in measured.items():
+        lengths[part] = rng.normal(x.mean(), x.std(ddof=1), count)
+    return lengths
+
+
+def end_play(lengths: Parts) -> Lengths:
+    gaps = -lengths["spacer"]
+    for part, sign in SIGNS.items():
+        gaps += sign * lengths[part]
+    return gaps
+
+
 @result
 def gaps(
     rng: Generator, measured: Parts, spacer: Dimension, assemblies: Count
 ) -> Lengths:
     """The end play of each assembly, its parts picked at random."""
-    gaps = spacer.tolerance * rng.uniform(-1, 1, assemblies) - spacer.nominal
-    for part, x in measured.items():
-        gaps += SIGNS[part] * rng.normal(x.mean(), x.std(ddof=1), assemblies)
-    return gaps
+    return end_play(draw(rng, measured, spacer, assemblies))
 
 
 @result
@@ -129,6 +145,34 @@ def centred(spec: Range, gaps: Lengths, law: Law, trim: float) -> Estimate:
     return outside(spec, gaps, law, trim)
 
 
+@result
+def ranking(
+    rng: Generator, measured: Parts, spacer: Dimension, ranked: Count
+) -> dict[str, Estimate]:
+    """Each length's rank correlation with the end play, strongest first."""
+    lengths = draw(rng, measured, spacer, ranked)
+    return sensitivity(lengths, end_play(lengths))
+
+
+@result
+def variances(measured: Parts, spacer: Dimension) -> dict[str, float]:
+    """Of each length. They add up to the variance of the end play."""
+    normal = {part: float(x.var(ddof=1)) for part, x in measured.items()}
+    return normal | {"spacer": spacer.tolerance**2 / 3}
+
+
+@result
+def halved(
+    spec: Range, law: Law, trim: float, variances: dict[str, float]
+) -> dict[str, float]:
+    """The exact share rejected if one part varied half as much."""
+    laws = {"spacer": replace(law, reach=law.reach / 2)}
+    for part in SIGNS:
+        sigma = sqrt(law.sigma**2 - 0.75 * variances[part])
+        laws[part] = replace(law, sigma=sigma)
+    return {part: new.outside(spec, trim) for part, new in laws.items()}
+
+
 @figure(height=2.4)
 def gap_plot(ax: Axes, gaps: Lengths, law: Law, spec: Range) -> None:
     density, edges = np.histogram(gaps, bins=60, density=True)
@@ -138,3 +182,26 @@ def gap_plot(ax: Axes, gaps: Lengths, law: Law, spec: Range) -> None:
     ax.vlines(spec, 0, density.max(), "k", "dashed", label="Specification")
     ax.set(xlabel="End play (mm)", ylabel="Density (per mm)")
     ax.legend(ncols=3, loc="lower center", bbox_to_anchor=(0.5, 1))
+
+
+@figure(height=1.9)
+def ranking_plot(ax: Axes, ranking: dict[str, Estimate]) -> None:
+    effects = {part.capitalize(): effect for part, effect in ranking.items()}
+    tornado(ax, effects, label="Rank correlation with the end play")
+
+
+@figure(width=9, height=1.8)
+def stack_plot(
+    ax: Axes, stacks: dict[str, Range], gaps: Lengths, spec: Range
+) -> None:
+    ranges = {
+        "Simulated, middle 99.73%": np.quantile(gaps, [0.00135, 0.99865]),
+        "RSS": np.array(stacks["rss"]),
+        "Worst case": np.array(stacks["worst"]),
+    }
+    for name, (low, high) in ranges.items():
+        ax.barh(name, high - low, left=low, height=0.55, color="C3")
+    ax.vlines(spec, -0.5, 2.5, "k", "dashed", label="Specification")
+    ax.use_sticky_edges = False
+    ax.set(xlabel="End play (mm)")
+    ax.legend(loc="lower right")

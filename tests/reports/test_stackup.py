@@ -2,6 +2,7 @@
 
 import shutil
 
+import numpy as np
 import pandas as pd
 import pytest
 from scipy import integrate, stats
@@ -68,6 +69,34 @@ def test_the_simulated_gaps_follow_the_whole_law(results):
         assert stats.binomtest(count, 200_000, below(gap)).pvalue > 0.001
 
 
+def test_the_ranking_matches_the_rank_correlations_of_the_model(results):
+    """Spearman's is 12 E[F(X) F(G)] - 3, here on a grid over the part and the spacer."""
+    shares = (np.arange(300) + 0.5) / 300
+    spacers = 5.7 + 0.1 * shares
+    gaps = np.linspace(-0.1, 0.6, 500)
+    ranks = ROOM.cdf(gaps[:, None] + spacers).mean(axis=1)
+    for part, found in results["ranking"].items():
+        if part == "spacer":
+            grid = ROOM.ppf(shares) - spacers[:, None]
+        else:
+            own = stats.norm(0, PARTS[part].std()).ppf(shares) * (1 if part == "housing" else -1)
+            rest = stats.norm(ROOM.mean(), (ROOM.var() - PARTS[part].var()) ** 0.5).ppf(shares)
+            grid = own[:, None] + (rest[:, None] - spacers[5::10]).ravel()
+        exact = 12 * (shares[:, None] * np.interp(grid, gaps, ranks)).mean() - 3
+        assert abs(found.value - exact) < 4 * found.se
+    assert list(results["ranking"])[:3] == ["housing", "spacer", "shaft"]
+
+
+def test_halving_a_spread_is_the_same_as_halving_it_in_the_inputs(project, results):
+    best = 5.75 - results["trim"]
+    assert results["halved"]["spacer"] == pytest.approx(outside(0.1, 0.4, best, 0.025))
+    for folder in ("configs", "templates", "engine/simulations"):
+        shutil.copytree(ROOT / folder, folder)
+    tighter = PARTS.assign(housing=(PARTS["housing"] + PARTS["housing"].mean()) / 2)
+    project.write(MEASUREMENTS, tighter.to_csv(index=False))
+    assert run("stackup")["centred"].exact == pytest.approx(results["halved"]["housing"])
+
+
 def test_the_report_states_its_answers_sources_and_synthetic_data(results):
     pdf, rejects = Pdf(build(CONFIG).data), results["rejects"]
     for words in (
@@ -83,9 +112,13 @@ def test_the_report_states_its_answers_sources_and_synthetic_data(results):
         f"The best spacer is {ROOM.mean() - 0.25:.3f} mm long",
         "0.022 mm shorter",
         "measuring more parts would help more",
-        "Fritz Scholz. Tolerance Stack Analysis Methods.",
+        "The housing ranks first",
+        "Housing + 80.000 0.100 79.900 80.100 Normal",
+        "Tolerance Stack Analysis Methods",
     ):
         assert words in pdf.text
+    assert all("DAR-0101 · Revision B" in page for page in pdf.pages)
+    assert "Score" not in pdf.text
     assert pdf.attachments[MEASUREMENTS] == (ROOT / MEASUREMENTS).read_bytes()
     assert pdf.pages_with_ink_in_the_margins() == []
 
