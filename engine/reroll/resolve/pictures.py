@@ -28,7 +28,7 @@ def load_pictures(document: n.Document, job: Job) -> n.Document:
         is_undrawn = picture.name and not picture.image
         if is_undrawn:
             return ()
-        name = picture.name or _name(picture.address)
+        name = picture.name or _name(picture.address) or job.words["image"]
         try:
             image = picture.image or load(job, picture.address, picture.place)
             if image.kind.endswith("/pdf"):
@@ -39,21 +39,21 @@ def load_pictures(document: n.Document, job: Job) -> n.Document:
             return replace(picture, name=name, image=image, ratio=check(image, name, picture.place))
         except ReportError as error:
             faults.extend(error.faults)
-            return _stand_in(picture, name)
+            return _stand_in(picture, name, job)
 
     document = rewrite(document, n.Picture, loaded)
     return document.with_warnings(faults) if job.is_foreign else document.with_errors(faults)
 
 
-def _stand_in(picture: n.Picture, name: str) -> n.Node:
+def _stand_in(picture: n.Picture, name: str, job: Job) -> n.Node:
     description = picture.attributes.values.get("fig-alt") or plain_text(*picture.children) or name
-    words = n.Value(picture.place, f"Missing image: {shorten(description, 200)}")
+    words = n.Value(picture.place, job.words.fill("missing_image", name=shorten(description, 200)))
     return n.Span(picture.place, (words,), n.Attributes(picture.attributes.id, ("stand-in",)))
 
 
 def _name(address: str) -> str:
     if address.startswith("data:"):
-        return "Image"
+        return ""
     return re.split(r"(?i)[/\\]|%5C", address)[-1]  # a backslash, as typed or as Markdown gives it
 
 

@@ -18,13 +18,13 @@ def appendices(job: Job, values: Values, hidden: Collection[int]) -> n.Nodes:
         return _attachment_note(job, place)
     blocks: list[n.Node] = []
     if code := listings(job, values, place, hidden):
-        blocks += [_heading(place, "Code", "sec-code").with_class("new-page"), *code]
+        blocks += [_heading(place, job.words["code"], "sec-code").with_class("new-page"), *code]
     ran_a_chunk = any(
         result.evaluated and result.code and not job.document.chunks[number].inline
         for number, result in values.chunk_results.items()
     )
     if job.modules or job.params or ran_a_chunk:
-        heading = _heading(place, "Reproducibility", "sec-reproducibility")
+        heading = _heading(place, job.words["reproducibility"], "sec-reproducibility")
         content = (heading, *reproduction(job, values, place))
         blocks.append(n.Div(place, content, n.styled_as("whole")))
     else:
@@ -36,7 +36,7 @@ def _attachment_note(job: Job, place: Place) -> n.Nodes:
     """Whoever hands the PDF on should know what goes with it."""
     if not job.config.attach:
         return ()
-    words = n.Text(place, "The sources of this document are attached to the PDF.")
+    words = n.Text(place, job.words["sources_attached"])
     return (n.Paragraph(place, (words,), n.styled_as("attachment-note")),)
 
 

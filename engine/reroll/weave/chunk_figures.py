@@ -8,8 +8,8 @@ from reroll.document import labels
 from reroll.document import nodes as n
 from reroll.errors import Place
 from reroll.source.chunks import Options
+from reroll.weave.language import words
 
-UNDESCRIBED = "Figure made by the code"
 PAGE_INCHES = 9  # the height of the text on a page of R Markdown
 
 
@@ -81,7 +81,9 @@ def _figure(place: Place, images: list[Output], index: int, options: Options, te
     if width := length(options.out_width):
         values["width"] = width
     attributes = n.Attributes(values=values)
-    picture = n.Picture(place, (), attributes, name=UNDESCRIBED, image=image.content)
+    picture = n.Picture(
+        place, (), attributes, name=words()["undescribed_figure"], image=image.content
+    )
     return figure(place, (picture,), _label(images, index, options), text, options.fig_align)
 
 

@@ -58,7 +58,7 @@ def p_value(value: Any, places: int = 3, name: str = "") -> Shown:
 
 def _p_value(value: Any, places: int) -> tuple[str, Shown]:
     if value is None or (chance := numbers.decimal(value)).is_nan():
-        return "=", Shown(numbers.UNDEFINED)
+        return "=", numbers.undefined()
     if not 0 <= chance <= 1:
         raise ReportError(f"a p-value lies between 0 and 1, and {numbers.write(value)} does not")
     least = Decimal(1).scaleb(-places)

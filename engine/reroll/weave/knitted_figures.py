@@ -8,6 +8,7 @@ from reroll.document import nodes as n
 from reroll.errors import Place
 from reroll.source.chunks import Options
 from reroll.weave import chunk_figures
+from reroll.weave.language import words
 
 LINE_INCHES = 6.5  # R Markdown's. Plots that share a line there share one here.
 
@@ -55,7 +56,7 @@ def picture(place: Place, plot: Plot, shares_line: bool = False) -> n.Node:
     attributes = n.Attributes(values={"fig-alt": plot.alt, "width": width, "height": height})
     if plot.content is None:
         return n.Picture(place, (), attributes, address=plot.address)
-    return n.Picture(place, (), attributes, name=chunk_figures.UNDESCRIBED, image=plot.content)
+    return n.Picture(place, (), attributes, name=words()["undescribed_figure"], image=plot.content)
 
 
 def _figure(place: Place, pictures: n.Nodes, plot: Plot, options: Options) -> n.Node:

@@ -17,7 +17,7 @@ def listings(job: Job, values: Values, place: Place, hidden: Collection[int]) ->
     """`hidden` are the chunks that the author hid with the text around them."""
     found = [_listing(place, name, "python", decode(job.files[name], name)) for name in job.modules]
     for language, code in _hidden_code(job, values, hidden).items():
-        caption = f"The {language.capitalize()} code that the text does not show, in order."
+        caption = job.words.fill("hidden_code", language=language.capitalize())
         found.append(_listing(place, caption, language, code))
     return found
 

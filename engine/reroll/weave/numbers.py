@@ -10,8 +10,9 @@ from typing import Any, Self
 
 from reroll.errors import ReportError
 from reroll.stats.estimates import Estimate
+from reroll.text.tex import tex_text
+from reroll.weave.language import words
 
-UNDEFINED = "undefined"
 SIGNIFICANT = 4
 MOST_PLACES = 100
 READABLE = 10**6  # a fraction with a longer part prints as a decimal
@@ -33,8 +34,13 @@ class Shown(str):
         shown = super().__new__(cls, text)
         plain = re.sub(r"[$%&#_]", r"\\\g<0>", text.replace("−", "-").replace(",", "{,}"))
         plain = plain.replace("°", r"{}^{\circ}")
-        shown.tex = tex or (rf"\text{{{text}}}" if text == UNDEFINED else plain)
+        shown.tex = tex or plain
         return shown
+
+
+def undefined() -> Shown:
+    word = words()["undefined"]
+    return Shown(word, rf"\text{{{tex_text(word)}}}")
 
 
 @dataclass(frozen=True)
@@ -87,7 +93,7 @@ def to_precision(
 ) -> Shown:
     """A number good to `places` decimals. A vast one takes a power of ten; so may a tiny one."""
     if value is None or value != value:
-        return Shown(UNDEFINED)
+        return undefined()
     if value in (math.inf, -math.inf):
         return Shown("∞", r"\infty") if value > 0 else Shown("−∞", r"-\infty")
     number = decimal(value).scaleb(unit.shift, _WIDE)
@@ -207,7 +213,7 @@ def times_ten(mantissa: Shown, power: int, suffix: str) -> Shown:
 def _interval(estimate: Estimate, places: int | None, unit: Unit) -> Shown:
     ends = estimate.low, estimate.high
     if ends == (None, None):
-        return Shown(UNDEFINED)
+        return undefined()
     is_fixed = places is not None
     if not is_fixed:
         places = supported_places(estimate, unit)
@@ -224,4 +230,4 @@ def _interval(estimate: Estimate, places: int | None, unit: Unit) -> Shown:
 
 
 def from_to(start: Shown, end: Shown) -> Shown:
-    return Shown(f"{start} to {end}", rf"[{start.tex},\ {end.tex}]")
+    return Shown(f"{start} {words()['to']} {end}", rf"[{start.tex},\ {end.tex}]")

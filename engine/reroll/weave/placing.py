@@ -21,6 +21,7 @@ from reroll.text.passage import END, NUMBER, TEXT
 from reroll.weave import numbers, uncertainty, units
 from reroll.weave.filters import unit
 from reroll.weave.fragments import Block, Fragment
+from reroll.weave.language import words
 from reroll.weave.numbers import Shown
 from reroll.weave.syntax import without_marks
 
@@ -107,7 +108,7 @@ def as_text(value: Any) -> str:
     if isinstance(value, str):
         return value
     if isinstance(value, bool):
-        return "yes" if value else "no"
+        return words()["true" if value else "false"]
     if isinstance(value, Ungrouped):
         return Shown(str(int(value)).replace("-", "−"))
     if isinstance(value, Fraction):
@@ -117,7 +118,7 @@ def as_text(value: Any) -> str:
     if units.is_quantity(value):
         return _quantity(value)
     if type(value) is date:
-        return dates.spell(value)
+        return dates.spell(value, words=words())
     if callable(value) and hasattr(value, "__name__"):
         raise ReportError(f"`{value.__name__}` is a function", hint="call it, with ( and )")
     if isinstance(value, Mapping):
@@ -143,5 +144,5 @@ def _series(value: Iterable[Any]) -> str:
     if isinstance(value, tuple):
         text, tex = f"({', '.join(items)})", f"({tex})"
     else:
-        text = " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+        text = f" {words()['and']} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
     return Shown(text, tex) if items and all(isinstance(item, Shown) for item in items) else text

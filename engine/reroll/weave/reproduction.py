@@ -8,6 +8,7 @@ from reroll.errors import Place
 from reroll.source.job import Job
 from reroll.source.scalars import as_yaml
 from reroll.source.versions import as_recorded, imported_versions, library_versions
+from reroll.text.words import Words
 
 ROW_CHARACTERS = 60
 # Their random numbers come from generators that reroll neither seeds nor watches.
@@ -17,29 +18,29 @@ PLACES_NAMED = 3
 
 def reproduction(job: Job, values: Values, place: Place) -> n.Nodes:
     is_stored = job.request.stored_outputs
-    origin = f"{_origin(job, values)} This command builds the report again from its sources:"
+    origin = f"{_origin(job, values)} {job.words['build_again']}"
     versions = as_recorded(job, _versions(job, values))
     libraries = ", ".join(f"{name}\xa0{version}" for name, version in versions.items())
-    attached = "The sources and a record of the results are"
-    if is_stored:
-        attached = "The sources and a record of the build are"
-    if not job.config.attach:
-        attached = "A record of the build is" if is_stored else "A record of the results is"
-    sentences = [f"The report was built with {libraries}."]
+    sentences = [job.words.fill("built_with", libraries=libraries)]
     if _runs_code(job):
-        sentences.append("Other versions may draw other random numbers.")
-    sentences.append(f"{attached} attached to the PDF, for ")
-    closing = (
-        n.Text(place, " ".join(sentences)),
-        n.Code(place, "reroll verify"),
-        n.Text(place, " to check."),
-    )
+        sentences.append(job.words["other_versions"])
+    closing = (n.Text(place, " ".join(sentences) + " "), *_what_is_attached(job, place))
     inputs = () if is_stored else (_inputs(job, place),)
     return (
         n.Paragraph(place, (n.Text(place, origin),)),
         n.CodeBlock(place, (), n.styled_as("output", "command"), text=job.command),
         *inputs,
         n.Paragraph(place, closing),
+    )
+
+
+def _what_is_attached(job: Job, place: Place) -> n.Nodes:
+    word = "build_attached" if job.request.stored_outputs else "results_attached"
+    if job.config.attach:
+        word = f"sources_and_{word}"
+    return tuple(
+        n.Code(place, "reroll verify") if index % 2 else n.Text(place, part)
+        for index, part in enumerate(job.words.parts(word))
     )
 
 
@@ -72,50 +73,44 @@ def _runs_code(job: Job) -> bool:
 
 def _origin(job: Job, values: Values) -> str:
     """Where the numbers came from, as far as that was seen while the code ran."""
+    words = job.words
     if job.request.stored_outputs:
-        return (
-            "The outputs in this report are those that were saved in the notebook. "
-            "No code was run to build it, so they have not been checked against the code."
-        )
+        return words["stored_outputs"]
     seen = values.provenance
     sentences = []
     if seeded := [*seen.seeded.values(), *values.own_seeds]:
-        sentences.append(f"The code sets its own seed ({_named(seeded)}).")
+        sentences.append(words.fill("own_seed", places=_named(seeded, words)))
     if unseeded := list(seen.unseeded.values()):
-        sentences.append(
-            f"The code starts a generator with no seed ({_named(unseeded)}), "
-            "so what it draws from that changes at each build."
-        )
+        sentences.append(words.fill("no_seed", places=_named(unseeded, words)))
     if others := sorted(seen.imported.intersection(OWN_GENERATORS)):
-        sentences.append(f"The seed does not reach the generators of {', '.join(others)}.")
-    if sentences:
-        sentences.append(f"Any other random numbers come from the seed {job.seed}.")
-    else:
-        sentences.append(f"Every random number in this report comes from the seed {job.seed}.")
+        sentences.append(words.fill("other_generators", libraries=", ".join(others)))
+    sentences.append(
+        words.fill("others_from_seed" if sentences else "all_from_seed", seed=job.seed)
+    )
     if values.timings:
-        sentences.append("The times that it measures change at each build.")
+        sentences.append(words["times_change"])
     return " ".join(sentences)
 
 
-def _named(places: list[Place]) -> str:
-    names = list(dict.fromkeys(map(_name, places)))
+def _named(places: list[Place], words: Words) -> str:
+    names = list(dict.fromkeys(_name(place, words) for place in places))
     named = "; ".join(names[:PLACES_NAMED])
-    return f"{named}; and elsewhere" if len(names) > PLACES_NAMED else named
+    return f"{named}; {words['elsewhere']}" if len(names) > PLACES_NAMED else named
 
 
-def _name(place: Place) -> str:
-    holder = f"cell {place.cell}" if place.cell else place.file
-    return f"{holder}, line {place.line}" if place.line else holder
+def _name(place: Place, words: Words) -> str:
+    holder = words.fill("cell", number=place.cell) if place.cell else place.file
+    return f"{holder}, {words.fill('line', number=place.line)}" if place.line else holder
 
 
 def _inputs(job: Job, place: Place) -> n.Node:
-    texts = [("Input", "Value"), ("seed", str(job.seed))]
+    texts = [(job.words["input"], job.words["value"]), ("seed", str(job.seed))]
     for name, value in job.params.items():
         texts += _rows(name, value)
     rows = tuple(
         n.Row(place, tuple(n.Cell(place, (n.Value(place, text),)) for text in row)) for row in texts
     )
-    caption = (n.Text(place, "The seed and the parameters."),)
+    caption = (n.Text(place, job.words["inputs_caption"]),)
     label = n.Attributes("tbl-reroll-inputs")
     return n.Float(place, (n.Table(place, rows),), label, kind="tbl", caption=caption)
 

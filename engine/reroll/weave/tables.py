@@ -14,6 +14,7 @@ from reroll.text.decoding import printable
 from reroll.weave import table_data, units
 from reroll.weave.columns import MISSING, OF_ESTIMATES, Format, formatted, grouped_alike, is_missing
 from reroll.weave.fragments import Block, Fragment
+from reroll.weave.language import words
 from reroll.weave.numbers import Interval
 from reroll.weave.placing import Placer, as_text
 from reroll.weave.table_data import Data
@@ -102,7 +103,8 @@ def _with_interval(column: _Column, has_headers: bool) -> list[_Column]:
     if not levels or column.form in OF_ESTIMATES:
         return [column]
     is_level_in_header = has_headers and len(levels) == 1
-    title = f"{level_text(min(levels))} interval" if is_level_in_header else "Interval"
+    word = "interval_at" if is_level_in_header else "interval"
+    title = words().fill(word, level=level_text(min(levels)))
     values, intervals = [], []
     for value in column.values:
         is_estimate = isinstance(value, Estimate)
@@ -129,7 +131,7 @@ def _cells(placer: Placer, column: _Column) -> list[n.Nodes]:
         values = [value.bare if isinstance(value, WithLevel) else value for value in values]
         level = level_text(levels.pop())
         if level not in _as_typed(header):
-            header += (n.Text(n.UNPLACED, f" ({level} confidence)"),)
+            header += (n.Text(n.UNPLACED, f" ({words().fill('confidence', level=level)})"),)
     return [header, *map(placer.nodes, values)]
 
 

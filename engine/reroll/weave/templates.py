@@ -28,13 +28,15 @@ from reroll.weave.claims import FalseClaim
 from reroll.weave.environment import CURRENT, Environment, public, sources_of
 from reroll.weave.fragments import Fragment
 from reroll.weave.hidden import chunks_in_comments, hidden_chunks
+from reroll.weave.language import in_language
 from reroll.weave.listings import switched_off
 from reroll.weave.placing import Figure, Placer, Ungrouped
 from reroll.weave.woven import Woven
 
 
 def weave(job: Job, values: Values) -> Woven:
-    with watching(values.provenance), collecting() as cautions:  # templates call the code too
+    # Templates call the code too.
+    with watching(values.provenance), collecting() as cautions, in_language(job.words):
         woven = _weave(job, values)
     warnings = (*woven.document.warnings, *cautions_as_warnings(job, values.cautions + cautions))
     return replace(woven, document=replace(woven.document, warnings=warnings))
@@ -125,7 +127,7 @@ class _Weaver:
             hint = "in a single document, end each problem's heading with {#prb-ID}"
             message = "a handout needs `statement` or `problems` in the config"
             raise ReportError(message, place, hint)
-        heading = n.Heading(place, (n.Text(place, "Problem Statement"),), level=1)
+        heading = n.Heading(place, (n.Text(place, self.job.words["problem_statement"]),), level=1)
         return heading, *self._unread(lambda: self.problem_statement().markdown, place)
 
     def problem_statement(self) -> Fragment:

@@ -6,7 +6,9 @@ from decimal import Decimal
 from typing import Any
 
 from reroll.stats.estimates import USUAL_LEVEL, Estimate
+from reroll.text.tex import tex_text
 from reroll.weave import numbers
+from reroll.weave.language import words
 from reroll.weave.numbers import NO_UNIT, Interval, Shown, Unit
 
 BOUND_FIGURES = 2
@@ -50,8 +52,11 @@ def with_level(bare: Shown, level: float) -> Shown:
     if level == USUAL_LEVEL:
         return bare
     share = level_text(level)
-    text = f"{bare} ({share} confidence)"
-    shown = WithLevel(text, rf"{bare.tex}\ ({share.tex}\text{{ confidence}})")
+    text = f"{bare} ({words().fill('confidence', level=share)})"
+    tex = share.tex.join(
+        rf"\text{{{tex_text(part)}}}" if part else "" for part in words().parts("confidence")[::2]
+    )
+    shown = WithLevel(text, rf"{bare.tex}\ ({tex})")
     shown.bare = bare
     shown.level = level
     return shown
@@ -71,7 +76,7 @@ def interval_to_figures(interval: Interval, count: int, unit: Unit) -> Shown:
     if interval.is_margin:
         return _margin_to_figures(interval, count, unit)
     if estimate.low is None and estimate.high is None:
-        return Shown(numbers.UNDEFINED)
+        return numbers.undefined()
     low, high = _ends(estimate)
     if estimate.covers is not None:
         exact = numbers.decimal(estimate.exact)
@@ -114,16 +119,16 @@ def _bound(estimate: Estimate, unit: Unit) -> Shown:
         bound = numbers.to_precision(end, BOUND_FIGURES - 1 - power, unit)
     value = numbers.write(estimate.value, None, replace(unit, is_scientific=False))
     word, sign = ("under", "<") if is_under else ("over", ">")
-    return Shown(f"{value}, {word} {bound}", rf"{value.tex}\ ({{{sign}}}\,{bound.tex})")
+    return Shown(f"{value}, {words()[word]} {bound}", rf"{value.tex}\ ({{{sign}}}\,{bound.tex})")
 
 
 def _plus_minus(estimate: Estimate, places: int | None, unit: Unit, is_fixed: bool = True) -> Shown:
     """`3.42 ± 0.05`; or `3.42 (+0.07, −0.05)`, if the two sides differ in the digits shown."""
     if estimate.value is None:
-        return Shown(numbers.UNDEFINED)
+        return numbers.undefined()
     if estimate.low is None and estimate.high is None:
         value = numbers.write(estimate, places, unit)
-        return _either_side(value, Shown(numbers.UNDEFINED))
+        return _either_side(value, numbers.undefined())
     centre = numbers.decimal(estimate.value).scaleb(unit.shift)
     low, high = (end.scaleb(unit.shift) for end in _ends(estimate))
     if places is None:

@@ -52,7 +52,7 @@ def attach(number: Shown, name: str) -> Shown:
     if isinstance(number, WithLevel):
         return with_level(attach(number.bare, name), number.level)
     unit = symbol(name)
-    if number == numbers.UNDEFINED or not unit:
+    if number == numbers.undefined() or not unit:
         return number
     if unit.startswith(UNSPACED) and not unit[1:2].isalpha():  # 30° and 5%/h, but 20 °C
         return Shown(f"{number}{unit}", f"{number.tex}{unit.tex}")
