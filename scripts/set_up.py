@@ -15,7 +15,7 @@ ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
 PYTHON = str(VENV / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python"))
 PACKAGE = ROOT / "engine" / "reroll"
-BUNDLE = PACKAGE / "resolve" / "mathjax.js"
+BUNDLES = (PACKAGE / "resolve/mathjax.js", PACKAGE / "resolve/csl/vendor/citeproc.js")
 REQUIREMENTS = ("requirements.txt", "requirements-dev.txt")
 PIP = (PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-deps")
 PANGO_LOADS = "import reroll.publish.weasy"
@@ -42,12 +42,13 @@ def set_up(requirements: str) -> None:
         ROOT / "pyproject.toml",
         *sorted(ROOT.glob("requirements*.txt")),
         *sorted(ROOT.glob("mathjax/*.*")),
+        *sorted(ROOT.glob("citeproc/*.*")),
     ]
     state = hashlib.sha256(
         os.fsencode(ROOT) + b"".join(path.read_bytes() for path in inputs)
     ).hexdigest()
     ready, stamp = VENV / f"ready-{state[:16]}", VENV / f"has-{requirements}"
-    is_sound = ready.exists() and BUNDLE.exists() and os.path.exists(PYTHON)
+    is_sound = ready.exists() and all(map(Path.exists, BUNDLES)) and os.path.exists(PYTHON)
     if is_sound and stamp.exists():
         return
     print("Setting up .venv; this takes a minute, once.", file=sys.stderr)

@@ -289,12 +289,14 @@ class CitedWork:
     key: str
     before: str = ""
     after: str = ""
+    hides_author: bool = False  # `[-@key]`
 
 
 @dataclass(frozen=True)
 class Citation(Node):
     works: tuple[CitedWork, ...]
     names_author: bool = False
+    typed: str = ""  # for `@key`, which is shown so if no work has that key
 
 
 @dataclass(frozen=True, kw_only=True)

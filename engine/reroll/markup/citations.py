@@ -1,4 +1,4 @@
-"""`[@key, p. 3]` and `@key`."""
+"""`[@key, p. 3]`, `[-@key]`, `@key` and `@key [p. 3]`."""
 
 import re
 
@@ -12,9 +12,9 @@ from reroll.markup.reader import Reader
 
 _KEY = r"@(\w+(?:[-:.+/]\w+)*)"
 _LABEL = re.compile(rf"@{references.NAME}")
-_ITEM = re.compile(rf"([^@;\[\]]*?)(?<![\w/])-?{_KEY}([^@;\[\]]*)")
+_ITEM = re.compile(rf"([^@;\[\]]*?)(?<![\w/])(-?){_KEY}([^@;\[\]]*)")
 _BRACKETED = re.compile(rf"\[{_ITEM.pattern}(?:;{_ITEM.pattern})*\](?![(\[{{])")
-_IN_TEXT = re.compile(rf"(?<![\w/]){_KEY}")
+_IN_TEXT = re.compile(rf"(?<![\w/]){_KEY}(?: \[([^@;\[\]^][^@;\[\]]*)\](?![(\[{{]))?")
 
 
 def plugin(md: MarkdownIt) -> None:
@@ -72,10 +72,12 @@ def _read_both_ways(reader: Reader, token: Token) -> n.Node:
 
 def _read(reader: Reader, token: Token) -> n.Citation:
     place = rules.place(token)
-    if token.content.startswith("@"):
-        return n.Citation(place, (n.CitedWork(token.content[1:]),), names_author=True)
+    if in_text := _IN_TEXT.fullmatch(token.content):
+        key, locator = in_text.groups()
+        work = n.CitedWork(key, after=reader.plain(f", {locator}") if locator else "")
+        return n.Citation(place, (work,), names_author=True, typed=reader.plain(token.content))
     works = tuple(
-        n.CitedWork(key, reader.plain(before.lstrip()), reader.plain(after))
-        for before, key, after in _ITEM.findall(token.content[1:-1])
+        n.CitedWork(key, reader.plain(before.lstrip()), reader.plain(after), bool(minus))
+        for before, minus, key, after in _ITEM.findall(token.content[1:-1])
     )
     return n.Citation(place, works)

@@ -83,10 +83,12 @@ def _entries(name: str, text: str) -> Iterator[tuple[Place, str, str]]:
         line += part.count("\n")
 
 
-def authors(entry: Any) -> str:
+def authors(entry: Any, known: Words) -> str:
     people = entry.persons.get("author") or entry.persons.get("editor") or []
     names = [words(" ".join(person.prelast_names + person.last_names)) for person in people]
-    return f"{names[0]} et al." if len(names) > 2 else " and ".join(names)
+    if len(names) > 2 or names[1:] == ["others"]:
+        return f"{names[0]} et al."
+    return f" {known['and']} ".join(names)
 
 
 def formatted(library: Any, key: str, place: Place) -> n.Nodes:
@@ -107,8 +109,23 @@ def formatted(library: Any, key: str, place: Place) -> n.Nodes:
             text = Style().format_entry(key, plain, BibliographyData()).text
         except (PybtexError, AttributeError, UnicodeError):
             continue
-        return _without_tex(_nodes(text, place))
+        return _with_et_al(_without_tex(_nodes(text, place)), entry)
     raise ReportError(f"the reference `{key}` cannot be formatted", hint="check its braces")
+
+
+def _with_et_al(nodes: n.Nodes, entry: Any) -> n.Nodes:
+    """pybtex prints BibTeX's "and others" as one more name."""
+    cut_lists = sum(str(people[-1]) == "others" for people in entry.persons.values() if people)
+    changed = []
+    for node in nodes:
+        if cut_lists and isinstance(node, n.Text):
+            text, count = re.subn(
+                r"(,?) and others(?:\.|(?=,))", r"\1 et al.", node.text, count=cut_lists
+            )
+            node = replace(node, text=text)
+            cut_lists -= count
+        changed.append(node)
+    return tuple(changed)
 
 
 def _fields(entry: Any) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""Number the works in the order in which they are first cited, and list them."""
+"""Set the citations and list the works: in a CSL style, or numbered as they are first cited."""
 
 import re
 from dataclasses import replace
@@ -12,8 +12,12 @@ from reroll.errors import Fault, Place, suggest
 from reroll.resolve import bibtex
 from reroll.resolve.labels import targets
 from reroll.source.job import Job
+from reroll.text.words import Words
 
-_OWN_HEADINGS = ("references", "bibliography", "works cited", "literature cited", "reference")
+_OWN_HEADINGS = (
+    "references", "bibliography", "works cited", "literature cited", "reference",
+    "literaturverzeichnis", "quellen", "bibliographie", "bibliografía", "bibliografia",
+)  # fmt: skip
 
 
 def tell_citations_from_references(document: n.Document, job: Job) -> n.Document:
@@ -54,15 +58,18 @@ def cite_works(document: n.Document, job: Job) -> n.Document:
             hint = suggest(key, entries) or "name a .bib file under `bibliography`"
             errors.append(Fault(f"no reference has the key `{key}`", place, hint))
 
-    def numbered(citation: n.Citation) -> n.Nodes:
+    for citation in find(n.Citation, document):
         for work in citation.works:
             count(work.key, citation.place)
-        return _in_brackets(citation, entries, numbers)
-
-    document = rewrite(document, n.Citation, numbered)
     for key in entries if "*" in uncited else uncited:
         count(key, job.place("nocite"))
     document = document.with_faults(errors, is_lenient=job.is_foreign).with_warnings(warnings)
+    if job.config.csl and numbers:
+        from reroll.resolve.csl.styled import in_style
+
+        document, works = in_style(document, job, entries, list(numbers))
+        return _with_list(document, works, job.words) if works else document
+    document = rewrite(document, n.Citation, lambda c: _in_brackets(c, entries, numbers, job.words))
     if not numbers:
         return document
     place = Place(job.source)
@@ -70,19 +77,20 @@ def cite_works(document: n.Document, job: Job) -> n.Document:
         n.Item(place, bibtex.formatted(entries, key, place), n.Attributes(f"ref-{number}"))
         for key, number in numbers.items()
     )
-    return _with_list(
-        document, n.ItemList(place, items, n.styled_as("references"), is_ordered=True)
-    )
+    works = n.ItemList(place, items, n.styled_as("references"), is_ordered=True)
+    return _with_list(document, works, job.words)
 
 
-def _in_brackets(citation: n.Citation, library: Any, numbers: dict[str, int]) -> n.Nodes:
+def _in_brackets(
+    citation: n.Citation, library: Any, numbers: dict[str, int], words: Words
+) -> n.Nodes:
     place = citation.place
     separator = "; " if any(work.after for work in citation.works) else ", "
     text = "["
     if citation.names_author and citation.works[0].key not in library:
-        return (n.Text(place, f"@{citation.works[0].key}"),)  # it may well be someone's handle
+        return (n.Text(place, citation.typed),)  # it may well be someone's handle
     if citation.names_author:
-        text = f"{bibtex.authors(library[citation.works[0].key])}\xa0["
+        text = f"{bibtex.authors(library[citation.works[0].key], words)}\xa0["
     nodes: list[n.Node] = []
     for work in citation.works:
         nodes.append(n.Text(place, text + work.before))
@@ -95,7 +103,7 @@ def _in_brackets(citation: n.Citation, library: Any, numbers: dict[str, int]) ->
     return *nodes, n.Text(place, text.removesuffix(separator) + "]")
 
 
-def _with_list(document: n.Document, works: n.ItemList) -> n.Document:
+def _with_list(document: n.Document, works: n.Node, words: Words) -> n.Document:
     """It goes in the div `#refs`, or else at the end of the body."""
 
     def filled(div: n.Div) -> n.Node:
@@ -104,8 +112,9 @@ def _with_list(document: n.Document, works: n.ItemList) -> n.Document:
     if (with_div := rewrite(document, n.Div, filled)) is not document:
         return with_div
     headings = list(find(n.Heading, *document.body))
-    if headings and plain_text(headings[-1]).lower() in _OWN_HEADINGS:
+    own_headings = (*_OWN_HEADINGS, words["references"].lower())
+    if headings and plain_text(headings[-1]).lower() in own_headings:
         return replace(document, body=(*document.body, works))
-    title = (n.Text(works.place, "References"),)
+    title = (n.Text(works.place, words["references"]),)
     heading = n.Heading(works.place, title, n.styled_as("unnumbered"), level=1)
     return replace(document, body=(*document.body, heading, works))

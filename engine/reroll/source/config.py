@@ -126,6 +126,7 @@ class Config:
     css: tuple[str, ...] = _key((), "Style sheets, applied after the theme's.")
     layout: str = _key("", "A Jinja HTML file to use in place of the theme's report.html.")
     bibliography: tuple[str, ...] = _key((), "BibTeX files for [@key] citations.")
+    csl: str = _key("", "The style of citations: `ieee`, `apa` or a .csl file.")
     header_includes: tuple[str, ...] = _key((), "LaTeX whose macro definitions apply throughout.")
     execute: dict[str, Any] = _mapping("Default options for every chunk.")
     attach: bool = _key(True, "Attach the sources to the PDF.")

@@ -9,7 +9,7 @@ from reroll.source.yaml_reader import Tree
 
 _CHANGE_THE_PAGE = """
     abstract_title after_body before_body biblio_style cap_location citation_location
-    classoption code_line_numbers code_overflow columns crossref csl documentclass
+    classoption code_line_numbers code_overflow columns crossref documentclass
     fig_cap_location filters fontfamily geometry highlight highlight_style include_after
     include_after_body include_before include_before_body indent institute linestretch
     mainfont margin margin_bottom margin_left margin_right margin_top mathfont monofont

@@ -20,6 +20,7 @@ from reroll.errors import (
 from reroll.source import chunks, dates, front_matter, metadata, notebook, settings, validation
 from reroll.source.authors import take_author_ids
 from reroll.source.byline import read_byline
+from reroll.source.citation_style import gather_style
 from reroll.source.config import Config
 from reroll.source.document import BODY, Document, DocumentReader
 from reroll.source.headers import read_headers
@@ -91,6 +92,11 @@ def _read_job(sources: Sources, source: str, request: Request) -> Job:
     author_ids = take_author_ids(tree)
     faults = _missing_keys(tree) if body is None else []
     faults += _missing_files(sources, source, tree)
+    if body is None:
+        faults += gather_style(sources, source, tree)
+    else:  # Pandoc may find a style where we cannot
+        unusable = gather_style(sources, source, tree)
+        warnings += [replace(f, message=f"{f.message}, so works are numbered") for f in unusable]
     expand_ranges(tree)
     may_head_problems = body is not None and not has_statements(tree.value)
     config = validation.validate(_without_marks(tree) if may_head_problems else tree, faults)

@@ -18,7 +18,7 @@ _SYNONYMS = {
 # Those of our keys that the options of an output format may set.
 _FORMAT_KEYS = (
     "toc", "number_sections", "paper", "fontsize", "header_includes", "execute", "bibliography",
-    "lof", "lot",
+    "lof", "lot", "csl",
 )  # fmt: skip
 # Where layers add to a list, rather than replace it.
 _GATHERED = ("bibliography", "header_includes", "include_in_header", "css")

@@ -7,12 +7,13 @@ from typing import Any
 from reroll import limits
 from reroll.paths import is_absolute
 from reroll.source import metadata, validation
+from reroll.source.citation_style import OWN_STYLES
 from reroll.source.sources import Sources, locate
 from reroll.source.yaml_reader import Tree, read_yaml
 from reroll.text.passage import Passage
 
 _IN_PROJECTS = (".qmd", ".ipynb")
-_PATH_KEYS = ("bibliography", "css", "logo", "data", "include_in_header")
+_PATH_KEYS = ("bibliography", "csl", "css", "logo", "data", "include_in_header")
 
 
 @dataclass
@@ -101,7 +102,8 @@ def _layer(sources: Sources, source: str, name: str) -> Tree:
     folder = posixpath.relpath("/" + posixpath.dirname(name), "/" + posixpath.dirname(source))
     for options in (tree.value, *metadata.nested(tree.value, "format").values()):
         for key, value in metadata.nested(options).items():
-            if validation.fold(key) in _PATH_KEYS:
+            is_own_style = key == "csl" and value in OWN_STYLES
+            if validation.fold(key) in _PATH_KEYS and not is_own_style:
                 options[key] = _moved(value, folder)
     return tree
 

@@ -23,7 +23,7 @@ def write(writer: "Writer", node: n.Float) -> str:
     """A figure's caption goes below it, and any other above."""
     caption = ""
     if node.lead:
-        caption = f"<span><b>{node.lead}</b> {writer.write(node.caption)}</span>"
+        caption = f"<span><b>{escape(node.lead)}</b> {writer.write(node.caption)}</span>"
     if node.kind == "fig":
         content = _side_by_side(writer, node) if node.columns else writer.write(node.children)
         if caption:

@@ -1,4 +1,4 @@
-"""Bundle MathJax while the package is built, so that neither git nor a user needs a copy."""
+"""Fetch MathJax and citeproc-js while the package is built, so that git needs no copy."""
 
 import subprocess
 from pathlib import Path
@@ -7,9 +7,10 @@ from typing import Any
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 BUNDLE = "engine/reroll/resolve/mathjax.js"
+CITEPROC = "engine/reroll/resolve/csl/vendor"
 
 
-class BundleMathJax(BuildHookInterface):  # type: ignore[type-arg]
+class BundleJavaScript(BuildHookInterface):  # type: ignore[type-arg]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if self.target_name != "wheel":
             return
@@ -21,4 +22,6 @@ class BundleMathJax(BuildHookInterface):  # type: ignore[type-arg]
             cwd=root / "mathjax",
             check=True,
         )
-        build_data["artifacts"].append(f"/{BUNDLE}")
+        command = "deno run --quiet --frozen --allow-read --allow-write copy.js".split()
+        subprocess.run([*command, str(root / CITEPROC)], cwd=root / "citeproc", check=True)
+        build_data["artifacts"] += [f"/{BUNDLE}", f"/{CITEPROC}/"]

@@ -1,0 +1,1 @@
+"""Citations and references in a CSL style, by citeproc-js."""
