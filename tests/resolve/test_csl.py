@@ -139,6 +139,7 @@ PARENT = '<link rel="independent-parent" href="http://example.org/styles/nature"
         ("gone.csl", "", "there is no file `gone.csl`"),
         ("https://example.org/apa", "", "`csl` names a web address"),
         ("s.csl", "<style>\n<citation>\n</style>", "s.csl:3: this style is not XML"),
+        ("s.csl", NOTES.replace('term="ibid"', 'macro="gone"'), "a macro `gone` that it lacks"),
         ("s.csl", "<html/>", "this is not a CSL style"),
         ("s.csl", NOTES[: NOTES.index("\n")] + f"<info>{PARENT}</info></style>", "nature.csl"),
     ],
@@ -156,7 +157,9 @@ def test_an_unusable_style_stops_a_config_and_warns_in_a_document(
 
 
 def test_a_style_that_fails_is_named_at_its_line(project):
-    project.write("s.csl", NOTES.replace('term="ibid"', 'macro="gone"'))
+    looping = NOTES.replace('term="ibid"', 'macro="loop"')
+    macro = '<macro name="loop"><text macro="loop"/></macro>'
+    project.write("s.csl", looping.replace("<citation>", f"{macro}<citation>"))
     file, line, message = fault(cited, project, "[@dice]", "csl: s.csl")
     assert (file, line) == ("doc.qmd", 3)
-    assert "gone" in message
+    assert message.startswith("the citation style fails")

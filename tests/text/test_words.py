@@ -23,7 +23,8 @@ TEMPLATE = r"""
 
     # Uno {#prb-one}
 
-    {{ roll | interval }}; ${{ roll | plus_minus }}$; {{ [1, 2] }}; {{ true }}; {{ none }}; @tbl-a; @eq-a
+    {{ roll | interval }}; ${{ roll | plus_minus }}$; {{ [1, 2] }}; {{ true }};
+    {{ none }}; @tbl-a; @eq-a
 
     {{ [{"x": roll}] | table(intervals=true) }}
 

@@ -68,6 +68,10 @@ def _check(name: str, data: bytes) -> None:
         line = error.position[0] if isinstance(error, ElementTree.ParseError) else None
         reason = str(error).partition(": line")[0]
         raise ReportError(f"this style is not XML: {reason}", Place(name, line), hint) from None
+    defined = {macro.get("name") for macro in style.iter(f"{_NAMESPACE}macro")}
+    for element in style.iterfind(".//*[@macro]"):
+        if (macro := element.get("macro")) not in defined:  # citeproc would print nothing for it
+            raise ReportError(f"this style uses a macro `{macro}` that it lacks", Place(name))
     if style.find(f"{_NAMESPACE}citation/{_NAMESPACE}layout") is not None:
         return
     parent = style.find(f".//{_NAMESPACE}link[@rel='independent-parent']")

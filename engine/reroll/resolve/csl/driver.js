@@ -37,8 +37,12 @@ function cite(json) {
     for (const [index, html] of changes) citations[index] = html;
     earlier.push([cluster.citationID, cluster.properties.noteIndex]);
   }
-  const [layout, entries] = engine.makeBibliography() || [{ entry_ids: [] }, []];
-  const ids = layout.entry_ids.map(([id]) => id);
+  // An empty entry then gives a message, so that the entries stay in step with their ids.
+  engine.opt.development_extensions.throw_on_empty = true;
+  const [layout, all] = engine.makeBibliography() || [{ entry_ids: [] }, []];
+  const isPrinted = (_, index) => !all[index].includes("[CSL STYLE ERROR");
+  const entries = all.filter(isPrinted);
+  const ids = layout.entry_ids.map(([id]) => id).filter(isPrinted);
   const linked = citations.map((html, index) => withLinks(html, clusters[index], engine));
   return JSON.stringify({ citations: linked, entries, ids, hangs: Boolean(layout.hangingindent) });
 }

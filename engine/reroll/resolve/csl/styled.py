@@ -41,6 +41,9 @@ def in_style(
             warnings.append(Fault("the style prints nothing for this citation", citation.place))
         nodes = RichText(html, citation.place, anchors).nodes
         finished.append(style.finished(citation, nodes, is_in_note))
+    for key, work in style.ids.items():
+        if anchors and work not in anchors:
+            warnings.append(Fault(f"the style prints no entry for `{key}`", job.place("csl")))
     in_order = iter(finished)
     document = close_up(rewrite(document, n.Citation, lambda _: next(in_order)))
     return document.with_warnings(warnings), _listed(formatted, anchors, Place(job.source))
