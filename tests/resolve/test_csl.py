@@ -102,6 +102,14 @@ def test_a_note_style_makes_footnotes_after_the_stop(project):
     assert shown.html.count('class="footnote"') == 3
 
 
+def test_an_entry_that_the_style_leaves_empty_is_named(project):
+    listed = '<bibliography><layout><text variable="page"/></layout></bibliography></style>'
+    project.write("pages.csl", NOTES.replace("</style>", listed))
+    shown = cited(project, "[@dice] [@ruin]", "csl: pages.csl")
+    assert '<p id="ref-1">1–20</p>' in shown.html
+    assert shown.warnings == [(3, "the style prints no entry for `dice`")]
+
+
 def test_others_are_et_al_without_a_style_too(project):
     shown = cited(project, "@crowd [p. 2] [-@dice]", "title: T")
     assert shown.text.startswith(

@@ -50,7 +50,7 @@ PLAIN_WRAPPERS = (
 
 _SKIPS = {"smallskip": 3, "medskip": 6, "bigskip": 12, "vfill": 12}
 _SKIPS |= {"smallbreak": 3, "medbreak": 6, "bigbreak": 12}
-_SPACES = {",": 0.17, ":": 0.22, ";": 0.28, "quad": 1, "qquad": 2, "hfill": 2, "enspace": 0.5}
+_SPACES = {",": 0.17, ":": 0.22, ";": 0.28, "quad": 1, "qquad": 2, "enspace": 0.5}
 # The theme decides these.
 LAYOUT_ONLY = (
     "noindent indent centering raggedright raggedleft maketitle tableofcontents usepackage "
@@ -86,6 +86,7 @@ CONSTANTS: dict[str, n.Node] = {
     **{name: n.Text(UNPLACED, name) for name in ("LaTeX", "TeX", *" $%#_{}&")},
     **{name: n.Text(UNPLACED, sign) for name, sign in _SIGNS.items()},
     "appendix": n.Span(UNPLACED, (), styled_as("appendices-start")),
+    "hfill": n.Span(UNPLACED, (), styled_as("hspace", "hfill", style="width:2em")),
     "par": PARAGRAPH_BREAK,
 }
 

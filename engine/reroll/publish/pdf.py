@@ -24,6 +24,7 @@ from reroll.publish.html import direction
 from reroll.publish.html.writer import Writer
 from reroll.publish.overflow import MARK, Overflow, find_overflows
 from reroll.publish.page import FONTS, font_faces, font_path, page, theme_css, users_css
+from reroll.publish.typesetting import extend_weasyprint
 from reroll.publish.weasy import weasyprint
 from reroll.source.job import Job
 from reroll.text.decoding import decode
@@ -59,6 +60,7 @@ class _Fetcher(weasyprint.URLFetcher):  # type: ignore[misc]
 
 
 def _new_theme() -> tuple[Any, Any, Any]:
+    extend_weasyprint()
     fonts, counters = (
         weasyprint.text.fonts.FontConfiguration(),
         weasyprint.css.counters.CounterStyle(),

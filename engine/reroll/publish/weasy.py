@@ -18,6 +18,8 @@ try:
         import weasyprint
         import weasyprint.css.counters
         import weasyprint.formatting_structure.boxes
+        import weasyprint.layout.block
+        import weasyprint.layout.preferred
         import weasyprint.text.fonts
 except OSError as error:
     raise ReportError(

@@ -9,6 +9,7 @@ from reroll.resolve.appendix_marks import start_appendices
 from reroll.resolve.citations import cite_works, tell_citations_from_references
 from reroll.resolve.code_blocks import dress_code_blocks
 from reroll.resolve.control import add_control
+from reroll.resolve.fills import push_right
 from reroll.resolve.float_lists import list_floats
 from reroll.resolve.labels import give_labels
 from reroll.resolve.landscape import turn_pages
@@ -38,6 +39,7 @@ PASSES: tuple[Pass, ...] = (
     check_answers,
     add_leads,
     link_references,
+    push_right,
     set_nomenclature,
     turn_pages,
     list_floats,

@@ -117,17 +117,34 @@ def _extend(line: list[_Run], run: _Run) -> None:
 
 
 def _wrapped(line: list[_Run], columns: int) -> list[list[_Run]]:
-    rows: list[list[_Run]] = [[]]
-    room = columns
+    text = "".join(run.text for run in line)
+    rows = []
+    start, room = 0, columns
+    while len(text) - start > room:
+        end = _end_of_row(text, start, room, columns - 2)
+        rows.append(_between(line, start, end))
+        start, room = end, columns - 2
+    return [*rows, _between(line, start, len(text))] if rows else [line]
+
+
+def _end_of_row(text: str, start: int, room: int, next_room: int) -> int:
+    """After a space; failing that, after punctuation; and only then within a word."""
+    limit = start + room
+    indent = len(text[start:limit]) - len(text[start:limit].lstrip())
+    for separators in (" ", " ,;([{=/", " ,;([{=/._-"):
+        end = 1 + max(text.rfind(sign, start + indent, limit) for sign in separators)
+        following = text[end : end + next_room + 1]
+        next_word_fits = len(following) <= next_room or any(s in following for s in separators)
+        if end and next_word_fits:
+            return end
+    return limit
+
+
+def _between(line: list[_Run], start: int, end: int) -> list[_Run]:
+    runs = []
+    position = 0
     for run in line:
-        start = 0
-        while len(run.text) - start > room:
-            space = run.text.rfind(" ", start + max(room - 25, 0), start + room)
-            end = space + 1 if space >= 0 else start + room
-            rows[-1].append(_Run(run.style, run.text[start:end]))
-            rows.append([])
-            start = end
-            room = columns - 2
-        rows[-1].append(_Run(run.style, run.text[start:]))
-        room -= len(run.text) - start
-    return rows
+        if text := run.text[max(start - position, 0) : max(end - position, 0)]:
+            runs.append(_Run(run.style, text))
+        position += len(run.text)
+    return runs

@@ -1,6 +1,7 @@
 // Runs after vendor/citeproc.js. processor.py calls `cite`, with JSON, and gets JSON back.
 CSL.debug = () => {};
-const LINKED = ["citation-number", "citation-label", "issued"];
+const ID = /<!--(.*?)-->/;
+const LINKED = ["citation-number", "citation-label", "issued", "year-suffix"];
 
 // CSL has no way to say BibTeX's "and others", so such a list is counted as one name longer.
 const setEtAl = CSL.NameOutput.prototype._setEtAlParameter;
@@ -16,7 +17,9 @@ function cite(json) {
   const { style, locales, lang, items, clusters, uncited } = JSON.parse(json);
   const system = {
     retrieveLocale: (name) => JSON.parse(JSON.stringify(locales[name] ?? locales[lang])),
-    retrieveItem: (id) => items[id],
+    retrieveItem: (id) => ({ ...items[id], system_id: id }),
+    // citeproc's own list of ids has those of empty entries too.
+    embedBibliographyEntry: (id) => (id in items ? `<!--${id}-->` : ""),
     // The year or the number in a citation is what links to the entry.
     variableWrapper({ context, variableNames, itemData }, before, text, after) {
       const isLink = context === "citation" && LINKED.includes(variableNames[0]);
@@ -37,12 +40,9 @@ function cite(json) {
     for (const [index, html] of changes) citations[index] = html;
     earlier.push([cluster.citationID, cluster.properties.noteIndex]);
   }
-  // An empty entry then gives a message, so that the entries stay in step with their ids.
-  engine.opt.development_extensions.throw_on_empty = true;
-  const [layout, all] = engine.makeBibliography() || [{ entry_ids: [] }, []];
-  const isPrinted = (_, index) => !all[index].includes("[CSL STYLE ERROR");
-  const entries = all.filter(isPrinted);
-  const ids = layout.entry_ids.map(([id]) => id).filter(isPrinted);
+  const [layout, all] = engine.makeBibliography() || [{}, []];
+  const entries = all.filter((html) => ID.test(html) && !html.includes("[CSL STYLE ERROR"));
+  const ids = entries.map((html) => html.match(ID)[1]);
   const linked = citations.map((html, index) => withLinks(html, clusters[index], engine));
   return JSON.stringify({ citations: linked, entries, ids, hangs: Boolean(layout.hangingindent) });
 }
