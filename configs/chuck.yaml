@@ -34,9 +34,11 @@ statement: |
 problems:
   - id: win
     points: 3
+    check: [win_probability]
     statement: How likely is the gambler to win a round?
   - id: edge
     points: 5
+    check: [expected_winnings]
     statement: Does the long run favour the house or the gambler, and by how much on the dollar?
   - id: fair
     points: 8
@@ -45,6 +47,7 @@ problems:
       to be fair?
   - id: average
     points: 10
+    check: [average_winnings]
     statement: |
       Simulate {{ rounds | plural("independent round") }} with the original payouts, staking a new
       dollar each time. What does the gambler win on average?

@@ -217,6 +217,7 @@ def test_each_student_gets_their_own_pdf_behind_their_marks(course):
     assert ada.pages[1:] == original.pages
     assert ada.bookmarks == original.bookmarks
     assert json.loads(ada.attachments[NAME])["cover"]["id"] == "001"
+    assert ada.reader.xmp_metadata.dc_title == original.reader.xmp_metadata.dc_title
     assert ada.alts == [r"\sigma^2", *original.alts]
     assert tags_on_the_first_page(ada) >= {"/TH", "/TD", "/Figure"}
     zoe = Pdf(back / "Zoë-O-Word-006.pdf")

@@ -38,7 +38,8 @@ def distinct_uploads(pdfs: Mapping[Upload, Contents]) -> list[Upload]:
 
 def marked_pdf(config: Config, order: Return) -> tuple[bytes, list[str]]:
     """The PDF, and warnings. Runs in a worker, which keeps its fonts and typesetter warm."""
-    from reroll.classes.tagging import with_front_tagged
+    from reroll.classes.pdf_update import Update, mend_metadata
+    from reroll.classes.tagging import tag_front
     from reroll.publish.marks_page import MarksPage, write_marks_page
 
     student, marks = order.student, order.marks
@@ -61,9 +62,12 @@ def marked_pdf(config: Config, order: Return) -> tuple[bytes, list[str]]:
     document.close()
     data = _with_steady_id(output.getvalue(), digest(b"".join([front, *files])))
     try:
-        data = with_front_tagged(data, front)
+        update = Update(data)
+        mend_metadata(update)
+        tag_front(update, front)
+        data = update.applied()
     except Exception:  # a student's tags may be anything, and pypdf raises all kinds
-        warnings.append("their PDF's tags cannot be read, so the page of marks has none")
+        warnings.append("their PDF's tags or metadata cannot be read, so the marks are not tagged")
     return data, warnings
 
 

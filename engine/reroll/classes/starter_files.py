@@ -79,10 +79,11 @@ def template(job: Job, questions: Questions) -> str:
 
 def simulation(job: Job, notes: Mapping[str, str]) -> str:
     """`notes` says, for each checked result, what kind of thing is wanted."""
-    opening = "What your report computes. A function takes `rng`, a param or a result by its name."
+    opening = "What your report computes.\n\n"
+    opening += "A function takes `rng`, a param or a result by its name."
     opening += "\nmean(sample) and proportion(hits) each give an Estimate.\n"
     if job.params:  # naming them here also counts as a use, without which a build fails
-        opening += "\n" + textwrap.fill(f"Your params: {', '.join(job.params)}.", 88) + "\n"
+        opening += "\n" + textwrap.fill(f"Your params: {', '.join(job.params)}.", 79) + "\n"
     parts = [f'"""{opening}"""\n\nfrom reroll import figure, mean, proportion, result']
     wanted: dict[str, list[str]] = {}
     for index, problem in enumerate(job.config.problems):
