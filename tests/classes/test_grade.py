@@ -316,6 +316,14 @@ def test_a_sites_file_name_says_whose_it_is(project, name, owners):
     assert Owners(students).of(name, None) == owners
 
 
+def test_a_moodle_groups_number_is_not_taken_for_a_students(project):
+    header = "Identifier,Full name,Email address,Grade,Last modified (grade)\n"
+    roster = project.write("roster.csv", header + "Participant 52,Sam Lee,s@example.org,,-\n")
+    owners = Owners(read_roster(roster))
+    assert owners.of("Participant_52_assignsubmission_file/a.pdf", None) == {"s@example.org"}
+    assert owners.of("Team B_52_assignsubmission_file/a.pdf", None) == set()
+
+
 def test_a_record_tells_namesakes_apart(project):
     owners = Owners(read_roster(project.write("roster.csv", ROSTER)))
     assert owners.of("leesam_77_88_hw.pdf", Contents("", id="1003")) == {"1003"}

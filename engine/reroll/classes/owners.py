@@ -73,8 +73,10 @@ class Owners:
     def _by_site(self, part: str) -> set[str] | None:
         """None if no site names a file or folder so."""
         if moodle := _MOODLE.fullmatch(part):
-            participant = self._identified(f"Participant {moodle['participant']}")
-            return _agreed(participant, self._named(moodle["name"]))
+            named = self._named(moodle["name"])
+            if not named and moodle["name"] != "Participant":
+                return set()  # after a group's name, the number is the group's
+            return _agreed(self._identified(f"Participant {moodle['participant']}"), named)
         if blackboard := _BLACKBOARD.fullmatch(part):
             pieces = blackboard["title_and_user"].split("_")  # either may hold an underscore
             found: set[str] = set()
