@@ -1,5 +1,7 @@
 // TeX in, SVG out. hatch_build.py bundles it with MathJax.
 import { mathjax } from "@mathjax/src/js/mathjax.js";
+import { STATE } from "@mathjax/src/js/core/MathItem.js";
+import { SerializedMmlVisitor } from "@mathjax/src/js/core/MmlTree/SerializedMmlVisitor.js";
 import { liteAdaptor } from "@mathjax/src/js/adaptors/liteAdaptor.js";
 import { RegisterHTMLHandler } from "@mathjax/src/js/handlers/html.js";
 import { TeX } from "@mathjax/src/js/input/tex.js";
@@ -127,4 +129,14 @@ globalThis.typeset = (definitions, tex, display, width) => {
     definitionsInForce = null;
     return JSON.stringify({ error: error.message });
   }
+};
+
+// For Word: the formula with every macro and package's command worked out.
+globalThis.mathml = (definitions, tex, display) => {
+  const tree = convert(definitions, tex, { display, end: STATE.CONVERT });
+  tree.walkTree((node) => {
+    node.attributes?.unset("data-latex");
+    node.attributes?.unset("data-latex-item");
+  });
+  return JSON.stringify(new SerializedMmlVisitor().visitTree(tree));
 };

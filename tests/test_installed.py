@@ -106,3 +106,28 @@ def test_each_hint_fits_the_system(project, platform, words):
     project.write("python/conda-meta/history", "")
     assert installed.pango_hint(computer) == "run: conda install -c conda-forge pango"
     assert "conda-forge r-knitr" in installed.r_hint(computer)
+
+
+@UNIX_PATHS
+@pytest.mark.parametrize(
+    ("platform", "program"),
+    [
+        ("linux", "opt/quarto/bin/tools/pandoc"),
+        ("linux", "usr/lib/rstudio/resources/app/bin/quarto/bin/tools/x86_64/pandoc"),
+        ("linux", "python/bin/pandoc"),
+        ("darwin", "Applications/RStudio.app/Contents/Resources/app/quarto/bin/tools/pandoc"),
+        ("win32", "programs/Quarto/bin/tools/pandoc.exe"),
+        ("win32", "programs/RStudio/resources/app/bin/quarto/bin/tools/pandoc.exe"),
+    ],
+)
+def test_pandoc_is_found_inside_what_brings_it(project, monkeypatch, platform, program):
+    monkeypatch.setattr("platform.machine", lambda: "AMD64")
+    computer = system(project, platform, program, PROGRAMFILES="programs")
+    assert installed.find_pandocs(computer) == [str(project.folder / program)]
+
+
+@UNIX_PATHS
+def test_the_pandoc_on_the_path_comes_before_that_of_the_quarto_there(project):
+    files = ("bin/quarto", "bin/pandoc", "bin/tools/pandoc")
+    found = installed.find_pandocs(system(project, "linux", *files, PATH="bin"))
+    assert found == [str(project.folder / name) for name in files[1:]]

@@ -47,6 +47,7 @@ jobs:
       - uses: r-lib/actions/setup-r@v2
         with:
           use-public-rspm: true
+      - uses: r-lib/actions/setup-pandoc@v2
       # Where R looks under --vanilla too.
       - run: install.packages(c("knitr", "rmarkdown"), lib = .Library)
         shell: Rscript {0}

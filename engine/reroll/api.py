@@ -28,14 +28,14 @@ def build(
     params: Mapping[str, Any] | None = None,
     overrides: Mapping[str, Any] | None = None,
     output: Source | None = None,
-    to: Literal["pdf", "html"] | None = None,
+    to: Literal["pdf", "html", "docx"] | None = None,
     cache: bool = True,
     profile: str | Sequence[str] = (),
     stored_outputs: bool = False,
 ) -> Path:
     """Build a report, and give its path. `overrides` replace keys of the config."""
-    if to not in ("pdf", "html", None):
-        raise UsageError(f"`to` is pdf or html, not {to}")
+    if to not in ("pdf", "html", "docx", None):
+        raise UsageError(f"`to` is pdf, html or docx, not {to}")
     request = _request(seed, params or {}, overrides or {})
     names = profile.split(",") if isinstance(profile, str) else profile
     profiles = tuple(dict.fromkeys(name.strip() for name in names))

@@ -1,9 +1,10 @@
-"""Where each system keeps Pango and R, and how to install them, and fonts, there.
+"""Where each system keeps Pango, R and Pandoc, and how to install them, and fonts, there.
 
 Set-up runs this file before any library is there, so it imports only Python's own.
 """
 
 import os
+import platform
 import re
 import shutil
 import sys
@@ -188,3 +189,47 @@ def r_hint(system: System) -> str:
     if system.platform in ("win32", "darwin"):
         return 'install R from cran.r-project.org, then knitr (in R: install.packages("knitr"))'
     return "install R with knitr (on Debian or Ubuntu: apt-get install r-cran-knitr)"
+
+
+def find_pandocs(system: System) -> list[str]:
+    """The one on the PATH first, then those that come with conda, Quarto and RStudio."""
+    name = "pandoc.exe" if system.platform == "win32" else "pandoc"
+    folders = [*system.folders("RSTUDIO_PANDOC"), system.python / "bin"]
+    folders.append(system.python / "Library/bin")
+    folders += [folder / "Pandoc" for folder in _windows_programs(system)]
+    # Quarto has a folder for each kind of processor, and on a Mac it brings both.
+    processor = "aarch64" if platform.machine().lower() in ("arm64", "aarch64") else "x86_64"
+    for programs in _quarto_programs(system):
+        folders += [programs / "tools" / processor, programs / "tools"]
+    found = [system.which("pandoc")]
+    found += [str(folder / name) for folder in folders if os.path.isfile(folder / name)]
+    return list(dict.fromkeys(os.path.abspath(program) for program in found if program))
+
+
+def _windows_programs(system: System) -> list[Path]:
+    own = system.folders("LOCALAPPDATA")
+    return [*system.folders("PROGRAMFILES"), *own, *(folder / "Programs" for folder in own)]
+
+
+def _quarto_programs(system: System) -> list[Path]:
+    """The `bin` folder of each Quarto that there may be: its own, and the one in RStudio."""
+    if system.platform == "win32":
+        inside = ("Quarto", "RStudio/resources/app/bin/quarto", "RStudio/bin/quarto")
+        homes = [folder / name for folder in _windows_programs(system) for name in inside]
+    elif system.platform == "darwin":
+        homes = [system.root / "Applications/quarto"]
+        homes.append(system.root / "Applications/RStudio.app/Contents/Resources/app/quarto")
+    else:
+        homes = [system.root / "opt/quarto"]
+        homes.append(system.root / "usr/lib/rstudio/resources/app/bin/quarto")
+        homes.append(system.root / "usr/lib/rstudio-server/bin/quarto")
+    on_path = system.which("quarto")
+    return ([Path(on_path).resolve().parent] if on_path else []) + [home / "bin" for home in homes]
+
+
+def pandoc_hint(system: System) -> str:
+    if system.is_conda:
+        return "run: conda install -c conda-forge pandoc"
+    commands = {"win32": "winget install JohnMacFarlane.Pandoc", "darwin": "brew install pandoc"}
+    command = commands.get(system.platform, "on Debian or Ubuntu: apt-get install pandoc")
+    return f"install it from pandoc.org ({command}), or install Quarto or RStudio, which bring it"

@@ -21,7 +21,7 @@ from reroll.weave.woven import Woven
 if TYPE_CHECKING:
     from reroll.compute.values import Values
 
-Format = Literal["pdf", "html"]
+Format = Literal["pdf", "html", "docx"]
 
 
 @dataclass(frozen=True)
@@ -110,6 +110,10 @@ def finish(job: Job, made: Draft, to: Format = "pdf") -> Report:
             from reroll.publish.web import web_page
 
             data, warnings = web_page(job, document), list[Fault]()
+        elif to == "docx":
+            from reroll.publish.word.report import write_word
+
+            data, warnings = write_word(job, document)
         else:
             from reroll.publish.pdf import write_pdf
 
@@ -145,7 +149,7 @@ def warm_up(job: Job, to: Format) -> Iterator[None]:
     """Step by step, what `finish` will need and can have before the draft is there."""
     from reroll.resolve.formulas import typeset_ahead
 
-    if to == "pdf":
+    if to != "html":  # Word's figures are drawn as the PDF's are
         from reroll.publish.pdf import theme
 
         yield

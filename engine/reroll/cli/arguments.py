@@ -137,7 +137,7 @@ OPTIONS = (
             help="change a key of the config"),
     _option("build watch", "-o", "--output", metavar="PATH", help="the file or folder/ to write"),
     _option("batch grade", "-o", "--output", metavar="DIR", type=Path, help="the folder to write"),
-    _option("build watch", "--to", choices=("pdf", "html"), help="what to write"),
+    _option("build watch", "--to", choices=("pdf", "html", "docx"), help="what to write"),
     _option("build watch preview", "--edition", choices=("report", "handout"),
             default="report", help="a handout has the questions and no answers"),
     _option("batch", "--edition", choices=("report", "handout", "starter"), default="report",

@@ -3,9 +3,7 @@
 import posixpath
 import re
 import traceback
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from decimal import Decimal
+from dataclasses import replace
 from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -17,17 +15,15 @@ from markupsafe import Markup
 from reroll.document import nodes as n
 from reroll.document.image import Image
 from reroll.document.plain import plain_text
-from reroll.document.tree import find, repeatable, rewrite_all
 from reroll.errors import Place, ReportError
+from reroll.publish import front
 from reroll.publish.html.writer import Writer
 from reroll.publish.page_rules import page_rules
 from reroll.resolve import pictures
-from reroll.source.dates import printed_date
 from reroll.source.job import Job
 from reroll.source.scalars import resolve
 from reroll.source.sources import locate
 from reroll.text.decoding import decode
-from reroll.text.points import format_points, round_points
 
 THEME = Path(__file__).with_name("theme")
 SERVED = "/by-content/"  # how the address of an image or a font starts in the preview
@@ -60,17 +56,6 @@ def font_faces(addresses: dict[str, str]) -> str:
 
 def theme_css(*names: str) -> str:
     return "\n".join((THEME / f"{name}.css").read_text(encoding="utf-8") for name in names)
-
-
-@dataclass(frozen=True)
-class Score:
-    number: int
-    title: Markup
-    anchor: str | None
-    points: str
-    mark: str
-    comment: str
-    unanswered: bool
 
 
 @lru_cache(maxsize=4)
@@ -116,96 +101,34 @@ def page(job: Job, document: n.Document, writer: Writer, styles: str = "") -> st
 
 def _names(job: Job, document: n.Document, writer: Writer) -> dict[str, Any]:
     """What a layout sees. docs/theme.md lists them."""
-    config = job.config
-    if document.authors:
-        config = replace(config, author=tuple(map(_name, document.authors)))
+    config = replace(job.config, author=front.author_names(job, document))
+    logo = front.logo(job)
     authors = [Markup(writer.write((author,))) for author in document.authors]
     parts = {name: Markup(writer.write(getattr(document, name))) for name in _PARTS}
-    points = [problem.points for problem in config.problems if problem.points is not None]
-    is_marked = config.marks and all(p.id in config.marks for p in config.problems if p.points)
     return {
         "config": config,
         "words": job.words,
         **parts,
-        "plain_title": plain_text(*document.title) or job.name,
+        "plain_title": front.plain_title(job, document),
         "plain_subtitle": plain_text(*document.subtitle),
         "authors": authors or config.author,
         "author_ids": job.author_ids or ("",) * len(config.author),
         "control": [Markup(writer.write((mark,))) for mark in document.control],
         "params": resolve(dict(job.params)),
         "date": Markup(writer.write(document.date)) if document.date else job.date,
-        "due": _due(job),
-        "logo": _logo(job),
-        "contents": _contents(job, document, writer),
-        "scores": _scores(job, document, writer) if points else [],
-        "total_points": _total(points),
-        "total_mark": _total(config.marks.values()) if is_marked else "",
+        "due": front.due(job),
+        "logo": logo.image.url if logo and logo.image else "",
+        "crowded": front.is_crowded(job, document),
+        "contents": [_written(entry, writer) for entry in front.contents(job, document)],
+        "scores": [_written(score, writer) for score in front.scores(job, document)],
+        "total_points": front.total_points(job),
+        "total_mark": front.total_mark(job),
         "draft": job.request.draft,
     }
 
 
-def _name(author: n.Node) -> str:
-    def without_id(span: n.Span) -> n.Node | n.Nodes:
-        return () if "author-id" in span.attributes.classes else span
-
-    return plain_text(*rewrite_all((author,), n.Span, without_id))
-
-
-def _due(job: Job) -> str:
-    if job.request.edition != "handout":
-        return ""
-    return printed_date(job.config.due, None, str(job.metadata.get("date_format", "")), job.words)
-
-
-def _logo(job: Job) -> str:
-    if not job.config.logo:
-        return ""
-    logo = pictures.load(job, job.config.logo, Place(job.source))
-    pictures.check(logo, job.config.logo, job.place("logo"))
-    return logo.url
-
-
-def _contents(job: Job, document: n.Document, writer: Writer) -> list[dict[str, Any]]:
-    if not job.config.toc or job.request.edition != "report":
-        return []
-    return [
-        {
-            "level": heading.level,
-            "anchor": heading.attributes.id,
-            "number": heading.lead,
-            "title": _entry(heading, writer),
-        }
-        for heading in find(n.Heading, document)
-        if heading.level <= 2 and "unlisted" not in heading.attributes.classes
-    ]
-
-
-def _scores(job: Job, document: n.Document, writer: Writer) -> list[Score]:
-    config = job.config
-    targets = {target.attributes.id: target for target in find(n.Target, document)}
-    scores = []
-    for number, problem in enumerate(config.problems, start=1):
-        target = targets.get(f"prb-{problem.id}")
-        score = Score(
-            number=number,
-            title=_entry(target, writer) if isinstance(target, n.Heading) else Markup(),
-            anchor=target.attributes.id if target else None,
-            points=format_points(problem.points),
-            mark=format_points(config.marks.get(problem.id)),
-            comment=config.comments.get(problem.id, ""),
-            unanswered=job.request.edition == "report" and problem.id not in document.answered,
-        )
-        scores.append(score)
-    return scores
-
-
-def _entry(heading: n.Heading, writer: Writer) -> Markup:
-    return Markup(writer.write(repeatable(heading.children)))
-
-
-def _total(points: Iterable[Decimal]) -> str:
-    """The sum of the numbers as they are printed, so that a reader can check it."""
-    return format_points(sum(map(round_points, points), Decimal(0)))
+def _written(row: front.Entry | front.Score, writer: Writer) -> dict[str, Any]:
+    return vars(row) | {"title": Markup(writer.write(row.title))}
 
 
 def users_css(job: Job) -> str:

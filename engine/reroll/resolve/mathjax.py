@@ -27,19 +27,26 @@ _RULE = re.compile(r'class="mjx-(?:solid|dashed|dotted)"')
 
 
 def engine() -> Any:
-    return _engine(threading.get_ident())  # QuickJS is bound to the thread that started it
+    """The `typeset` function of mathjax/typeset.js."""
+    return _engine(threading.get_ident()).get("typeset")
 
 
 @cache
 def _engine(thread: int) -> Any:
-    """The `typeset` function of mathjax/typeset.js."""
+    """QuickJS is bound to the thread that started it."""
     import quickjs  # not needed at all if every formula is in the cache
 
     context = quickjs.Context()
     context.set_max_stack_size(4 * 2**20)
     context.set_time_limit(SECONDS)
     context.eval(Path(__file__).with_name("mathjax.js").read_text(encoding="utf-8"))
-    return context.get("typeset")
+    return context
+
+
+def as_mathml(tex: str, display: bool, definitions: tuple[str, ...]) -> str:
+    """Of a formula that `typeset` has accepted."""
+    convert = _engine(threading.get_ident()).get("mathml")
+    return str(json.loads(convert(json.dumps(definitions), tex, display)))
 
 
 @lru_cache(maxsize=4096)

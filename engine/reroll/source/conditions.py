@@ -41,7 +41,12 @@ def is_about_format(classes: Collection[str], values: Mapping[str, str]) -> bool
 def _is_always_hidden(classes: Collection[str], values: Mapping[str, str]) -> bool:
     if "hidden" in classes or "d-none" in classes or "hidden" in values:
         return True
-    return bool(_UNSEEN.search(values.get("style", "")))
+    return is_unseen(values.get("style", ""))
+
+
+def is_unseen(style: str) -> bool:
+    """Whether CSS declarations hide what they apply to."""
+    return bool(_UNSEEN.search(style))
 
 
 def _all_hold(job: Job, values: Mapping[str, str]) -> bool:
@@ -61,6 +66,8 @@ def _any_holds(job: Job, subject: str, typed: str) -> bool:
         return any(name in job.profiles for name in names)
     if subject == "meta":
         return any(resolve(look_up(job.metadata, name)) is True for name in names)
+    if job.request.for_word:
+        return "docx" in names
     if format_name(job.metadata).endswith("typst"):
         return "typst" in names
     return "pdf" in names or "latex" in names  # our web page stands for the PDF too

@@ -39,6 +39,7 @@ class Request:
     profiles: tuple[str, ...] = ()  # Quarto's
     stored_outputs: bool = False  # a notebook's, in place of running it
     is_published: bool = False  # it is from a record that names its seed, so that is no secret
+    for_word: bool = False  # which has nothing attached, and may show other content
 
 
 @dataclass(frozen=True)
@@ -146,6 +147,8 @@ class Job:
             words.append("--draft")
         if not request.evaluate:
             words.append("--no-eval")
+        if request.for_word:
+            words += ["--to", "docx"]
         return command_line(words)
 
     def output(self, suffix: str) -> Path:

@@ -34,7 +34,7 @@ def appendices(job: Job, values: Values, hidden: Collection[int]) -> n.Nodes:
 
 def _attachment_note(job: Job, place: Place) -> n.Nodes:
     """Whoever hands the PDF on should know what goes with it."""
-    if not job.config.attach:
+    if not job.config.attach or job.request.for_word:
         return ()
     words = n.Text(place, job.words["sources_attached"])
     return (n.Paragraph(place, (words,), n.styled_as("attachment-note")),)

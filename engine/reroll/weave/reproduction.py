@@ -35,6 +35,8 @@ def reproduction(job: Job, values: Values, place: Place) -> n.Nodes:
 
 
 def _what_is_attached(job: Job, place: Place) -> n.Nodes:
+    if job.request.for_word:
+        return ()
     word = "build_attached" if job.request.stored_outputs else "results_attached"
     if job.config.attach:
         word = f"sources_and_{word}"
@@ -64,7 +66,8 @@ def _versions(job: Job, values: Values) -> dict[str, str]:
     if job.simulation or (ran_python and _runs_code(job)):
         versions["Python"] = ours["Python"]
     versions["reroll"] = ours["reroll"]
-    return versions | libraries_used(job, values) | {"WeasyPrint": ours["WeasyPrint"]}
+    versions |= libraries_used(job, values)
+    return versions if job.request.for_word else versions | {"WeasyPrint": ours["WeasyPrint"]}
 
 
 def _runs_code(job: Job) -> bool:

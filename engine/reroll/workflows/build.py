@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -30,6 +31,7 @@ def build_report(
 ) -> tuple[Path, Sequence[Fault]]:
     """Build and write a report. Gives its path, and any warnings."""
     path = find_source(source)
+    request = for_format(request, to)
     with Worker(*DRAFTING) as worker, store.using(cache):
         from reroll.source.load import load_job  # slow to import, so the worker starts first
 
@@ -50,7 +52,20 @@ def draft_on(pool: Pool, cache: Path | None, job: Job) -> "Draft":
 
 def output_format(output: str | None, to: "Format | None") -> "Format":
     """What was asked for, or else what the output's name implies."""
-    return to or ("html" if (output or "").lower().endswith((".html", ".htm")) else "pdf")
+    name = (output or "").lower()
+    if not to and name.endswith(".docx"):
+        return "docx"
+    return to or ("html" if name.endswith((".html", ".htm")) else "pdf")
+
+
+def for_format(request: Request, to: "Format") -> Request:
+    """A Word file needs Pandoc, and its lack is told before any code has run."""
+    if to != "docx":
+        return request
+    from reroll.publish.word.pandoc import find_pandoc
+
+    find_pandoc()
+    return replace(request, for_word=True)
 
 
 def destination(job: Job, output: str | None, to: "Format") -> Path:

@@ -13,7 +13,7 @@ from reroll.errors import Fault, ReportError
 from reroll.pipeline import Format
 from reroll.processes.files import HeldOpen, write_whole
 from reroll.source.job import Request
-from reroll.workflows.build import destination
+from reroll.workflows.build import destination, for_format
 from reroll.workflows.session import Session
 
 RETRY_SECONDS = 0.3
@@ -30,7 +30,7 @@ def watch(
     source: Path, request: Request, output: str | None, to: Format, cache: Path | None = None
 ) -> Iterator[Rebuilt | ReportError]:
     """The outcome of each build, for ever."""
-    with closing(Session(source, request, cache)) as session:
+    with closing(Session(source, for_format(request, to), cache)) as session:
         while True:
             try:
                 write = _build(session, output, to)

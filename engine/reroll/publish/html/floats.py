@@ -44,17 +44,21 @@ def write_columns(writer: "Writer", node: n.Columns) -> str:
     return writer.tag("div", _side_by_side(writer, node), _panel(node)) + "\n"
 
 
-def _side_by_side(writer: "Writer", panel: n.Float | n.Columns) -> str:
+def in_columns(panel: n.Float | n.Columns) -> list[n.Nodes]:
     """A block to a column. A heading or a listing shares the column of what follows it."""
-    room = (listings.COLUMNS - writer.inset) // panel.columns - 4
-    inner = replace(writer, inset=listings.COLUMNS - room)
     columns: list[n.Nodes] = [()]
     for block in panel.children:
         columns[-1] += (block,)
         if not isinstance(block, n.Heading) and not listings.is_code(block):
             columns.append(())
+    return [column for column in columns if column]
+
+
+def _side_by_side(writer: "Writer", panel: n.Float | n.Columns) -> str:
+    room = (listings.COLUMNS - writer.inset) // panel.columns - 4
+    inner = replace(writer, inset=listings.COLUMNS - room)
     html = ""
-    for column in filter(None, columns):
+    for column in in_columns(panel):
         is_one_figure = (
             len(column) == 1 and isinstance(column[0], n.Float) and column[0].kind == "fig"
         )

@@ -36,11 +36,11 @@ class _Run:
 
 def warm_up() -> None:
     """Pygments compiles its patterns for a language when it first meets it."""
-    _highlighted("pass", "python")
+    highlighted("pass", "python")
 
 
 def is_code(node: n.Node) -> bool:
-    return isinstance(node, n.CodeBlock) and _language(node) not in _PLAIN
+    return isinstance(node, n.CodeBlock) and language_of(node) not in _PLAIN
 
 
 def write(writer: "Writer", block: n.CodeBlock) -> str:
@@ -49,7 +49,7 @@ def write(writer: "Writer", block: n.CodeBlock) -> str:
     columns = _columns(block, text, room)
     is_numbered = is_code(block)
     rows = []
-    for number, line in enumerate(_highlighted(text, _language(block)), start=1):
+    for number, line in enumerate(highlighted(text, language_of(block)), start=1):
         for index, runs in enumerate(_wrapped(line, columns)):
             content = _gutter(number, index > 0, is_numbered) + "".join(map(_run, runs))
             # One block to a row, which lays out far faster than one long block.
@@ -66,7 +66,7 @@ def write(writer: "Writer", block: n.CodeBlock) -> str:
     return writer.tag("div", "".join(rows), attributes, data_place=writer.mark(block)) + "\n"
 
 
-def _language(block: n.CodeBlock) -> str:
+def language_of(block: n.CodeBlock) -> str:
     return next(iter(block.attributes.classes), "output")
 
 
@@ -91,7 +91,7 @@ def _run(run: _Run) -> str:
 
 
 @lru_cache(maxsize=32)  # a batch lists the same code for every student
-def _highlighted(text: str, language: str) -> list[list[_Run]]:
+def highlighted(text: str, language: str) -> list[list[_Run]]:
     try:
         lexer = get_lexer_by_name(language.lower(), stripnl=False, ensurenl=False)
     except ClassNotFound:

@@ -33,7 +33,7 @@ class _Column:
 
 def write(writer: "Writer", table: n.Table, caption: str = "") -> str:
     rows = [cells_of(row) for row in table.children]
-    grid = _grid(table, rows)
+    grid = grid_of(table, rows)
     columns = []
     for index, cells in enumerate(zip(*grid, strict=True)):
         align = table.aligns[index] if index < len(table.aligns) else ""
@@ -61,7 +61,7 @@ def text_of(cell: n.Cell | None) -> str:
     return plain_text(cell, with_math=False) if cell else ""
 
 
-def _grid(table: n.Table, rows: list[list[n.Cell]]) -> list[list[n.Cell | None]]:
+def grid_of(table: n.Table, rows: list[list[n.Cell]]) -> list[list[n.Cell | None]]:
     """Rows of one length. A cell is None where the one on its left spans it."""
     grid: list[list[n.Cell | None]] = []
     for row in rows:
@@ -72,9 +72,13 @@ def _grid(table: n.Table, rows: list[list[n.Cell]]) -> list[list[n.Cell | None]]
     return [row + [n.Cell(table.place)] * (width - len(row)) for row in grid]
 
 
+def are_numbers(texts: list[str]) -> bool:
+    return any(texts) and all(_NUMERIC.fullmatch(text) for text in texts)
+
+
 def _column(writer: "Writer", cells: list[n.Cell | None], align: str) -> _Column:
     header, *body = map(text_of, cells)
-    is_numeric = any(body) and all(_NUMERIC.fullmatch(text) for text in body)
+    is_numeric = are_numbers(body)
     words = header.split() + (body if is_numeric else " ".join(body).split())
     longest = max(map(len, words), default=0)
     classes = [align or ("right" if is_numeric else "left")]
@@ -82,17 +86,17 @@ def _column(writer: "Writer", cells: list[n.Cell | None], align: str) -> _Column
         classes.append("nowrap")
     if longest > LONG_WORD:
         classes.append("anywhere")
-    pads = _pads(body) if is_numeric and "right" in classes else [0.0] * len(body)
+    pads = decimal_pads(body) if is_numeric and "right" in classes else [0.0] * len(body)
     written = [_cell(writer, "th", cells[0], classes, 0)]
     for cell, pad in zip(cells[1:], pads, strict=True):
-        shown = _with_minus(cell) if cell and is_numeric else cell
+        shown = with_minus(cell) if cell and is_numeric else cell
         written.append(_cell(writer, "td", shown, classes, pad))
     letters = longest if is_numeric else min(longest, LONG_WORD)
     formulas = [math.formula.width for math in find(n.Math, *filter(None, cells)) if math.formula]
     return _Column(written, max([LETTER * letters, *formulas]) + PADDING)
 
 
-def _with_minus(cell: n.Cell) -> n.Cell:
+def with_minus(cell: n.Cell) -> n.Cell:
     """A hyphen typed before a number is a minus sign."""
     first = next(iter(cell.children), None)
     if not isinstance(first, n.Text) or not first.text.startswith("-"):
@@ -116,7 +120,7 @@ def _cell(writer: "Writer", tag: str, cell: n.Cell | None, classes: list[str], p
     )
 
 
-def _pads(numbers: list[str]) -> list[float]:
+def decimal_pads(numbers: list[str]) -> list[float]:
     """The ems to put after each number, so that their decimal points line up."""
     tails = [_tail(number) for number in numbers]
     longest = max((tail for tail in tails if tail is not None), default=0)

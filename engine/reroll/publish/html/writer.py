@@ -119,7 +119,7 @@ class Writer:
             case n.Span() | n.Anchor():
                 return self._parent("span", node)
             case n.Link():
-                return self._parent("a", node, href=_safe_address(node.address))
+                return self._parent("a", node, href=safe_address(node.address))
             case n.LineBreak():
                 return "<br>"
             case n.Footnote():
@@ -230,7 +230,7 @@ def _escaped(words: str) -> str:
     return escape(words, quote=False).replace('"', "&quot;")
 
 
-def _safe_address(address: str) -> str:
+def safe_address(address: str) -> str:
     if address.startswith("#"):
         return address
     if re.match(r"\s*(javascript|vbscript|data):", address, re.IGNORECASE):

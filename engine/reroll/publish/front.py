@@ -1,0 +1,124 @@
+"""What the cover, the contents and the score table say, whichever writer sets them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from decimal import Decimal
+
+from reroll.document import nodes as n
+from reroll.document.plain import plain_text
+from reroll.document.tree import find, repeatable, rewrite_all
+from reroll.errors import Place
+from reroll.resolve import pictures
+from reroll.source.dates import printed_date
+from reroll.source.job import Job
+from reroll.text.points import format_points, round_points
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A line of the contents."""
+
+    level: int
+    anchor: str
+    number: str
+    title: n.Nodes
+
+
+@dataclass(frozen=True)
+class Score:
+    number: int
+    title: n.Nodes
+    anchor: str | None
+    points: str
+    mark: str
+    comment: str
+    unanswered: bool
+
+
+def plain_title(job: Job, document: n.Document) -> str:
+    return plain_text(*document.title) or job.name
+
+
+def author_names(job: Job, document: n.Document) -> tuple[str, ...]:
+    """As plain text, and without their IDs."""
+
+    def without_id(span: n.Span) -> n.Node | n.Nodes:
+        return () if "author-id" in span.attributes.classes else span
+
+    names = (plain_text(*rewrite_all((author,), n.Span, without_id)) for author in document.authors)
+    return tuple(names) or job.config.author
+
+
+def is_crowded(job: Job, document: n.Document) -> bool:
+    """Whether the roomy cover would need two pages."""
+    config, title = job.config, plain_title(job, document)
+    # Roughly the height in points of the parts that vary.
+    height = len(title) + len(plain_text(*document.subtitle)) / 3
+    height += 24 * len(author_names(job, document)) + 40 * (float(config.fontsize) - 11)
+    if config.logo:
+        height += 78
+    if document.control:
+        height += 60 + len(config.document.classification) / 3
+    return height > 190 or len(title) > 110
+
+
+def due(job: Job) -> str:
+    if job.request.edition != "handout":
+        return ""
+    return printed_date(job.config.due, None, str(job.metadata.get("date_format", "")), job.words)
+
+
+def logo(job: Job) -> n.Picture | None:
+    if not job.config.logo:
+        return None
+    image = pictures.load(job, job.config.logo, Place(job.source))
+    ratio = pictures.check(image, job.config.logo, job.place("logo"))
+    return n.Picture(job.place("logo"), name=job.words["logo"], image=image, ratio=ratio)
+
+
+def contents(job: Job, document: n.Document) -> list[Entry]:
+    if not job.config.toc or job.request.edition != "report":
+        return []
+    return [
+        Entry(heading.level, heading.attributes.id, heading.lead, repeatable(heading.children))
+        for heading in find(n.Heading, document)
+        if heading.level <= 2 and "unlisted" not in heading.attributes.classes
+    ]
+
+
+def scores(job: Job, document: n.Document) -> list[Score]:
+    """None, unless some problem is worth points."""
+    config = job.config
+    if all(problem.points is None for problem in config.problems):
+        return []
+    targets = {target.attributes.id: target for target in find(n.Target, document)}
+    found = []
+    for number, problem in enumerate(config.problems, start=1):
+        target = targets.get(f"prb-{problem.id}")
+        score = Score(
+            number=number,
+            title=repeatable(target.children) if isinstance(target, n.Heading) else (),
+            anchor=target.attributes.id if target else None,
+            points=format_points(problem.points),
+            mark=format_points(config.marks.get(problem.id)),
+            comment=config.comments.get(problem.id, ""),
+            unanswered=job.request.edition == "report" and problem.id not in document.answered,
+        )
+        found.append(score)
+    return found
+
+
+def total_points(job: Job) -> str:
+    return _total(each.points for each in job.config.problems if each.points is not None)
+
+
+def total_mark(job: Job) -> str:
+    """Empty until every problem is marked."""
+    config = job.config
+    is_marked = config.marks and all(p.id in config.marks for p in config.problems if p.points)
+    return _total(config.marks.values()) if is_marked else ""
+
+
+def _total(points: Iterable[Decimal]) -> str:
+    """The sum of the numbers as they are printed, so that a reader can check it."""
+    return format_points(sum(map(round_points, points), Decimal(0)))
