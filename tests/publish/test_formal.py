@@ -152,3 +152,17 @@ def test_a_documents_own_keys_of_like_names_still_build(project):
     assert [fault.message for fault in made.warnings] == [
         "these would change the page, and are ignored: `document`"
     ]
+
+
+def test_a_step_of_several_blocks_is_tagged_as_a_label_and_a_body(project):
+    pdf = project.pdf("::: {#alg-a}\n1. Loop:\n\n   More.\n\n   a. draw;\n   b. count.\n:::\n")
+
+    def items(element):
+        kids = [kid.get_object() for kid in element.get("/K", [])]
+        kids = [kid for kid in kids if isinstance(kid, dict)]
+        if element.get("/S") == "/LI":
+            yield [kid["/S"] for kid in kids]
+        for kid in kids:
+            yield from items(kid)
+
+    assert list(items(pdf.reader.root_object["/StructTreeRoot"])) == [["/Lbl", "/LBody"]] * 3

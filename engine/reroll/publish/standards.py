@@ -10,6 +10,7 @@ from reroll.publish.page import THEME
 def conform(pdf: pydyf.PDF) -> None:
     _declare_accessible(pdf)
     _tag_links(pdf)
+    _tag_item_bodies(pdf)
     for stream in pdf.objects:
         if isinstance(stream, pydyf.Stream):
             stream.extra.pop("Interpolate", None)  # PDF/A forbids asking for smoothed images
@@ -35,3 +36,25 @@ def _tag_links(pdf: pydyf.PDF) -> None:
             link.update(K=pydyf.Array([owner["K"][0]]), Pg=owner["Pg"])
             pdf.add_object(link)
             owner["K"][0] = owners[index] = link.reference
+
+
+def _tag_item_bodies(pdf: pydyf.PDF) -> None:
+    """A list's item may hold only its label and its body, so its paragraphs go in a body."""
+    elements = [each for each in pdf.objects if isinstance(each, pydyf.Dictionary)]
+    for item in (each for each in elements if each.get("S") == "/LI"):
+        kids = [_follow(pdf, reference) for reference in item["K"]]
+        if all(kid.get("S") in ("/Lbl", "/LBody") for kid in kids):
+            continue
+        labels = [kid.reference for kid in kids if kid.get("S") == "/Lbl"]
+        body = pydyf.Dictionary({"Type": "/StructElem", "S": "/LBody", "P": item.reference})
+        body.update(K=pydyf.Array(), Pg=item["Pg"])
+        pdf.add_object(body)
+        for kid in kids:
+            if kid.reference in labels:
+                continue
+            body["K"].append(kid.reference)
+            if "P" in kid:
+                kid["P"] = body.reference
+            if kid.get("S") == "/LBody":
+                kid["S"] = "/NonStruct"
+        item["K"] = pydyf.Array([*labels, body.reference])
