@@ -13,6 +13,7 @@ _LANDSCAPE = {
     "letter": "size: letter landscape; margin: 1in 1in 0.95in",
     "a4": "size: A4 landscape; margin: 21.6mm 34.2mm 22mm",
 }
+_LONG_MARK = 50  # characters; a longer one is set smaller, to stay clear of the paper's edge
 
 
 def page_rules(job: Job, document: n.Document) -> str:
@@ -23,8 +24,10 @@ def page_rules(job: Job, document: n.Document) -> str:
     right = [mark for mark in marks if mark not in left]
     for corner, shown in (("bottom-left", left), ("bottom-right", right)):
         if shown:
-            content = _css_string(" · ".join(map(plain_text, shown)))
-            style = f"content: {content}; width: 38%; overflow-wrap: anywhere"
+            text = " · ".join(map(plain_text, shown))
+            style = f"content: {_css_string(text)}; width: 38%; overflow-wrap: anywhere"
+            if len(text) > _LONG_MARK:
+                style += "; font-size: 7pt; line-height: 1.1"
             rules += f"@page {{ @{corner} {{ {style} }} }}\n"
     if any(map(is_landscape, find(n.Div, *document.body))):
         rules += f"@page landscape {{ {_LANDSCAPE[job.config.paper]} }}\n"
