@@ -10,6 +10,7 @@ simulation: ../engine/simulations/stackup.py
 template: ../templates/stackup.md
 data: [stackup/synthetic-lengths.csv]
 bibliography: stackup/references.bib
+csl: ieee
 sections: [Problem Statement, Methodology, Results, Conclusion]
 lof: true
 lot: true
