@@ -184,7 +184,7 @@ def gap_plot(ax: Axes, gaps: Lengths, law: Law, spec: Range) -> None:
     ax.legend(ncols=3, loc="lower center", bbox_to_anchor=(0.5, 1))
 
 
-@figure(height=1.9)
+@figure(height=1.7)
 def ranking_plot(ax: Axes, ranking: dict[str, Estimate]) -> None:
     effects = {part.capitalize(): effect for part, effect in ranking.items()}
     tornado(ax, effects, label="Rank correlation with the end play")

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from support import Pdf, Project, build, refusal
+from support import Pdf, Project, build, refusal, reroll
 
 SQUARE = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 10 10"><path d="M0 0H9V9Z"/></svg>'
 SECRET = 'Not "for" </style> \\ *release*'
@@ -125,6 +125,15 @@ def test_a_layout_of_ones_own_has_params_names_and_the_footer(project):
     assert "1001 ('A',) ('07',)" in text
     assert "R-7" in text
     assert "('B',) ('',)" in Pdf(build(config, overrides={"author": "B"}).data).text
+
+
+def test_grade_finds_a_student_by_the_id_beside_their_name(project):
+    keys = "author: [{name: Al, id: 007}]\nproblems: [{id: a, points: 1}]"
+    config = project.assignment("# A {#prb-a}\n\n::: answer\nYes.\n:::", config=keys)
+    project.write("in/x.pdf", build(config).data)
+    project.write("roster.csv", "Name,ID\nAlbert One,007\nBea Two,008\n")
+    done = reroll("grade", config, "in", "--roster", "roster.csv", "-o", "out")
+    assert re.findall("missing: (.*)", done.stdout + done.stderr) == ["Bea Two (008)"]
 
 
 @pytest.mark.parametrize(

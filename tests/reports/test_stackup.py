@@ -114,7 +114,7 @@ def test_the_report_states_its_answers_sources_and_synthetic_data(results):
         "measuring more parts would help more",
         "The housing ranks first",
         "Housing + 80.000 0.100 79.900 80.100 Normal",
-        "Tolerance Stack Analysis Methods",
+        "F. Scholz, “Tolerance stack analysis methods,”",
     ):
         assert words in pdf.text
     assert all("DAR-0101 · Revision B" in page for page in pdf.pages)
