@@ -13,8 +13,15 @@ from pydantic import Field
 from scipy.optimize import brentq
 from scipy.special import ndtr
 
-from reroll import Estimate, figure, proportion, quantile, result, sensitivity
-from reroll.plots import tornado
+from reroll import (
+    Estimate,
+    figure,
+    plots,
+    proportion,
+    quantile,
+    result,
+    sensitivity,
+)
 
 Count = Annotated[int, Field(ge=100)]
 Tail = Annotated[float, Field(ge=1e-6, le=0.5)]
@@ -187,7 +194,7 @@ def gap_plot(ax: Axes, gaps: Lengths, law: Law, spec: Range) -> None:
 @figure(height=1.7)
 def ranking_plot(ax: Axes, ranking: dict[str, Estimate]) -> None:
     effects = {part.capitalize(): effect for part, effect in ranking.items()}
-    tornado(ax, effects, label="Rank correlation with the end play")
+    plots.tornado(ax, effects, label="Rank correlation with the end play")
 
 
 @figure(width=9, height=1.8)
