@@ -6,6 +6,7 @@ import { liteAdaptor } from "@mathjax/src/js/adaptors/liteAdaptor.js";
 import { RegisterHTMLHandler } from "@mathjax/src/js/handlers/html.js";
 import { TeX } from "@mathjax/src/js/input/tex.js";
 import { SVG } from "@mathjax/src/js/output/svg.js";
+import { SvgWrapper } from "@mathjax/src/js/output/svg/Wrapper.js";
 import { SvgMtable } from "@mathjax/src/js/output/svg/Wrappers/mtable.js";
 import { SvgMtr } from "@mathjax/src/js/output/svg/Wrappers/mtr.js";
 import { MathJaxMhchemFontExtension } from "@mathjax/mathjax-mhchem-font-extension/js/svg.js";
@@ -68,6 +69,15 @@ const drawRow = SvgMtr.prototype.toSVG;
 SvgMtr.prototype.toSVG = function (parents) {
   drawRow.call(this, parents);
   this.adaptor.setAttribute(this.dom[0], "data-above", this.H + this.tSpace);
+};
+
+// Say how wide each character is: a PDF sets it as text.
+const drawCharacter = SvgWrapper.prototype.charNode;
+SvgWrapper.prototype.charNode = function (variant, code, path) {
+  const node = drawCharacter.call(this, variant, code, path);
+  const [, , width] = this.getVariantChar(variant, parseInt(code, 16));
+  this.adaptor.setAttribute(node, "data-advance", Math.round(1000 * width));
+  return node;
 };
 
 // MathJax narrows every column of a wide alignment alike, and so would break even `y = 2`.

@@ -9,7 +9,7 @@ DOCUMENT = r"""
 execute: {echo: false}
 appendices: false
 ---
-Inline $\sqrt{x^2} \le \frac{1}{3}$ and $\color{red}{y}$.
+Inline $\sqrt{x^2} \le \frac{1}{3}$ and $\color{red}{y} \cancelto{0}{x}$.
 
 $$\left( \begin{array}{c|c} 1 & 2 \\ \hline 3 & 4 \\ 5 & 6 \\ 7 & 8 \end{array} \right)
 \overbrace{a + b + c + d}^{n} \boxed{z} \xrightarrow{\text{a long arrow}} \int_0^\infty$$
@@ -21,7 +21,7 @@ left.plot([0, 1, 2, 3], [0, 3, 1, 9], "o--", label=r"$\mu$")
 left.fill_between([0, 3], [1, 2], [3, 4], alpha=0.3)
 left.set(ylim=(0, 5), ylabel="Clipped")
 left.legend()
-middle.bar(["a", "b"], [1, 2], color=["C1", "C2"], edgecolor="black")
+middle.bar(["a", "b"], [1, 2], color=["C1", "C2"], edgecolor="black", hatch=["//", "o"])
 middle.annotate("Here", (0, 1), (0, 1.7), arrowprops={"arrowstyle": "->"}, rotation=30)
 middle.grid()
 right.scatter(*rng.random((2, 30)), c=rng.random(30), s=rng.random(30) * 200, alpha=0.5)

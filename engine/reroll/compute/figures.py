@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import matplotlib
 import numpy as np
 
+from reroll.compute.lettering import with_characters
 from reroll.document.image import Image
 from reroll.errors import ReportError
 
@@ -93,7 +94,7 @@ def render(figure: "Figure", needs_every_glyph: bool = False) -> Image:
             if needs_every_glyph:
                 raise ReportError(lack, hint=hint)
             warnings.warn(f"{lack}; {hint}", stacklevel=1)
-    return Image(svg, drawn=True)
+    return Image(with_characters(svg), drawn=True)
 
 
 def _svg(figure: "Figure", extent: Any) -> bytes:

@@ -1,31 +1,33 @@
 """The plain SVG of MathJax and matplotlib, as PDF drawing operators.
 
 WeasyPrint can draw any SVG, but walks it a node and a number at a time, which was a third of a
-build. Here each glyph's outline is converted once and then reused. Whatever is not plain (text,
-gradients, hatching) is left to WeasyPrint.
+build, and would draw letters as outlines. Here they become text. A drawing with anything that is
+not plain, such as a gradient, is left to WeasyPrint.
 """
 
 import base64
 import hashlib
-import math
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import TypeVar
+from itertools import groupby, product
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from fontTools.pens.basePen import BasePen
-from fontTools.svgLib.path import parse_path
-from tinycss2.color4 import parse_color
-
 from reroll.caching.store import kept
+from reroll.publish.lettering import EM, SPACE, Glyph, Run, glyph_of
+from reroll.publish.operators import (
+    NotPlain,
+    Point,
+    colour,
+    numbers_in,
+    outline_of,
+    pen,
+    properties,
+    remembered,
+    transform,
+)
 
 Box = tuple[float, float, float, float]
-Point = tuple[float, float]
-T = TypeVar("T")
-Text = TypeVar("Text", str, bytes)
 
 _HREF = "{http://www.w3.org/1999/xlink}href"
 _INHERITED = {
@@ -33,79 +35,134 @@ _INHERITED = {
     "stroke-opacity": "1", "stroke-linecap": "butt", "stroke-linejoin": "round",
     "stroke-dasharray": "none", "stroke-dashoffset": "0",
 }  # fmt: skip
-_CAPS = {"butt": 0, "round": 1, "square": 2}
-_JOINS = {"miter": 0, "round": 1, "bevel": 2}
-
-
-class NotPlain(Exception):
-    pass
+_PLACING = re.compile(
+    r"(translate\((?P<x>[^ ,)]+)[ ,]*(?P<y>[^ ,)]*)\))? ?(scale\((?P<scale>[\d.]+)\))?"
+)
+_MATPLOTLIB_EM = 100  # the size at which it defines a glyph
 
 
 @dataclass
 class Drawing:
     box: Box  # left, top, width, height, with y downwards
-    operators: list[str] = field(default_factory=list)
-    glyphs: dict[str, str] = field(default_factory=dict)  # filled outlines, by name
+    operators: list[str | Run] = field(default_factory=list)
+    shapes: dict[str, str] = field(default_factory=dict)  # operators used many times, by name
     alphas: dict[str, Point] = field(default_factory=dict)  # of fill and stroke, by name
     rasters: dict[str, bytes] = field(default_factory=dict)  # PNGs, by name
 
 
-def _remembered(function: Callable[[Text], T]) -> Callable[[Text], T]:
-    """Formulas and glyphs recur from report to report. A plot seldom does, and may be large."""
-    many, few = lru_cache(maxsize=1024)(function), lru_cache(maxsize=16)(function)
-    return lambda text: (many if len(text) < 16_000 else few)(text)
-
-
-@_remembered
+@remembered
 def convert(svg: bytes) -> Drawing | None:
     return kept(_convert, svg)
 
 
 def _convert(svg: bytes) -> Drawing | None:
     root = ElementTree.fromstring(svg)
-    left, top, width, height = _numbers(root.attrib["viewBox"])
+    left, top, width, height = numbers_in(root.attrib["viewBox"])
     drawing = Drawing((left, top, width, height))
     painter = _Painter(
         drawing, {node.attrib["id"]: node for node in root.iter() if "id" in node.attrib}
     )
+    if "width" in root.attrib:  # a figure ends at its edge, where a formula's type may overhang
+        painter.emit(f"{left:f} {top:f} {width:f} {height:f} re W n")
     try:
-        for node in root:
-            painter.paint(node, _INHERITED)
+        painter.paint_children(root, _INHERITED)
     except NotPlain:
         return None
     return drawing
+
+
+@dataclass(frozen=True)
+class _Letter:
+    glyph: Glyph
+    x: float
+    y: float
+    size: float
 
 
 class _Painter:
     def __init__(self, drawing: Drawing, named: dict[str, Element]) -> None:
         self.drawing, self.named = drawing, named
         self.emit = drawing.operators.append
+        self.is_in_fraction = False
 
     def paint(self, node: Element, inherited: dict[str, str]) -> None:
         tag = node.tag.rpartition("}")[2]
         if tag in ("defs", "metadata", "title"):
             return
-        own = node.attrib | dict(re.findall(r"([\w-]+): *([^;]+)", node.get("style", "")))
+        own = properties(node)
         style = inherited | {key: own[key] for key in own.keys() & inherited.keys()}
-        self.emit(f"q {_transform(own.get('transform', ''))}")
+        if tag == "g" and "transform" not in own and "clip-path" not in own:
+            self.paint_children(node, style)  # PDF/A limits how deep `q` may nest
+            return
+        self.emit(f"q {transform(own.get('transform', ''))}")
         if clip := own.get("clip-path"):
-            self.emit(f"{_outline(self.named[clip[5:-1]][0])} W n")
+            self.emit(f"{outline_of(self.named[clip[5:-1]][0])} W n")
         if tag in ("use", "svg"):
             x, y = float(own.get("x", 0)), float(own.get("y", 0))
             self.emit(f"1 0 0 1 {x:.3f} {y:.3f} cm" if x or y else "")
-        if tag == "svg":  # MathJax crops a stretched bracket with one, always at the same scale
-            left, top, width, height = _numbers(own.get("viewBox") or "")
-            self.emit(f"0 0 {width:f} {height:f} re W n 1 0 0 1 {-left:f} {-top:f} cm")
         if tag == "use":
             self.paint(self.named[node.attrib[_HREF][1:]], style)
-        elif tag in ("g", "svg", "a"):
+        elif tag == "svg":  # MathJax crops a stretched stroke with one, always at the same scale
+            left, top, width, height = numbers_in(own.get("viewBox") or "")
+            self.emit(f"0 0 {width:f} {height:f} re W n 1 0 0 1 {-left:f} {-top:f} cm")
             for child in node:
                 self.paint(child, style)
+        elif tag in ("g", "a"):
+            self.paint_children(node, style)
         elif tag == "image":
             self.raster(own)
-        elif outline := _outline(node):
+        elif glyph := glyph_of(own):
+            self.write([_Letter(glyph, 0, 0, float(own.get("data-em", EM)))], style)
+        elif outline := outline_of(node):
             self.shape(outline, style)
         self.emit("Q")
+
+    def paint_children(self, parent: Element, style: dict[str, str]) -> None:
+        if _is_fraction(parent) and not self.is_in_fraction:
+            self.fraction(parent, style)
+            return
+        letters: list[_Letter] = []
+        for child in parent:
+            if letter := self.letter(child):
+                letters.append(letter)
+            else:
+                self.write(letters, style)
+                letters = []
+                self.paint(child, style)
+        self.write(letters, style)
+
+    def fraction(self, node: Element, style: dict[str, str]) -> None:
+        """It is copied as 1/6, where a viewer would give 16. Two blanks keep it on its line."""
+        text = _on_one_line(node).encode("utf-16-be").hex()
+        bar = node[-1]
+        width = float(bar.attrib["x"]) + float(bar.attrib["width"])
+        self.emit(f"/Span <</ActualText <feff{text}>>> BDC")
+        self.emit(Run(EM, ((SPACE, 0),)))
+        self.is_in_fraction = True
+        self.paint_children(node, style)
+        self.is_in_fraction = False
+        self.emit(Run(EM, ((SPACE, width),)))
+        self.emit("EMC")
+
+    def letter(self, node: Element) -> _Letter | None:
+        """MathJax gives a glyph's path in place, and matplotlib refers to its definition."""
+        path = self.named[node.attrib[_HREF][1:]] if node.tag.endswith("}use") else node
+        glyph = glyph_of(path.attrib)
+        placing = _PLACING.fullmatch(node.get("transform", ""))
+        if not glyph or not placing:
+            return None
+        em = EM if path is node else _MATPLOTLIB_EM
+        x, y, scale = placing.group("x", "y", "scale")
+        return _Letter(glyph, float(x or 0), float(y or 0), em * float(scale or 1))
+
+    def write(self, letters: list[_Letter], style: dict[str, str]) -> None:
+        for (y, size), line in groupby(letters, key=lambda letter: (letter.y, letter.size)):
+            run = Run(size, tuple((letter.glyph, EM * letter.x / size) for letter in line))
+            self.emit(f"q 1 0 0 1 0 {y:.3f} cm" if y else "q")
+            self.set_alpha(style)
+            self.emit(f"{colour(style['fill'])} rg")
+            self.emit(run)
+            self.emit("Q")
 
     def raster(self, image: dict[str, str]) -> None:
         kind, _, data = image[_HREF].partition(",")
@@ -116,111 +173,69 @@ class _Painter:
         self.drawing.rasters[name] = base64.b64decode(data)
         self.emit(f"{width:f} 0 0 {-height:f} {x:f} {y + height:f} cm /{name} Do")
 
+    def set_alpha(self, style: dict[str, str]) -> None:
+        fill = float(style["opacity"]) * float(style["fill-opacity"])
+        stroke = float(style["opacity"]) * float(style["stroke-opacity"])
+        if (fill, stroke) != (1, 1):
+            name = f"A{fill:.3f}-{stroke:.3f}"
+            self.drawing.alphas[name] = fill, stroke
+            self.emit(f"/{name} gs")
+
     def shape(self, outline: str, style: dict[str, str]) -> None:
+        if style["fill"].startswith("url("):
+            self.hatch(outline, self.named[style["fill"][5:-1]], style)
+            style = style | {"fill": "none"}
         fills = style["fill"] != "none"
         strokes = style["stroke"] != "none" and float(style["stroke-width"].removesuffix("px")) > 0
-        alpha = [
-            float(style["opacity"]) * float(style[f"{part}-opacity"]) for part in ("fill", "stroke")
-        ]
-        if alpha != [1, 1]:
-            name = f"A{alpha[0]:.3f}-{alpha[1]:.3f}"
-            self.drawing.alphas[name] = alpha[0], alpha[1]
-            self.emit(f"/{name} gs")
+        self.set_alpha(style)
         if fills:
-            self.emit(f"{_colour(style['fill'])} rg")
+            self.emit(f"{colour(style['fill'])} rg")
         if strokes:
-            dashes = " ".join(
-                f"{length:f}" for length in _numbers(style["stroke-dasharray"], any_count=True)
-            )
-            self.emit(
-                f"{_colour(style['stroke'])} RG {style['stroke-width'].removesuffix('px')} w "
-                f"{_CAPS[style['stroke-linecap']]} J {_JOINS[style['stroke-linejoin']]} j "
-                f"[{dashes}] {style['stroke-dashoffset']} d {outline} {'B' if fills else 'S'}"
-            )
+            self.emit(f"{pen(style)} {outline} {'B' if fills else 'S'}")
         elif fills and " c " in outline:
-            name = _glyph_name(outline)
-            self.drawing.glyphs[name] = outline
-            self.emit(f"/{name} Do")
+            self.emit(f"/{self.shared(f'{outline} f')} Do")
         elif fills:
             self.emit(f"{outline} f")
 
+    def shared(self, operators: str) -> str:
+        name = "S" + hashlib.sha256(operators.encode()).hexdigest()[:10]
+        self.drawing.shapes[name] = operators
+        return name
 
-def _numbers(text: str, any_count: bool = False) -> list[float]:
-    numbers = [float(number) for number in re.findall(r"-?[\d.]+(?:e[-+]?\d+)?", text)]
-    if not (numbers or any_count):
-        raise NotPlain
-    return numbers
-
-
-@lru_cache(maxsize=4096)
-def _transform(text: str) -> str:
-    operators = []
-    for name, arguments in re.findall(r"(\w+)\(([^)]*)\)", text):
-        values = _numbers(arguments)
-        if name == "translate":
-            values = [1, 0, 0, 1, values[0], values[1] if len(values) > 1 else 0]
-        elif name == "scale":
-            values = [values[0], 0, 0, values[-1], 0, 0]
-        elif name == "rotate" and len(values) == 1:
-            cosine, sine = math.cos(math.radians(values[0])), math.sin(math.radians(values[0]))
-            values = [cosine, sine, -sine, cosine, 0, 0]
-        elif name != "matrix":
+    def hatch(self, outline: str, pattern: Element, style: dict[str, str]) -> None:
+        """Tile the whole drawing with the pattern, and show what is within the outline."""
+        if not pattern.tag.endswith("}pattern"):
             raise NotPlain
-        operators.append(" ".join(f"{value:.6f}".rstrip("0") for value in values) + " cm")
-    return " ".join(operators)
+        background, strokes = pattern
+        if background.attrib["fill"] != "none":
+            self.emit("q")
+            self.shape(outline, style | {"fill": background.attrib["fill"], "stroke": "none"})
+            self.emit("Q")
+        side = int(pattern.attrib["width"])
+        _, _, width, height = self.drawing.box
+        look = _INHERITED | properties(strokes) | {"opacity": style["opacity"]}
+        tile = self.shared(f"0 0 {side} {side} re W n {outline_of(strokes)} B")
+        self.emit(f"q {outline} W n {colour(look['fill'])} rg {pen(look)}")
+        self.set_alpha(look)
+        for x, y in product(range(0, int(width) + 1, side), range(0, int(height) + 1, side)):
+            self.emit(f"q 1 0 0 1 {x} {y} cm /{tile} Do Q")
+        self.emit("Q")
 
 
-@lru_cache(maxsize=1024)
-def _colour(text: str) -> str:
-    colour = parse_color("black" if text == "currentColor" else text)
-    if getattr(colour, "space", None) != "srgb":
-        raise NotPlain
-    return " ".join(f"{channel:.3f}" for channel in colour.coordinates)
+def _is_fraction(node: Element) -> bool:
+    """Not a binomial coefficient, which has no bar."""
+    return node.get("data-mml-node") == "mfrac" and len(node) == 3 and node[2].tag.endswith("}rect")
 
 
-def _outline(node: Element) -> str:
-    def at(*names: str) -> str:
-        return " ".join(f"{float(node.get(name, 0)):.3f}" for name in names)
-
-    match node.tag.rpartition("}")[2]:
-        case "path":
-            return _path(node.get("d", ""))
-        case "rect" if "rx" not in node.attrib:
-            return f"{at('x', 'y', 'width', 'height')} re"
-        case "line":
-            return f"{at('x1', 'y1')} m {at('x2', 'y2')} l"
-    raise NotPlain
+def _on_one_line(node: Element) -> str:
+    if glyph := glyph_of(node.attrib):
+        return glyph.text
+    if not _is_fraction(node):
+        return "".join(map(_on_one_line, node))
+    top, bottom = (_on_one_line(part) for part in node[:2])
+    return f"{_bracketed(top)}/{_bracketed(bottom)}"
 
 
-@_remembered
-def _path(data: str) -> str:
-    pen = _OperatorPen()
-    parse_path(data, pen)
-    return " ".join(pen.operators)
-
-
-def _glyph_name(outline: str) -> str:
-    return "G" + hashlib.sha256(outline.encode()).hexdigest()[:10]
-
-
-class _OperatorPen(BasePen):  # type: ignore[misc]
-    """fontTools turns every kind of segment into these four."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.operators: list[str] = []
-
-    def _add(self, operator: str, *points: Point) -> None:
-        self.operators += [f"{x:.2f} {y:.2f}".replace(".00", "") for x, y in points] + [operator]
-
-    def _moveTo(self, point: Point) -> None:
-        self._add("m", point)
-
-    def _lineTo(self, point: Point) -> None:
-        self._add("l", point)
-
-    def _curveToOne(self, *points: Point) -> None:
-        self._add("c", *points)
-
-    def _closePath(self) -> None:
-        self._add("h")
+def _bracketed(term: str) -> str:
+    is_one_thing = len(term) == 1 or re.fullmatch(r"[\d.,]+", term)
+    return term if is_one_thing else f"({term})"

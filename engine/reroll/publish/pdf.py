@@ -24,6 +24,7 @@ from reroll.publish.html import direction
 from reroll.publish.html.writer import Writer
 from reroll.publish.overflow import MARK, Overflow, find_overflows
 from reroll.publish.page import FONTS, font_faces, font_path, page, theme_css, users_css
+from reroll.publish.reading_order import put_equations_in_order
 from reroll.publish.typesetting import extend_weasyprint
 from reroll.publish.weasy import weasyprint
 from reroll.source.job import Job
@@ -50,7 +51,7 @@ class _Fetcher(weasyprint.URLFetcher):  # type: ignore[misc]
     def fetch(self, url: str, headers: Any = None) -> Any:
         if not url.startswith("image:"):
             return super().fetch(url, headers)
-        number = int(url.removeprefix("image:"))
+        number = int(url.removeprefix("image:").removesuffix("?drawn"))
         image = self.images[number]
         data, kind = image.data, image.kind
         if image.drawn and (drawing := drawings.convert(data)):
@@ -129,6 +130,7 @@ def _write(
             laid_out = lay_out(_as_blocks(too_tall))
             overflows = find_overflows(laid_out)
         raise_all(_explain(overflow, list(places), job) for overflow in overflows)
+        put_equations_in_order(laid_out)
         files = [_attachment(name, attachments[name]) for name in sorted(attachments)]
         return laid_out.write_pdf(attachments=files, finisher=finish, **options), log
 

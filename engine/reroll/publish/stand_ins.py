@@ -13,7 +13,8 @@ from collections.abc import Mapping
 import pydyf
 from PIL import Image
 
-from reroll.publish.drawings import Drawing
+from reroll.publish.drawings import Box, Drawing
+from reroll.publish.lettering import Fonts, Run
 
 _SIGNATURE = b"reroll drawing "
 _LONGER_SIDE = 8_000  # fine enough for the proportions, and under Pillow's limit on pixels
@@ -31,34 +32,47 @@ def stand_in(number: int, drawing: Drawing) -> bytes:
 
 
 def fill(pdf: pydyf.PDF, drawings: Mapping[int, Drawing]) -> None:
-    glyphs: dict[str, bytes] = {}
+    operators = (operator for drawing in drawings.values() for operator in drawing.operators)
+    fonts = Fonts(pdf, (run for run in operators if isinstance(run, Run)))
+    shapes: dict[str, bytes] = {}
     for stream in list(pdf.objects):
         if not (isinstance(stream, pydyf.Stream) and stream.extra.get("Filter") == "/DCTDecode"):
             continue
         if not (signed := re.search(_SIGNATURE + rb"(\d+);", stream.data[:500])):
             continue
         drawing = drawings[int(signed[1])]
-        for name in (name for name in drawing.glyphs if name not in glyphs):
-            glyph = pydyf.Stream(
-                [f"{drawing.glyphs[name]} f"], _form([-32_000] * 2 + [32_000] * 2), compress=True
+        for name in (name for name in drawing.shapes if name not in shapes):
+            shape = pydyf.Stream(
+                [drawing.shapes[name]], _form([-32_000, -32_000, 32_000, 32_000]), compress=True
             )
-            pdf.add_object(glyph)
-            glyphs[name] = glyph.reference
-        parts = {name: glyphs[name] for name in drawing.glyphs}
+            pdf.add_object(shape)
+            shapes[name] = shape.reference
+        parts = {name: shapes[name] for name in drawing.shapes}
         parts |= {name: _add_raster(pdf, png) for name, png in drawing.rasters.items()}
-        left, top, width, height = drawing.box
-        # Type may overhang the box that MathJax measures.
-        stream.extra = _form([-1, -1, 2, 2])
-        stream.extra["Resources"] = pydyf.Dictionary({
+        resources = pydyf.Dictionary({
+            "Font": fonts.resources,
             "XObject": pydyf.Dictionary(parts),
             "ExtGState": pydyf.Dictionary({
                 name: pydyf.Dictionary({"ca": fill, "CA": stroke})
                 for name, (fill, stroke) in drawing.alphas.items()
             }),
         })  # fmt: skip
-        to_unit_square = 1 / width, 0, 0, -1 / height, -left / width, 1 + top / height
-        opening = " ".join(f"{number:.10f}" for number in to_unit_square) + " cm"
-        stream.stream, stream.compress = [" ".join([opening, *drawing.operators])], True
+        content = [fonts.show(op) if isinstance(op, Run) else op for op in drawing.operators]
+        left, top, width, height = drawing.box
+        # Type may overhang the box that MathJax measures.
+        room = [left - width, top - height, left + 2 * width, top + 2 * height]
+        whole = pydyf.Stream([" ".join(content)], _form(room, resources), compress=True)
+        pdf.add_object(whole)
+        _draw_in_unit_square(stream, whole, drawing.box)
+
+
+def _draw_in_unit_square(stream: pydyf.Stream, whole: pydyf.Stream, box: Box) -> None:
+    """Through a second object: in the square's own units, Chrome takes letters for specks."""
+    left, top, width, height = box
+    matrix = 1 / width, 0, 0, -1 / height, -left / width, 1 + top / height
+    stream.stream = [" ".join(f"{number:.10f}" for number in matrix) + " cm /Whole Do"]
+    parts = pydyf.Dictionary({"Whole": whole.reference})
+    stream.extra = _form([-1, -1, 2, 2], pydyf.Dictionary({"XObject": parts}))
 
 
 def _add_raster(pdf: pydyf.PDF, png: bytes) -> bytes:
@@ -73,6 +87,6 @@ def _add_raster(pdf: pydyf.PDF, png: bytes) -> bytes:
     return bytes(stream.reference)
 
 
-def _form(box: list[int]) -> pydyf.Dictionary:
+def _form(box: list[float], resources: pydyf.Dictionary | None = None) -> pydyf.Dictionary:
     entries = {"Type": "/XObject", "Subtype": "/Form", "BBox": pydyf.Array(box)}
-    return pydyf.Dictionary(entries | {"Resources": pydyf.Dictionary()})
+    return pydyf.Dictionary(entries | {"Resources": resources or pydyf.Dictionary()})

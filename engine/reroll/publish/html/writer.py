@@ -48,7 +48,7 @@ _LIST_INSET, _DIV_INSET, _QUOTATION_INSET = 6, 4, 3
 
 @dataclass(frozen=True)
 class Writer:
-    """For a PDF, an image's address is `image:N`, its index in `images`."""
+    """For a PDF, an image's address is `image:N`, by its index in `images`."""
 
     medium: Literal["pdf", "html"]
     images: dict[Image, int] = field(default_factory=dict)
@@ -88,7 +88,8 @@ class Writer:
     def address(self, image: Image) -> str:
         if self.medium == "html":
             return image.url
-        return f"image:{self.images.setdefault(image, len(self.images))}"
+        number = self.images.setdefault(image, len(self.images))
+        return f"image:{number}?drawn" if image.drawn else f"image:{number}"
 
     def _parent(self, name: str, node: n.Parent, inset: int = 0, **more: str | int) -> str:
         inner = replace(self, inset=self.inset + inset) if inset else self
