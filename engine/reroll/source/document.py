@@ -49,6 +49,10 @@ class Document:
     withheld: list[Place] = field(default_factory=list)  # comments that hold a block of code
     warnings: list[Fault] = field(default_factory=list)
 
+    def body_names(self) -> list[str]:
+        """The templates of the body, in order. A notebook with no cells to show has none."""
+        return [BODY] if BODY in self.templates else self.cells
+
 
 _QUOTED = r""""[^"\\]*(?:\\.[^"\\]*)*"|'[^'\\]*(?:\\.[^'\\]*)*'"""
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from reroll.errors import Fault, Place, nearest
-from reroll.source.document import BODY, Document
+from reroll.source.document import Document
 from reroll.source.scalars import Typed
 from reroll.source.yaml_reader import Tree, read_yaml
 from reroll.text.passage import Passage
@@ -71,7 +71,7 @@ def _attributes(braces: str, place: Place, tree: Tree) -> Iterator[tuple[str, An
 
 
 def _braces(document: Document) -> Iterator[tuple[str, Place]]:
-    for name in document.cells or [BODY]:
+    for name in document.body_names():
         yield from _braces_in(document, name)
 
 

@@ -15,7 +15,6 @@ from reroll.compute.values import Values, cautions_as_warnings
 from reroll.document import nodes as n
 from reroll.errors import Place, ReportError, raise_all, shorten, suggest
 from reroll.source.chunks import ignored_options, parameters
-from reroll.source.document import BODY
 from reroll.source.job import Job
 from reroll.stats.cautions import collecting
 from reroll.stats.streams import seed_globals
@@ -96,7 +95,7 @@ class _Weaver:
         self.jinja.filters[CURRENT] = self._current
 
     def body(self) -> n.Nodes:
-        names = self.job.document.cells or [BODY]
+        names = self.job.document.body_names()
         return cells.with_divs_whole([node for name in names for node in self.part(name)])
 
     def part(self, name: str) -> n.Nodes:
