@@ -6,7 +6,7 @@ pypdf takes seconds to write a whole report again, and PDFium cannot edit these 
 import io
 import zlib
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 from pypdf import PdfReader
 from pypdf.generic import ArrayObject, DictionaryObject, IndirectObject, NameObject, NumberObject
@@ -18,7 +18,7 @@ class Update:
         self.data = data
         # Strictly, since otherwise it checks the offset of every object.
         self.reader: Any = PdfReader(io.BytesIO(data), strict=True)
-        self.size = int(self.reader.trailer["/Size"])
+        self.size = cast(int, self.reader.trailer["/Size"])
         self.objects: dict[int, Any] = {}
         self.copies: dict[int, IndirectObject] = {}  # by their numbers in the other file
 
