@@ -13,6 +13,7 @@ from reroll.document.image import SVG, Image, kind_of
 from reroll.document.plain import plain_text
 from reroll.document.tree import rewrite
 from reroll.errors import Fault, Place, ReportError, shorten
+from reroll.resolve.svg_files import check_svg
 from reroll.source.job import Job
 from reroll.source.sources import WEB_ADDRESS, locate, spellings
 
@@ -23,6 +24,7 @@ MOST_PIXELS = 3_000  # along a side
 def load_pictures(document: n.Document, job: Job) -> n.Document:
     """Another tool would go on without such a picture, so in its documents a frame stands in."""
     faults: list[Fault] = []
+    warnings: list[Fault] = []
 
     def loaded(picture: n.Picture) -> n.Node | n.Nodes:
         is_undrawn = picture.name and not picture.image
@@ -36,12 +38,14 @@ def load_pictures(document: n.Document, job: Job) -> n.Document:
                 sizes = {"width": width} if "height" not in picture.attributes.values else {}
                 values = {**sizes, **picture.attributes.values}
                 picture = replace(picture, attributes=replace(picture.attributes, values=values))
-            return replace(picture, name=name, image=image, ratio=check(image, name, picture.place))
+            ratio = check(image, name, picture.place)
+            warnings.extend(check_svg(image, name, picture.place))
+            return replace(picture, name=name, image=image, ratio=ratio)
         except ReportError as error:
             faults.extend(error.faults)
             return _stand_in(picture, name, job)
 
-    document = rewrite(document, n.Picture, loaded)
+    document = rewrite(document, n.Picture, loaded).with_warnings(warnings)
     return document.with_warnings(faults) if job.is_foreign else document.with_errors(faults)
 
 

@@ -9,6 +9,7 @@ from reroll.document import nodes as n
 from reroll.document.plain import plain_text
 from reroll.publish.html import listings, tables
 from reroll.resolve import landscape
+from reroll.resolve.svg_files import for_print
 from reroll.text.lengths import css_length
 
 if TYPE_CHECKING:
@@ -81,7 +82,8 @@ def write_picture(writer: "Writer", picture: n.Picture) -> str:
     assert picture.image
     given = picture.attributes.values
     description = given.get("fig-alt") or plain_text(*picture.children) or picture.name
-    opening = f'<img src="{writer.address(picture.image)}" alt="{escape(description)}"'
+    image = for_print(picture.image) if writer.medium == "pdf" else picture.image
+    opening = f'<img src="{writer.address(image)}" alt="{escape(description)}"'
     style = _size(picture, writer.stretch) + given.get("style", "")
     return f'{opening} style="{escape(style)}">' if style else f"{opening}>"
 

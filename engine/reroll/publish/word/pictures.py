@@ -13,6 +13,7 @@ from reroll.document import nodes as n
 from reroll.document.image import SVG, Image
 from reroll.publish.word.css import declared, points
 from reroll.resolve.pictures import MOST_PIXELS, PRINT_DPI
+from reroll.resolve.svg_files import for_print
 from reroll.text.lengths import css_length
 
 _PIXEL = 0.75  # points, as in CSS
@@ -82,7 +83,7 @@ def _rasterised(drawings: list[SizedImage]) -> tuple[list[bytes], list[str]]:
         html += " margin: 0 !important; @bottom-center { content: none !important } }</style>"
         html += f'<div style="page:p{number}"><img src="image:{number}"'
         html += f' style="display:block;width:{width};height:{height}"></div>'
-    pdf, missing = write_loose_page(html, [drawing.image for drawing in drawings])
+    pdf, missing = write_loose_page(html, [for_print(drawing.image) for drawing in drawings])
     files = []
     for page in pypdfium2.PdfDocument(pdf):
         scale = min(PRINT_DPI / 72, MOST_PIXELS / math.ceil(max(page.get_size())))

@@ -1,0 +1,39 @@
+"""SVG as drawing programs save it."""
+
+import pytest
+
+from markup.pages import fault, page
+from support import Pdf, build
+
+HTML = '<foreignObject><p xmlns="http://www.w3.org/1999/xhtml">Start here</p></foreignObject>'
+FLOWED = '<flowRoot><rect width="90" height="40"/><flowPara>Start here</flowPara></flowRoot>'
+
+
+def placed(project, content):
+    opening = '<svg xmlns="http://www.w3.org/2000/svg" width="200" height="60">'
+    project.write("a.svg", f"{opening}{content}</svg>".encode())
+    return "Text.\n\n![](a.svg)"
+
+
+@pytest.mark.parametrize("content", [HTML, FLOWED, f"<switch>{HTML}</switch>"])
+def test_text_that_cannot_be_printed_gets_a_warning(project, content):
+    found = page(project, placed(project, content))
+    message = "a PDF or a Word file cannot show this text of `a.svg`: “Start here”"
+    assert found.warnings == [(3, message)]
+    assert b"rect" not in found.images[0].data  # which would be drawn in black
+
+
+def test_a_switch_prints_one_choice_and_an_accent_is_on_its_letter(project):
+    label = f'<switch>{HTML}<text y="20">Cafe\u0301</text></switch>'
+    notice = '<switch><g/><text y="50">Text is not SVG</text></switch>'
+    report = build(project.write("doc.md", placed(project, label + notice)))
+    text = Pdf(report.data).text
+    assert "Café" in text
+    assert "not SVG" not in text
+    assert not report.warnings
+
+
+def test_a_link_to_another_file_is_refused_at_its_line(project):
+    typed = placed(project, '<image href="photo.png"/>')
+    message = "the image `a.svg` links to another file, `photo.png`"
+    assert fault(page, project, typed) == ("doc.md", 3, message)
