@@ -1,4 +1,4 @@
-"""After layout, find content that is off its page, over the footer, or clipped."""
+"""After layout, find content that is off its page, over the footer, clipped, or on no page."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -58,7 +58,26 @@ def find_overflows(laid_out: Any) -> list[Overflow]:
                     number, problem, shorten(words.strip(), 40), around.mark, around.unbroken
                 )
                 found.setdefault(around.mark, overflow)
-    return list(found.values())
+    return [*found.values(), *_lost_footnotes(laid_out)]
+
+
+def _lost_footnotes(laid_out: Any) -> list[Overflow]:
+    """Those that are called on some page, and printed on none."""
+    calls: dict[Any, int] = {}
+    printed: set[Any] = set()
+    for number, page in enumerate(laid_out.pages, start=1):
+        for box in page._page_box.descendants():
+            if box.footnote:
+                calls[box.footnote.element] = number
+            elif isinstance(box, boxes.FootnoteAreaBox):
+                printed.update(note.element for note in box.children)
+    lost = []
+    for note, number in calls.items():
+        if note not in printed:
+            words = shorten("".join(note.itertext()), 40)
+            mark = int(note.get(MARK)) if note.get(MARK, "").isdecimal() else None
+            lost.append(Overflow(number, "footnote has no room on any page", words, mark, None))
+    return lost
 
 
 def _content(siblings: list[Any], around: _Surroundings) -> Iterator[tuple[Any, _Surroundings]]:

@@ -8,6 +8,7 @@ from functools import cache
 from math import inf
 from typing import Any
 
+from reroll.publish.footnote_layout import mend_footnotes
 from reroll.publish.weasy import weasyprint
 
 _block = weasyprint.layout.block
@@ -23,6 +24,7 @@ _FRESH_CLASSES = {"answer", "table"}
 def extend_weasyprint() -> None:
     _block.iter_line_boxes = _balanced_lines
     _block._in_flow_layout = _with_floating_figures
+    mend_footnotes()
 
 
 def _asks_for(box: Any, variable: str) -> bool:

@@ -19,7 +19,8 @@ def write(writer: "Writer", footnote: n.Footnote) -> str:
     content = _run_in(footnote.children)
     number = writer.footnotes.setdefault(id(footnote), len(writer.footnotes) + 1)
     first, *others = _parts(content) if writer.medium == "pdf" else [content]
-    html = writer.tag("span", inner.write(first), n.styled_as("footnote"), data_number=number)
+    look, place = n.styled_as("footnote"), writer.mark(footnote)
+    html = writer.tag("span", inner.write(first), look, data_number=number, data_place=place)
     for part in others:
         html += writer.tag("span", inner.write(_run_in(part)), n.styled_as("footnote", "continued"))
     return html if writer.medium == "pdf" else f'<sup class="footnote-call"></sup>{html}'
