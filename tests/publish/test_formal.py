@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from markup.pages import fault
 from support import Pdf, Project, build, refusal, reroll
 
 SQUARE = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 10 10"><path d="M0 0H9V9Z"/></svg>'
@@ -175,3 +176,18 @@ def test_a_step_of_several_blocks_is_tagged_as_a_label_and_a_body(project):
             yield from items(kid)
 
     assert list(items(pdf.reader.root_object["/StructTreeRoot"])) == [["/Lbl", "/LBody"]] * 3
+
+
+def test_intervals_are_aligned_as_numbers_in_any_language(project):
+    table = "| Spanne |\n| --- |\n| 9.5 bis 10.5 |\n| undefiniert |"
+    source = project.write("doc.md", f"---\nlang: de\n---\n{table}")
+    assert b'<td class="right nowrap">9.5 bis 10.5' in build(source, to="html").data
+
+
+def test_a_layout_names_an_image_in_either_quotes_and_is_not_empty(project):
+    project.write("s.svg", SQUARE)
+    project.write("own.html", '<img src=\'s.svg\'><img alt="" src="s.svg">{{ body }}')
+    source = project.write("doc.md", "---\nlayout: own.html\n---\n`<img src='b.png'>`")
+    assert build(source, to="html").data.count(b'src="data:image/svg') == 2
+    project.write("own.html", "\n")
+    assert fault(build, source, "html") == ("own.html", None, "this layout gives an empty page")

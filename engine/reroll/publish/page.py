@@ -78,6 +78,7 @@ def theme_template(name: str) -> jinja2.Template:
 def page(job: Job, document: n.Document, writer: Writer, styles: str = "") -> str:
     """The whole report as HTML. `styles` come before the user's own."""
     styles += page_rules(job, document) + users_css(job)
+    writer = replace(writer, words=job.words)
     names = _names(job, document, writer) | {"styles": Markup(styles)}
     if not job.config.layout:
         return theme_template("report.html").render(names)
@@ -92,9 +93,12 @@ def page(job: Job, document: n.Document, writer: Writer, styles: str = "") -> st
         raise ReportError(
             f"the layout fails: {error}", place, "docs/theme.md lists its names"
         ) from error
+    if not html.strip():
+        hint = 'start it with {% extends "report.html" %}, or remove `layout`'
+        raise ReportError("this layout gives an empty page", Place(name), hint)
     return re.sub(  # the images that the layout itself names
-        rf'(?<=\bsrc=")(?!image:|data:|{SERVED})[^"]+',
-        lambda m: pictures.load(job, m[0], Place(name)).url,
+        rf"""(?i)(<\w[^<>]*?\ssrc\s*=\s*)(["'])(?!image:|data:|{SERVED})((?:(?!\2).)+)\2""",
+        lambda m: f'{m[1]}"{pictures.load(job, m[3], Place(name)).url}"',
         html,
     )
 

@@ -3,8 +3,11 @@
 from dataclasses import replace
 
 from reroll.document import nodes as n
+from reroll.errors import Place
 from reroll.source.dates import printed_date
 from reroll.source.job import Job
+
+_SHORT_NAME = 20  # characters; it stays on one line, and the description beside it wraps
 
 
 def add_control(document: n.Document, job: Job) -> n.Document:
@@ -77,8 +80,15 @@ def _section(job: Job, key: str, title: str, columns: dict[str, list[str]]) -> n
     place, headers = job.place(key), [job.words[name] for name in columns]
     rows = []
     for texts in (headers, *zip(*columns.values(), strict=True)):
-        cells = (n.Cell(place, (n.Value(place, text),) if text else ()) for text in texts)
+        cells = (_cell(place, name, text) for name, text in zip(columns, texts, strict=True))
         rows.append(n.Row(place, tuple(cells)))
     table = n.Table(place, tuple(rows), aligns=("left",) * len(columns))
     heading = n.Paragraph(place, (n.Text(place, job.words[title]),), n.styled_as("front-title"))
     return (n.Div(place, (heading, table), n.styled_as(key)),)
+
+
+def _cell(place: Place, column: str, text: str) -> n.Cell:
+    content: n.Nodes = (n.Value(place, text),) if text else ()
+    if column == "author" and 0 < len(text) <= _SHORT_NAME:
+        content = (n.Styled(place, content, style="unbroken"),)
+    return n.Cell(place, content)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from reroll.document import nodes as n
 from reroll.document.plain import plain_text
 from reroll.document.tree import find
+from reroll.text.words import Words
 
 if TYPE_CHECKING:
     from reroll.publish.html.writer import Writer
@@ -19,10 +20,6 @@ LONG_WORD = 20  # letters; a longer one may be broken
 _NUMBER = re.compile(r"[-−+]?[$€£]?\d[\d,]*(?P<decimals>\.\d+)?(?P<percent>%?)")
 _ONE = r"[-−+]?[$€£]?(\d[\d,]*(\.\d+)?|∞)(\s×\s10[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)?[%°]?"
 _MARGIN = rf"\s±\s{_ONE}|\s\({_ONE},\s{_ONE}\)"
-_AFTER = rf"( to |, under |, over ){_ONE}|{_MARGIN}|/\d+|\s×\s10\S+|e[-+]\d+"
-_NUMERIC = re.compile(
-    rf"([<>]\s)?{_ONE}({_AFTER})?|\({_ONE}({_MARGIN})\)\s×\s10\S+|[—–…]?|undefined"
-)
 
 
 @dataclass(frozen=True)
@@ -72,13 +69,19 @@ def grid_of(table: n.Table, rows: list[list[n.Cell]]) -> list[list[n.Cell | None
     return [row + [n.Cell(table.place)] * (width - len(row)) for row in grid]
 
 
-def are_numbers(texts: list[str]) -> bool:
-    return any(texts) and all(_NUMERIC.fullmatch(text) for text in texts)
+def are_numbers(texts: list[str], words: Words) -> bool:
+    """Numbers, intervals and margins, as they are written in the report's language."""
+    to, under, over, undefined = (
+        re.escape(words[name]) for name in ("to", "under", "over", "undefined")
+    )
+    after = rf"( {to} |, {under} |, {over} ){_ONE}|{_MARGIN}|/\d+|\s×\s10\S+|e[-+]\d+"
+    numeric = rf"([<>]\s)?{_ONE}({after})?|\({_ONE}({_MARGIN})\)\s×\s10\S+|[—–…]?|{undefined}"
+    return any(texts) and all(re.fullmatch(numeric, text) for text in texts)
 
 
 def _column(writer: "Writer", cells: list[n.Cell | None], align: str) -> _Column:
     header, *body = map(text_of, cells)
-    is_numeric = are_numbers(body)
+    is_numeric = are_numbers(body, writer.words)
     words = header.split() + (body if is_numeric else " ".join(body).split())
     longest = max(map(len, words), default=0)
     classes = [align or ("right" if is_numeric else "left")]

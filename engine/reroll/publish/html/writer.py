@@ -22,6 +22,7 @@ from reroll.publish.html import (
     typed_tables,
 )
 from reroll.resolve import landscape
+from reroll.text.words import Words
 
 _STYLE_TAGS: dict[n.Style, str] = {
     "emphasis": "em",
@@ -55,6 +56,7 @@ class Writer:
     places: dict[Place, int] | None = None  # if given, each block is marked with its own
     footnotes: dict[int, int] = field(default_factory=dict)  # their numbers, by identity
     has_both_directions: bool = False
+    words: Words = field(default_factory=Words)
     inset: int = 0
     is_in_footnote: bool = False
     stretch: float = 1  # the width of the text, as a multiple of that on an upright page

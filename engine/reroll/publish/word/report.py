@@ -31,7 +31,8 @@ def write_word(job: Job, document: n.Document) -> tuple[bytes, list[Fault]]:
     """The file, and warnings."""
     document = without_html(css.without_hidden(job, document))
     paper, size = Paper(job.config.paper), float(job.config.fontsize)
-    writer = Writer(paper, size, paper.text_width, has_both_directions=direction.has_both(document))
+    has_both = direction.has_both(document)
+    writer = Writer(paper, size, paper.text_width, has_both_directions=has_both, words=job.words)
     sections = _sections(job, document, writer)
     parts = writer.parts
     images, missing = pictures.as_files(parts.images)

@@ -44,7 +44,7 @@ def write(writer: "Writer", table: n.Table, kind: str) -> list[Json]:
     rows = [tables.cells_of(row) for row in table.children]
     aligns = dict(enumerate(table.aligns))
     found = [
-        _column(list(cells), aligns.get(index, ""))
+        _column(writer, list(cells), aligns.get(index, ""))
         for index, cells in enumerate(zip(*tables.grid_of(table, rows), strict=True))
     ]
     if not found:
@@ -70,9 +70,9 @@ def write(writer: "Writer", table: n.Table, kind: str) -> list[Json]:
     return blocks
 
 
-def _column(cells: list[n.Cell | None], align: str) -> _Column:
+def _column(writer: "Writer", cells: list[n.Cell | None], align: str) -> _Column:
     body = [tables.text_of(cell) for cell in cells[1:]]
-    is_numeric = tables.are_numbers(body)
+    is_numeric = tables.are_numbers(body, writer.words)
     align = align or ("right" if is_numeric else "left")
     pads = [0.0] * len(cells)
     if is_numeric:

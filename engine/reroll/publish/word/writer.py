@@ -14,6 +14,7 @@ from reroll.publish.word.ooxml import Layout, w
 from reroll.publish.word.paper import Paper
 from reroll.publish.word.parts import Parts
 from reroll.publish.word.styles import ACCENT
+from reroll.text.words import Words
 
 _STYLES = {
     "callout-title": "Callout Title", "caption": "Caption Above", "table-note": "Table Note",
@@ -32,6 +33,7 @@ class Writer:
     layout: Layout = field(default_factory=Layout)
     wrappers: tuple[n.Parent, ...] = ()  # that lend their look to each line inside them
     has_both_directions: bool = False
+    words: Words = field(default_factory=Words)
     is_in_footnote: bool = False
     list_depth: int = 0
 
