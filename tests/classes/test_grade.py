@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import unicodedata
 import zipfile
 from contextlib import chdir
 from pathlib import Path
@@ -327,6 +328,27 @@ def test_a_moodle_groups_number_is_not_taken_for_a_students(project):
 def test_a_record_tells_namesakes_apart(project):
     owners = Owners(read_roster(project.write("roster.csv", ROSTER)))
     assert owners.of("leesam_77_88_hw.pdf", Contents("", id="1003")) == {"1003"}
+
+
+@pytest.mark.parametrize(
+    ("name", "litter"),
+    [
+        (unicodedata.normalize("NFD", "hw/Ana María Núñez.pdf").encode(), "__MACOSX/hw/._a.pdf"),
+        ("hw\\Ana María Núñez.PDF".encode("cp850"), "hw/Thumbs.db"),
+    ],
+    ids=["macOS", "Windows"],
+)
+def test_a_name_with_accents_is_read_from_each_systems_zip(project, name, litter):
+    stand_in = "?" * len(name)  # zipfile itself would mark the name as UTF-8
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(stand_in, b"work")
+        archive.writestr(litter, b"")
+    path = project.write("all.zip", file.getvalue().replace(stand_in.encode(), name))
+    [upload], _ = find_uploads([path], set())
+    assert upload.read() == b"work"
+    owners = Owners(read_roster(project.write("roster.csv", ROSTER)))
+    assert owners.of(upload.name, None) == {"1001"}
 
 
 def test_a_zip_past_its_limit_or_damaged_is_listed(project, monkeypatch):

@@ -98,8 +98,7 @@ def find_uploads(
 
 def _members(upload: Upload) -> Iterator[Upload]:
     try:
-        with zipfile.ZipFile(upload.path) as archive:
-            entries = archive.infolist()
+        entries = _entries(upload.path)
     except Exception as error:  # zipfile raises all kinds on a damaged file
         raise ReportError(f"this zip is damaged: {shorten(str(error))}") from error
     limits.check(len(entries), limits.ZIP_FILES, "files in a zip")
@@ -110,10 +109,20 @@ def _members(upload: Upload) -> Iterator[Upload]:
             yield Upload(upload.path, f"{upload.name}/{name}", position)
 
 
+def _entries(path: Path) -> list[zipfile.ZipInfo]:
+    """macOS writes names in UTF-8 and does not say so. Windows writes them in a DOS code page."""
+    try:
+        archive = zipfile.ZipFile(path, metadata_encoding="utf-8")
+    except UnicodeDecodeError:
+        archive = zipfile.ZipFile(path)
+    with archive:
+        return archive.infolist()
+
+
 def _is_litter(name: str) -> bool:
-    """Hidden files, and what macOS adds to a zip."""
-    parts = name.split("/")
-    return parts[-1].startswith(".") or "__MACOSX" in parts
+    """Hidden files, and what macOS and Windows add to a folder or a zip."""
+    *folders, file = name.split("/")
+    return file.startswith(".") or file in ("Thumbs.db", "desktop.ini") or "__MACOSX" in folders
 
 
 def read_upload(upload: Upload) -> Contents:
