@@ -6,6 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from reroll.classes.grading import marks_sheet
+from reroll.classes.intake import Intake
 from reroll.classes.marks import Marks, read_marks
 from reroll.classes.roster import Student, read_roster
 from reroll.errors import Place, ReportError
@@ -62,6 +64,23 @@ def test_a_column_names_its_problem_by_id_or_number(marks, title):
 )
 def test_a_student_is_found_by_whatever_the_sheet_gives(marks, text):
     assert marks(text) == ADA
+
+
+@pytest.mark.parametrize(
+    "roster", ["Name,ID\nAda Quill,2023/0412", "Name,ID\nAda Quill,+44102", "Name\n=Ada Quill"]
+)
+def test_a_draft_is_read_back_though_it_marks_some_cells_as_text(marks, tmp_path, roster):
+    (tmp_path / "class.csv").write_text(roster)
+    [ada] = read_roster(tmp_path / "class.csv")
+    drafted = {ada.id: ADA["001"]}
+    assert marks(marks_sheet([ada], PROBLEMS, drafted, Intake()).decode(), roster) == drafted
+
+
+def test_the_name_is_used_where_a_spreadsheet_has_rounded_a_long_id(marks):
+    roster = "Name,ID\nAda Quill,202300000412\nBo Nimbus,202300000413"
+    assert list(marks("ID,Name,dice\n2.023E+11,Bo Nimbus,1", roster)) == ["202300000413"]
+    with pytest.raises(ReportError, match="is an ID that a spreadsheet has rounded"):
+        marks("ID,dice\n2.023E+11,1", roster)
 
 
 def test_gradescope_marks_find_a_canvas_student_by_sis_id(marks):

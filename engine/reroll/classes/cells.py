@@ -9,6 +9,7 @@ from reroll.classes.spreadsheet import Row
 from reroll.errors import Fault, Place, ReportError, shorten
 
 MARK = re.compile(r"[-+]?(\d{1,9}([.,]\d{0,30})?|[.,]\d{1,30})([eE][-+]?0?\d)?")
+ROUNDED = re.compile(r"\d([.,]\d+)?e\+\d+", re.IGNORECASE)  # a long ID, once Excel has saved it
 _FULL_WIDTH = re.compile("[\uff01-\uff5e]")
 _NEGATIVE_NUMBER = re.compile(r"-[\d.]+(e-?\d+)?")
 _FORMULA_OR_DATE = re.compile(r"\s*[-=+@]|\d+/\d+$")
@@ -37,6 +38,11 @@ def as_text(text: str) -> str:
     if _FORMULA_OR_DATE.match(text) and not _NEGATIVE_NUMBER.fullmatch(text):
         return f"'{text}"
     return text
+
+
+def without_text_mark(text: str) -> str:
+    """Undo `as_text`: a spreadsheet keeps that mark when it opens and saves a CSV file."""
+    return text[1:] if text == as_text(text[1:]) else text
 
 
 def refuse_to_overwrite(output: Path, inputs: Iterable[Path | None]) -> None:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from reroll.classes.cells import CellError, folded
+from reroll.classes.cells import ROUNDED, CellError, folded, without_text_mark
 from reroll.classes.roster import Student
 from reroll.classes.spreadsheet import Row
 from reroll.classes.titles import FIRST, FULL, IDENTIFIERS, LAST, NAMES, columns_titled
@@ -48,10 +48,15 @@ class Register:
 
     def find(self, row: Row, ids: dict[int, str], name: str, zeros_kept: set[int]) -> str:
         """The ID of the one student whom the row's name and identifiers all allow."""
-        given = [column for column in ids if row.cell(column)]
+        filled = [column for column in ids if row.cell(column)]
+        given = [column for column in filled if not ROUNDED.fullmatch(row.cell(column))]
+        if filled and not given and not name:
+            raise CellError("is an ID that a spreadsheet has rounded", "type the ID as text")
+        name = without_text_mark(name)
         matches = []
         for column in given:
-            found = self._with_identifier(ids[column], row.cell(column), column in zeros_kept)
+            text = without_text_mark(row.cell(column))
+            found = self._with_identifier(ids[column], text, column in zeros_kept)
             if found:
                 matches.append(found)
         # A name settles doubts about an ID, but does not excuse an ID that nobody has.

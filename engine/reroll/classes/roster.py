@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reroll import limits
+from reroll.classes.cells import ROUNDED
 from reroll.classes.spreadsheet import Row, overlong, read_table
 from reroll.classes.student_rows import student_rows
 from reroll.classes.titles import (
@@ -29,7 +30,6 @@ from reroll.errors import Fault, Place, ReportError, raise_all, shorten, suggest
 
 _SUFFIX = re.compile(r"[JS]r\.?|II|III|IV")
 _POINT_ZERO = re.compile(r"^(\d+)\.0$")  # as pandas writes a column of numbers
-_ROUNDED = re.compile(r"\d([.,]\d+)?e\+\d+", re.IGNORECASE)
 _ID_LIKE = re.compile(r"I[Dd]\b|(?i:(\b|_)id\b|(\bno|nr|number|nummer|code)\.?$|^matr[ií])")
 _LIST_TITLE = re.compile(r"[\d:]|\b(roster|class|course|list)\b", re.IGNORECASE)
 _HEADER_HINT = "add a header row such as `Name,ID`, or give --name-column and --id-column"
@@ -161,7 +161,7 @@ def _row_fault(header: Row, row: Row, names: list[int], id_at: int | None) -> Fa
     student_id = _id_in(row, id_at)
     if not student_id:
         cause = "is blank"
-    elif _ROUNDED.fullmatch(student_id):
+    elif ROUNDED.fullmatch(student_id):
         cause = f"is `{student_id}`, which a spreadsheet has rounded"
     else:
         return None
