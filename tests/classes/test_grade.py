@@ -263,6 +263,24 @@ def test_repeated_submissions_are_listed_and_joined(course, project):
     assert Pdf(Path("out/Bo-Loop-002.pdf")).pages[1:] == Pdf(bo).pages + Pdf(second_try).pages
 
 
+def test_a_handout_or_a_word_file_is_left_to_a_person_and_gets_no_zero(course, project):
+    source = project.assignment(TEMPLATE, HEAD + KEY, CONFIG)
+    project.write("roster.csv", "Name,ID\nAda Right,001\nBo Loop,002\nCy Word,003\n")
+    handout = build(source, edition="handout").data
+    with zipfile.ZipFile(course.folder / "all.zip") as uploads:
+        ada = uploads.read("rightada_11_91_report.pdf")
+    with zipfile.ZipFile("all.zip", "w") as archive:
+        archive.writestr("rightada_11_1_report.pdf", ada)
+        archive.writestr("rightada_11_2_sheet.pdf", handout)
+        archive.writestr("loopbo_12_1_sheet.pdf", handout + b"% written on by hand")
+        archive.writestr("wordcy_13_1_report.docx", b"PK")
+    grade("-o", "out")
+    ada, bo, cy = rows("out/marks.csv").values()
+    assert [row["chance"] for row in (ada, bo, cy)] == ["4", "", ""]
+    assert "no results: Bo Loop (002) must be marked by hand" in bo["Status"]
+    assert "not a PDF: all.zip:wordcy_13_1_report.docx" in cy["Status"]
+
+
 def test_an_edited_draft_is_kept(course):
     with chdir(course.folder):
         Path("edited").mkdir()

@@ -36,6 +36,10 @@ def draft_marks(student: Student, key: Key, problems: Sequence[Problem], intake:
     if wrong_params:
         intake.note("wrong params", f"{who(student)} used {wrong_params}", student.id)
         marks.comments["overall"] = _without_math(f"Your report used {wrong_params}.")
+    if not report.results:  # such as a handout, with the answers written on it
+        if any(problem.check for problem in problems):
+            intake.note("no results", f"{who(student)} must be marked by hand", student.id)
+        return marks
     for problem in problems:
         reasons = []
         is_decided = True
@@ -59,7 +63,8 @@ def draft_marks(student: Student, key: Key, problems: Sequence[Problem], intake:
 
 def _only_report(pdfs: Iterable[Contents]) -> Contents | None:
     """Of two reports that differ, it is for the instructor to say which counts."""
-    reports = [pdf for pdf in pdfs if pdf.has_record]
+    with_record = [pdf for pdf in pdfs if pdf.has_record]
+    reports = [pdf for pdf in with_record if pdf.results] or with_record
     if len({(report.work, repr(report.params)) for report in reports}) != 1:
         return None
     return reports[0]

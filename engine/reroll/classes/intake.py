@@ -63,11 +63,24 @@ def take_in(uploads: Sequence[Upload], students: Sequence[Student], pool: Pool) 
         if len(group) > 1 and len(concerned) != 1:
             labels = ", ".join(upload.label for upload in group)
             intake.note("twins", f"one file, or one seed and results: {labels}", *concerned)
+    others = [upload for upload in uploads if not upload.is_pdf]
+    _note_others(intake, others, owners)
     _note_students(intake, students)
-    others = [upload.label for upload in uploads if not upload.is_pdf]
-    if others:
-        intake.note("not PDFs", f"{len(others):,} passed over: {shorten(', '.join(others), 400)}")
     return intake
+
+
+def _note_others(intake: Intake, others: Sequence[Upload], owners: Owners) -> None:
+    """A student who handed in only a Word file or a zip must not seem to have sent nothing."""
+    ignored = []
+    for upload in others:
+        found = owners.of(upload.name, None) or owners.by_bare_id(upload.name)
+        without_a_pdf = sorted(found - intake.pdfs.keys())
+        if without_a_pdf:
+            intake.note("not a PDF", upload.label, *without_a_pdf)
+        else:
+            ignored.append(upload.label)
+    if ignored:
+        intake.note("not PDFs", f"{len(ignored):,} ignored: {shorten(', '.join(ignored), 400)}")
 
 
 def _place(intake: Intake, upload: Upload, contents: Contents, owners: dict[str, str]) -> None:
