@@ -18,6 +18,7 @@ from reroll.classes.owners import Owners
 from reroll.classes.roster import read_roster
 from reroll.classes.uploads import Contents, find_uploads
 from reroll.classes.variants import student_seed
+from reroll.publish.marks_page import MarksPage, write_marks_page
 from reroll.source.job import Request
 from reroll.source.load import load_job
 from reroll.source.record import NAME
@@ -234,6 +235,13 @@ def test_each_student_gets_their_own_pdf_behind_their_marks(course):
     assert again.status == 1
     assert (back / "Bo-Loop-002.pdf").read_bytes() == b"annotated"
     assert (back / "Ada-Right-001.pdf").read_bytes() == ada.data
+
+
+def test_a_problem_whose_id_is_its_number_shows_it_once(project):
+    source = project.assignment(config="problems: [{id: 1, points: 4}, {id: why, points: 6}]")
+    page = MarksPage("Ada Right", "", {}, {}, None)
+    data, _ = write_marks_page(load_job(source, Request()).config, page)
+    assert "Score 1 4 2 why 6 Total" in Pdf(data).text
 
 
 def test_repeated_submissions_are_listed_and_joined(course, project):
