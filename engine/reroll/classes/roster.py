@@ -9,6 +9,7 @@ from pathlib import Path
 
 from reroll import limits
 from reroll.classes.cells import ROUNDED
+from reroll.classes.sites import site_of
 from reroll.classes.spreadsheet import Row, overlong, read_table
 from reroll.classes.student_rows import student_rows
 from reroll.classes.titles import (
@@ -117,6 +118,8 @@ def _from_columns(
         other_keys = {column: key for column, key in keys.items() if column != id_at}
         names = _name_columns(header, other_keys)
     identifying = [column for column in keys if keys[column] in IDENTIFIERS or column == id_at]
+    if site_of(keys.values()) == "moodle worksheet":  # whose downloads are named by this column
+        identifying += columns_titled(keys, ["identifier"])
     name_titles = tuple(keys[column] for column in names)
 
     named_rows = []
