@@ -38,7 +38,7 @@ class Count(int):
 
 def warn(method: str, reason: str, hint: str) -> str:
     """Warn whoever called `method`. Gives the reason back, to be kept as the result's caution."""
-    message = f"{method}(): {reason}"
+    message = f"{method}(): {reason}" if method else reason
     stack = traceback.extract_stack()
     collected = _collected.get()
     if collected is not None:

@@ -18,6 +18,7 @@ from reroll.stats.estimates import (
     mean,
     t_critical,
 )
+from reroll.stats.quantities import refuse_unlike_units
 from reroll.stats.tally import Tally, as_columns, as_sample
 
 
@@ -34,6 +35,7 @@ def difference(
     """
     level = checked_level(level)
     _refuse_estimates("difference", a, b)
+    refuse_unlike_units(a, b)
     if paired:
         found = mean(_gaps(*as_columns({"`a`": a, "`b`": b})), exact, level)
     else:

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from reroll.stats.cautions import Count, warn
 from reroll.stats.estimates import USUAL_LEVEL, Approximate, Estimate, Exact, mean
+from reroll.stats.quantities import without_unit
 from reroll.stats.tally import as_columns, as_sample
 
 Series = NDArray[np.float64]
@@ -109,6 +110,7 @@ def as_runs(series: Any) -> Series:
 
 
 def _listed(series: Any) -> Any:
+    series = without_unit(series, "the series")
     return np.asarray(series) if hasattr(series, "__array__") else list(series)
 
 

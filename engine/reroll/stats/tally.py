@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from reroll.stats.quantities import without_unit
+
 
 @dataclass(frozen=True)
 class Tally:
@@ -71,6 +73,7 @@ def _read(sample: Any, name: str) -> tuple[NDArray[Any], NDArray[np.bool_] | Non
         raise ValueError(f"{name} must hold every outcome, which trials() does not keep")
     if isinstance(sample, Iterator | ValuesView):
         sample = list(sample)
+    sample = without_unit(sample, name)
     outcomes = np.asarray(sample)
     if outcomes.ndim == 0:
         kind = type(sample).__name__
