@@ -171,3 +171,11 @@ def test_a_style_that_fails_is_named_at_its_line(project):
     file, line, message = fault(cited, project, "[@dice]", "csl: s.csl")
     assert (file, line) == ("doc.qmd", 3)
     assert message.startswith("the citation style fails")
+
+
+def test_a_numeric_style_that_does_not_say_so_still_names_the_author(project):
+    style = '<style xmlns="http://purl.org/net/xbiblio/csl" class="in-text" version="1.0">'
+    style += '<macro name="n"><text variable="citation-number"/></macro>'
+    style += '<citation><layout prefix="(" suffix=")"><text macro="n"/></layout></citation></style>'
+    project.write("own.csl", style)
+    assert cited(project, "As @dice says.", "csl: own.csl").text == "As Cedar (1) says."

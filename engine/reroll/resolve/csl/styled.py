@@ -59,7 +59,8 @@ class _Style:
         self.makes_notes = root.get("class") == "note"
         category = root.find("{*}info/{*}category[@citation-format]")
         kind = "" if category is None else category.get("citation-format")
-        self.shows_authors = not self.makes_notes and kind not in ("numeric", "label")
+        is_numbered = kind in ("numeric", "label") or not _cites_by_name(root)
+        self.shows_authors = not self.makes_notes and not is_numbered
         # IEEE writes [1, p. 3], [2]. In one pair of brackets, the 2 would read as a page.
         self.parts_at_locators = root.findtext("{*}info/{*}id") == "reroll-ieee"
         is_chosen = ("lang",) in job.places
@@ -112,6 +113,20 @@ class _Style:
             bibtex.authors(self.library[first], self.job.words) if citation.names_author else ""
         )
         return (n.Text(place, f"{authors}\xa0"), whole) if authors and not is_named else (whole,)
+
+
+def _cites_by_name(style: ElementTree.Element) -> bool:
+    """Whether a citation can print names. A style need not say what kind it is."""
+    macros = {macro.get("name"): macro for macro in style.findall("{*}macro")}
+    pending = style.findall("{*}citation/{*}layout")
+    while pending:
+        part = pending.pop()
+        if part.find(".//{*}names") is not None:
+            return True
+        for call in part.findall(".//*[@macro]"):
+            if call.get("macro") in macros:
+                pending.append(macros.pop(call.get("macro")))
+    return False
 
 
 def _with_note_numbers(document: n.Document) -> Iterator[tuple[n.Citation, int, bool]]:
