@@ -22,6 +22,8 @@ def front_pages(job: Job, document: n.Document, writer: Writer) -> list[Json]:
     if document.abstract:
         blocks += [_title(job.words["abstract"]), *writer.write(document.abstract)]
     if entries := front.contents(job, document):
+        if job.config.cover and document.front and document.lists:  # as in print.css
+            blocks += writer.write((n.PageBreak(n.UNPLACED),))
         blocks += [_title(job.words["contents"]), *_listed(writer, entries, r'TOC \o "1-2" \h')]
     for section in document.lists:
         blocks += _list_of_floats(writer, section)

@@ -60,6 +60,8 @@ def write(writer: "Writer", table: n.Table, kind: str) -> list[Json]:
         spare = writer.room - sum(widths)
         if kind == "nomenclature":
             widths[-1] += spare
+        elif kind == "approvals":
+            widths = [writer.room / len(part)] * len(part)  # so there is room to sign
         elif kind:
             widths = [width + spare / len(widths) for width in widths]
         made = _rows(writer, part, widths, size)
