@@ -117,7 +117,8 @@ def test_placed_text_comes_back_from_the_pdf(project):
     texts = ["*a* _b_ `c`", "$x$ | <b> &amp;", "\\emph{a} % {{ 1 }}", '[@a] ^[b] -- "c"']
     blocks = [f"# {v}\n\n{v}\n\n| a |\n|---|\n| {v} |\n\n$x={v}$" for v in map(placing, texts)]
     pdf = project.pdf("\n\n".join(blocks))
-    assert [pdf.text.count(text) for text in texts] == [3] * len(texts)
+    shown = pdf.text.replace("‘", "`")  # as in TeX, a formula curls a backtick
+    assert [shown.count(text) for text in texts] == [4] * len(texts)
     assert pdf.bookmarks == texts
     assert pdf.alts == [f"x={text}" for text in texts]
 

@@ -17,7 +17,7 @@ from reroll.processes import progress
 from reroll.source.document import BODY, Piece, Template
 from reroll.source.job import Job
 from reroll.text.decoding import printable
-from reroll.weave import syntax
+from reroll.weave import hints, syntax
 from reroll.weave.environment import CURRENT, Environment, public, sources_of
 from reroll.weave.placing import Placer
 from reroll.weave.uses import STATEMENTS, Use, Uses, is_statement
@@ -77,7 +77,8 @@ def check_names(job: Job, simulation: Simulation) -> list[Fault]:
         choices = public({*known, *re.findall(r"(?m)^[ \t]*(\w+) *(?:=|<-)", code)})
         for use in missing:
             place = place_of(job, use.template, use.line)
-            fault = Fault(f"unknown name `{use.name}`", place, suggest(use.name, choices))
+            hint = hints.for_unknown_name(use.name, choices)
+            fault = Fault(f"unknown name `{use.name}`", place, hint)
             faults[fault] = faults.get(fault, False) or use.is_certain
     for template in job.document.templates.values():
         faults |= dict.fromkeys(syntax.unspaced(template, known - in_chunks), True)
@@ -217,4 +218,4 @@ def _fault(jinja: Environment, template: Template, message: str | None, line: in
         kind, name = unknown.groups()
         choices = jinja.filters if kind == "filter" else jinja.tests
         return Fault(f"unknown {kind} `{name}`", place, suggest(name, public(choices)))
-    return Fault(message, place)
+    return Fault(message, place, hints.for_syntax(message))

@@ -11,6 +11,7 @@ from jinja2.filters import do_round
 from reroll.errors import ReportError
 from reroll.stats.estimates import Estimate
 from reroll.weave import numbers, uncertainty, units
+from reroll.weave.formatted import Formatted
 from reroll.weave.numbers import Interval, Shown, Unit
 
 SIGNIFICANCE_LEVELS = (Decimal("0.001"), Decimal("0.01"), Decimal("0.05"), Decimal("0.1"))
@@ -134,7 +135,7 @@ def _estimate(name: str, value: Any, level: Any) -> Estimate:
 def plural(count: Any, one: str, many: str | None = None) -> str:
     """`3 rounds`."""
     number = count if isinstance(count, Shown) else numbers.write(count)
-    return f"{number}\xa0{one if number == '1' else many or one + 's'}"
+    return Formatted(f"{number}\xa0{one if number == '1' else many or one + 's'}")
 
 
 def _round(value: Any, *arguments: Any, **named: Any) -> Any:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
@@ -11,6 +12,7 @@ from typing import Any, Self
 from reroll.errors import ReportError
 from reroll.stats.estimates import Estimate
 from reroll.text.tex import tex_text
+from reroll.weave.formatted import Formatted
 from reroll.weave.language import words
 
 SIGNIFICANT = 4
@@ -25,7 +27,7 @@ _WIDE = Context(prec=1000, rounding=ROUND_HALF_UP, Emax=10**9, Emin=-(10**9))
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
-class Shown(str):
+class Shown(Formatted):
     """A number as text, which also knows its TeX."""
 
     tex: str
@@ -140,7 +142,11 @@ def decimal(value: Any) -> Decimal:
     if isinstance(value, Decimal):
         return value
     if not isinstance(value, Real):
-        raise ReportError(f"expected a number, not the {type(value).__name__} {str(value)[:40]!r}")
+        kind = "text" if isinstance(value, Formatted) else type(value).__name__
+        hint = ""
+        if isinstance(value, Iterable) and not isinstance(value, str):
+            hint = 'to format each item, write {{ xs | map("digits", 2) | list }}'
+        raise ReportError(f"expected a number, not the {kind} {str(value)[:40]!r}", hint=hint)
     return Decimal(f"{float(str(value)):.15g}")  # without the dust of 0.1 + 0.2
 
 

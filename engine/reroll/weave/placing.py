@@ -121,6 +121,9 @@ def as_text(value: Any) -> str:
         return dates.spell(value, words=words())
     if callable(value) and hasattr(value, "__name__"):
         raise ReportError(f"`{value.__name__}` is a function", hint="call it, with ( and )")
+    if type(value).__name__ == "DataFrame":  # as a list, it would be only its column names
+        hint = "write {{ name | table }} on a line of its own"
+        raise ReportError("a DataFrame cannot be placed as text", hint=hint)
     if isinstance(value, Mapping):
         return ", ".join(f"{as_text(key)}: {as_text(item)}" for key, item in value.items())
     if isinstance(value, Iterable):
@@ -137,12 +140,20 @@ def _quantity(value: Any) -> str:
     return unit(size, units.name_of(value)) if size != "" else ""
 
 
-def _series(value: Iterable[Any]) -> str:
+def _item(value: Any) -> str:
+    """A list inside a list has brackets, or the rows of a matrix would run together."""
+    is_list = isinstance(value, list) or (isinstance(value, np.ndarray) and value.ndim > 0)
+    return _series(value, is_inner=True) if is_list else as_text(value)
+
+
+def _series(value: Iterable[Any], is_inner: bool = False) -> str:
     """`1, 2 and 3` in prose; `1, 2, 3` in math. A tuple keeps its brackets."""
-    items = [as_text(item) for item in (sorted(value) if isinstance(value, set) else value)]
+    items = [_item(item) for item in (sorted(value) if isinstance(value, set) else value)]
     tex = ",\\ ".join(item.tex for item in items if isinstance(item, Shown))
     if isinstance(value, tuple):
         text, tex = f"({', '.join(items)})", f"({tex})"
+    elif is_inner:
+        text, tex = f"[{', '.join(items)}]", f"[{tex}]"
     else:
         text = f" {words()['and']} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
     return Shown(text, tex) if items and all(isinstance(item, Shown) for item in items) else text

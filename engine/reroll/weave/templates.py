@@ -20,7 +20,7 @@ from reroll.stats.cautions import collecting
 from reroll.stats.streams import seed_globals
 from reroll.text.decoding import printable
 from reroll.text.passage import LIFTED_SLOT
-from reroll.weave import cells, syntax, text_references
+from reroll.weave import cells, hints, syntax, text_references
 from reroll.weave.appendices import appendices
 from reroll.weave.chunk_outputs import chunk_markdown
 from reroll.weave.claims import FalseClaim
@@ -223,7 +223,7 @@ class _Weaver:
         name = unknown[1]
         if name in self.values.rebound:
             return f"several chunks set `{name}`", f"write `{{python}} {name}` for its value here"
-        return f"unknown name `{name}`", suggest(name, public(self.names))
+        return f"unknown name `{name}`", hints.for_unknown_name(name, public(self.names))
 
 
 def _false_claim(claim: FalseClaim, place: Place | None) -> ReportError:

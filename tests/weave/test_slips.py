@@ -1,0 +1,69 @@
+"""The slips of someone who knows Python, and is new to Jinja."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from markup.pages import page
+from reroll import ReportError
+from reroll.weave.filters import digits
+from reroll.weave.placing import as_text
+
+
+def refused(project, typed):
+    with pytest.raises(ReportError) as caught:
+        page(project, typed)
+    return caught.value.faults[0]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "2 * 1 | digits(0)",
+        "0.25 | percent * 2",
+        "1 - 0.25 | percent",
+        "1 + 0.25 | money",
+        "1 | digits(1) + 2 | digits(1)",
+        "2 * 3 | plural('round')",
+        "9 | digits(1) < 10 | digits(1)",
+    ],
+)
+def test_a_formatted_number_is_not_calculated_with(project, typed):
+    fault = refused(project, "Text.\n\n{{ " + typed + " }}")
+    assert fault.place.line == 3 and "in brackets" in fault.hint
+
+
+@pytest.mark.parametrize("number", [np.int64(2), np.float64(2)])
+def test_nor_is_it_by_numpy(number):
+    with pytest.raises(ReportError):
+        number * digits(1)
+
+
+def test_a_formatted_number_still_joins_words(project):
+    assert page(project, "{{ 'a ' + 0.5 | percent + ' share' }}").text == "a 50% share"
+
+
+@pytest.mark.parametrize(
+    ("typed", "hint"),
+    [
+        ("{{ seed:.2f }}", "digits(2)"),
+        ("{{ len([1]) }}", "x | length"),
+        ("{{ 2 ^ 3 }}", "**"),
+        ("{% if seed = 1 %}{% endif %}", "=="),
+        ("{% if seed %}{% else if 1 %}{% endif %}", "elif"),
+        ("{{ [1, 2] | digits(2) }}", "map("),
+    ],
+)
+def test_python_in_a_tag_gets_jinjas_spelling_as_a_hint(project, typed, hint):
+    assert hint in refused(project, typed).hint
+
+
+def test_a_frame_is_not_placed_as_its_column_names():
+    with pytest.raises(ReportError, match="DataFrame"):
+        as_text(pd.DataFrame({"a": [1]}))
+
+
+@pytest.mark.parametrize("rows", [[[1, 2], [3, 4]], np.array([[1, 2], [3, 4]])])
+def test_the_rows_of_a_matrix_do_not_run_together(rows):
+    shown = as_text(rows)
+    assert (shown, shown.tex) == ("[1, 2] and [3, 4]", r"[1,\ 2],\ [3,\ 4]")
