@@ -14,7 +14,7 @@ def read(project, typed):
 
 
 def test_a_longtable_shows_its_head_and_foot_once(project):
-    made = read(
+    made = page(
         project,
         r"""% made by a package
 \begin{longtable}[t]{@{}>{\centering}p{2cm}*{2}{r}@{}}
@@ -26,7 +26,9 @@ more\\ \endfoot total & 3 & 7\\ \bottomrule \endlastfoot
 \end{longtable}
 
 See \ref{tab:a}.""",
+        "doc.qmd",
     )
+    assert made.warnings == [(2, "the rules inside this table are not drawn")]
     assert made.text.startswith("Table 1. Fruit") and made.text.endswith("See 1.")
     assert made.rows == [
         ["kind", "n", "m"],
@@ -131,3 +133,23 @@ def test_tex_in_a_jinja_string_is_not_an_escape(project):
         r"""{{ "$\theta\nu\\beta\xi$ \textbf{a}" | markdown }} {{ "b\nu\tc".split() | length }}"""
     )
     assert page(project, typed).text == r"⟦\theta\nu\beta\xi⟧ a 3"
+
+
+@pytest.mark.parametrize(
+    ("columns", "rules", "has_header", "is_warned"),
+    [
+        ("ccc", ("", "", ""), False, False),
+        ("c|cc", (r"\hline", "", ""), True, False),
+        ("|*{3}{c|}", (r"\hline", r"\hline", r"\hline"), True, False),
+        ("cc|c", (r"\midrule", "", ""), True, True),
+        ("ccc", (r"\midrule", "", r"\midrule"), True, True),
+        ("ccc", ("", r"\cline{1-2}", ""), False, True),
+    ],
+)
+def test_a_tabulars_rules_give_its_header_and_are_not_lost_in_silence(
+    project, columns, rules, has_header, is_warned
+):
+    rows = "".join(rf" \\ {rule} 4 & 5 & 6" for rule in rules)
+    made = page(project, rf"\begin{{tabular}}{{{columns}}} 1 & 2 & 3 {rows} \end{{tabular}}")
+    assert made.rows == [["1", "2", "3"], *[["4", "5", "6"]] * 3]
+    assert ("<thead>" in made.html, bool(made.warnings)) == (has_header, is_warned)

@@ -116,3 +116,15 @@ def test_nothing_falls_off_the_page(project):
     assert [pdf.text.count(letter) for letter in "wq"] == [200, 200]
     assert {pdf.text.count(number) for number in numbers[1:]} == {2}
     assert pdf.text.count("Repeated") >= 3
+
+
+def test_a_bar_in_a_header_is_not_lost_in_silence(project):
+    made = page(project, "| x | P(A|B) |\n|---|---|\n| 1 | 2 |")
+    assert made.warnings == [(1, "this header has 3 cells, and the rows 2")]
+    assert not page(project, "| a | b | c |\n|---|---|\n| 1 | 2 | 3 |").warnings
+
+
+@pytest.mark.parametrize("rule", ["|   +---+", "+   +---+", "|   +:-:+"])
+def test_a_grid_with_a_cell_across_rows_is_shown_as_typed(project, rule):
+    made = page(project, f"+---+---+\n| a | b |\n{rule}\n|   | c |\n+---+---+")
+    assert made.warnings == [(1, "this table is shown as it was typed")]

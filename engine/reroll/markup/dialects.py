@@ -18,6 +18,7 @@ from reroll.markup import (
     commonmark,
     divs,
     drawn_tables,
+    examples,
     footnotes,
     forgiving,
     headings,
@@ -45,7 +46,8 @@ from reroll.text import scanner
 # Where two rules work at the same step, the one listed first goes first.
 _SHARED = (
     commonmark, attributes, paragraphs, lists, tasks, slots, math, latex_blocks, raw_html, code,
-    references, citations, headings, tables, captions, images, divs, footnotes, brackets, nesting,
+    references, citations, examples, headings, tables, captions, images, divs, footnotes,
+    brackets, nesting,
 )  # fmt: skip
 _FORGIVING = (products, loose_emphasis, forgiving)
 

@@ -6,7 +6,7 @@ from functools import partial
 from reroll.document import nodes as n
 from reroll.document.tree import rewrite
 from reroll.errors import ReportError
-from reroll.markup import dialects, footnotes, latex_syntax
+from reroll.markup import dialects, examples, footnotes, latex_syntax
 from reroll.markup.passages import read_unread
 from reroll.markup.reader import Reader
 from reroll.source.job import Job
@@ -22,7 +22,9 @@ def read_document(job: Job, woven: Woven) -> n.Document:
     except ReportError as error:
         error.faults = tuple(map(reader.readable, error.faults))
         raise
-    return document.with_warnings(footnotes.uncalled(reader))
+    return document.with_warnings(
+        [*footnotes.uncalled(reader), *examples.too_early(reader, document)]
+    )
 
 
 def _read_preamble(reader: Reader) -> None:

@@ -153,7 +153,7 @@ def _read_grid(reader: Reader, lines: list[_Line]) -> n.Table | None:
 
 def _split_at_bars(text: str, edges: list[int]) -> list[tuple[str, int]]:
     """The text of each cell and the columns that it spans, or nothing if that is unclear."""
-    if not text.startswith("|") or re.search(r"\+[-=]{2,}\+", text):
+    if not text.startswith("|") or re.search(r"\+[-=:]{2,}\+", text):
         return []
     bars = [column for column, edge in enumerate(edges) if text[edge : edge + 1] == "|"]
     is_lined_up = len(text) == edges[-1] + 1 and text.endswith("|")

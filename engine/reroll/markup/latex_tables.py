@@ -21,6 +21,7 @@ _REPEAT = re.compile(rf"\*\s*\{{?(\d\d?)\}}?\s*({_GROUP})")
 _COLUMN = re.compile(rf">\s*(?P<before>{_GROUP})|{_GROUP}|\[[^\]]*\]|\\\w+|(?P<letter>[A-Za-z])")
 _SECTION_ENDS = ("endfirsthead", "endhead", "endfoot", "endlastfoot")
 _ROW_ENDS = ("\\", "tabularnewline", "cr", *_SECTION_ENDS)
+_RULES = ("hline", "cline", "hhline", "midrule", "cmidrule", "specialrule")
 
 _Rows = list[list[n.Cell]]
 
@@ -31,7 +32,10 @@ def read(latex: "LatexReader", table: LatexNode) -> n.Nodes:
     caption, body = _take_caption(latex, body)
     rows: _Rows = []
     labels: list[n.Node] = []
+    ruled: set[int] = set()  # the rows that have a rule above them
     for run in split_at(body, lambda node: is_command(node, *_ROW_ENDS)):
+        if any(is_command(node, *_RULES) for node in run):
+            ruled.add(len(rows))
         content = [node for node in run if not is_command(node, *_ROW_ENDS)]
         first, *others = split_at(content, lambda node: node.latex_verbatim() == "&")
         typed = [first, *(cell[1:] for cell in others)]
@@ -42,8 +46,15 @@ def read(latex: "LatexReader", table: LatexNode) -> n.Nodes:
                 continue
         rows.append(cells)
         _raise_multirows(latex, typed, rows)
-    aligns = _aligns(latex.source(arguments_of(table)[-1]))
-    made = n.Table(place, tuple(n.Row(place, tuple(row)) for row in rows), aligns=aligns)
+    columns = _spelt_out(latex.source(arguments_of(table)[-1]))
+    if _has_lost_rules(ruled, len(rows), columns):
+        message = "the rules inside this table are not drawn"
+        hint = r"to keep them, write it as math: $$\begin{array}{c|cc} … \end{array}$$"
+        labels.append(latex.reader.warning(message, place, hint))
+    has_header = 1 in ruled or any(is_command(node, *_SECTION_ENDS) for node in body)
+    if rows and not has_header:
+        rows.insert(0, [])
+    made = n.Table(place, tuple(n.Row(place, tuple(row)) for row in rows), aligns=_aligns(columns))
     if caption:
         return captions.as_table(place, (made,), *split_label((*caption, *labels)))
     return *labels, made
@@ -79,8 +90,23 @@ def _in_reading_order(nodes: list[LatexNode]) -> list[LatexNode]:
     return [*head, *body, *foot[-1:], *foot]  # the end of the foot also ends the last row
 
 
+def _spelt_out(columns: str) -> str:
+    """`*{3}{c}` is `ccc`."""
+    return _REPEAT.sub(lambda repeat: repeat[2][1:-1] * int(repeat[1]), columns)
+
+
+def _has_lost_rules(ruled: set[int], rows: int, columns: str) -> bool:
+    """Whether rules set some rows or columns apart, as they do a total. A full grid does not.
+
+    Nor does the rule after the first row or column, which only marks off the headings.
+    """
+    between_rows = [row in ruled for row in range(1, rows)]
+    marks = _COLUMN.sub(lambda part: "c" if part["letter"] else "", columns)
+    between_columns = ["|" in gap for gap in marks.split("c")[1:-1]]
+    return any(any(gaps[1:]) and not all(gaps) for gaps in (between_rows, between_columns))
+
+
 def _aligns(columns: str) -> tuple[str, ...]:
-    columns = _REPEAT.sub(lambda repeat: repeat[2][1:-1] * int(repeat[1]), columns)
     aligns, before = [], ""
     for part in _COLUMN.finditer(columns):
         before = part["before"] or before

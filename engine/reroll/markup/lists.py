@@ -8,13 +8,14 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
 from reroll.document import nodes as n
-from reroll.markup import rules
+from reroll.markup import examples, rules
 from reroll.markup.blank_lines import may_start_list
 from reroll.markup.latex_vocabulary import marker_class
 from reroll.markup.reader import Reader
 
 _MARKER = re.compile(
     r"(?P<open>\()?(?P<numeral>[a-zA-Z#@]|[ivx]{2,6}|[IVX]{2,6}|(?(open)\d{1,6}|(?!)))"
+    rf"(?P<label>(?<=\(@){examples.LABEL})?"
     r"(?P<close>(?(open)\)|[.)]))(?P<gap>[ \t]+|$)"
 )
 
@@ -50,6 +51,8 @@ def _marker(state: StateBlock, line: int) -> re.Match[str] | None:
     marker = None if state.is_code_block(line) else _MARKER.match(text)
     if not marker or re.match(r"p\. \d", text):
         return None
+    if marker["label"] and not examples.is_new_label(state, marker["label"]):
+        return None  # a sentence that starts with a reference
     # “B. Russell” starts a sentence; a list in capitals takes two spaces.
     is_initial = re.fullmatch(r"[A-Z]\. ?", marker[0])
     return None if is_initial else marker
@@ -85,7 +88,7 @@ def _lettered_list(state: StateBlock, start: int, end: int, silent: bool) -> boo
         return True
     kind, number = _kind_and_start(first["numeral"])
     if first["numeral"] == "@":  # Pandoc's examples are counted through the whole document
-        number += state.env.get("examples", 0)
+        number += examples.so_far(state.env).count
     opening = state.push("ordered_list_open", "ol", 1)
     opening.map = [start, end]
     opening.attrSet("class", marker_class(kind, first["open"], first["close"]))
@@ -94,7 +97,7 @@ def _lettered_list(state: StateBlock, start: int, end: int, silent: bool) -> boo
     line, marker = start, _marker(state, start)
     while marker and _continues(first, marker):
         if marker["numeral"] == "@":
-            state.env["examples"] = state.env.get("examples", 0) + 1
+            examples.so_far(state.env).add(marker["label"])
         line = _item(state, line, end, marker)
         is_inside = line < end and state.sCount[line] >= state.blkIndent
         marker = _marker(state, line) if is_inside else None

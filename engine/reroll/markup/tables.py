@@ -1,6 +1,7 @@
 """Pipe tables."""
 
 import re
+from dataclasses import replace
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
@@ -48,10 +49,10 @@ def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     aligns = aligns_of(rules.line_text(state, start + 1))
     if not aligns or state.sCount[start + 1] < state.blkIndent:
         return False
-    if re.match(r"#{1,6} +[^|\s]|>|[-*+] +[^|\s]", rules.line_text(state, start)):
-        header = cells_of(rules.line_text(state, start))
-        if not header[0].startswith("#") or len(header) != len(aligns):
-            return False  # the table is inside a quotation or an item
+    header = cells_of(rules.line_text(state, start))
+    has_marker = re.match(r"#{1,6} +[^|\s]|>|[-*+] +[^|\s]", rules.line_text(state, start))
+    if has_marker and (not header[0].startswith("#") or len(header) != len(aligns)):
+        return False  # the table is inside a quotation or an item
     if silent:
         return True
     last = start + 2
@@ -59,9 +60,13 @@ def _table(state: StateBlock, start: int, end: int, silent: bool) -> bool:
         last += 1
     opening = state.push("table_open", "table", 1)
     opening.map = [start, last]
-    width = max(len(aligns), len(cells_of(rules.line_text(state, start))))
+    width = max(len(aligns), len(header))
     opening.meta.update(aligns=aligns, width=width)
-    for line in (start, *range(start + 2, last)):
+    body = range(start + 2, last)
+    widths_below = [len(aligns), *(len(cells_of(rules.line_text(state, line))) for line in body)]
+    if header[-1].strip() and width > max(widths_below):
+        opening.meta["excess"] = f"this header has {width} cells, and the rows {max(widths_below)}"
+    for line in (start, *body):
         push_row(state, line, width)
     state.push("table_close", "table", -1)
     state.line = last
@@ -101,6 +106,12 @@ def cells_of(row: str) -> list[str]:
 
 def _read_table(reader: Reader, token: Token) -> n.Node:
     rows = [_read_row(reader, row) for row in token.children or ()]
+    if excess := token.meta.get("excess"):  # most likely a bar, as in P(A|B)
+        *cells, last = rows[0].children
+        assert isinstance(last, n.Cell)
+        warning = reader.warning(excess, rules.place(token), _BAR_HINT)
+        last = replace(last, children=(*last.children, warning))
+        rows[0] = replace(rows[0], children=(*cells, last))
     return table(rules.place(token), rows, token.meta["aligns"])
 
 
