@@ -96,7 +96,7 @@ def _language(metadata: dict[str, Any]) -> str:
     language = kernel.get("language") or (metadata.get("language_info") or {}).get("name")
     if not language:
         return "r" if kernel.get("name") == "ir" else "python"
-    word = re.match(r"[a-z]+", language.lower())  # of "python3", or "C++17"
+    word = re.match(r"[a-z]+", language.strip().lower())  # of "python3", or "C++17"
     return word[0] if word else "text"
 
 

@@ -7,7 +7,7 @@ from decimal import Decimal
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from reroll.errors import Fault, ReportError, all_at_once, raise_all, shorten, suggest
+from reroll.errors import Fault, ReportError, all_at_once, nearest, raise_all, shorten, suggest
 from reroll.source import ranges
 from reroll.source.config import Approval, Check, Config, Control, Problem, Revision
 from reroll.source.dates import calendar_day
@@ -129,6 +129,8 @@ def _fault(tree: Tree, detail: Mapping[str, Any]) -> Fault:
         hint = suggest(key, known)
         if isinstance(params := tree.value.get("params"), dict) and key in params:
             hint = f"it is a param: indent it under `params`, or pass -P {key}=…"
+        elif len(path) == 1 and not nearest(key, known):
+            hint = f"if it is a value for your code, indent it under `params:`; {hint}"
         return Fault(f"unknown key `{key}`", place, hint)
     if detail["type"] == "missing":
         return Fault(f"the key `{key}` is missing here", place, f"add `{key}: …`")
@@ -137,6 +139,7 @@ def _fault(tree: Tree, detail: Mapping[str, Any]) -> Fault:
     hint = {
         "string_type": "put text that holds `: ` or starts with { or [ in quotes",
         "string_pattern_mismatch": "use letters, digits and hyphens",
+        "dict_type": "indent each `name: value` on its own line, with a space after the colon",
         "tuple_type": "start each item on its own line with `- `",
     }.get(detail["type"], "docs/config.md describes each key")
     return Fault(complaint(key, detail), place, hint)

@@ -230,6 +230,8 @@ def _syntax_error(error: yaml.MarkedYAMLError, passage: Passage) -> ReportError:
     place = passage.place_of(mark.line if mark else 0)
     if "escape" in (error.problem or "") or "hexdecimal" in (error.problem or ""):
         hint = "a backslash is special inside double quotes; use single quotes"
+    elif place.text.startswith("```"):
+        hint = "delete the lines of ```, which are no part of the YAML"
     elif any(re.match(r" *\t", line.text) for line in passage.places):
         hint = "some lines are indented with tabs; indent all of them with spaces"
     elif re.search(r": .*: |: +[{@`%*\"']", place.text):
