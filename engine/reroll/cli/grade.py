@@ -96,7 +96,7 @@ def _draft(
         console.show_table(("Problem", "Result", "The check sees"), reaches(problems, good_keys))
     drafted = sum(len(own.points) for own in marks.values())
     blank = len(students) * len(problems) - drafted
-    console.say(f"{drafted:,} marks drafted, {blank:,} left blank for you")
+    console.say(f"marks: {drafted:,} drafted, {blank:,} left blank for you")
     console.say(FORGERY)
 
     name = "marks.csv"
@@ -134,7 +134,7 @@ def _return_pdfs(
         except ReportError as error:
             failures.append(f"failed: {who(order.student)}: {error}")
         progress.advance("PDFs marked", done, len(orders))
-    console.say(f"{len(orders) - len(failures):,} PDFs to return, in {shown_path(outbox.folder)}")
+    console.say(f"PDFs to return: {len(orders) - len(failures):,}, in {shown_path(outbox.folder)}")
     return failures
 
 
