@@ -1,18 +1,49 @@
 """What a release stored must open in every later one. Never edit or rebuild tests/releases/."""
 
+import csv
 import json
 import re
+import shutil
+import zipfile
+from pathlib import Path
 
 import pytest
 
 from reroll.source.record import NAME
 from support import ROOT, Pdf, build, reroll
+from workflows.dice import command
 
-RELEASES = sorted((ROOT / "tests" / "releases").iterdir())
+RELEASES = ROOT / "tests" / "releases"
 
 
-@pytest.mark.parametrize("folder", RELEASES, ids=lambda folder: folder.name)
-def test_stored_sources_give_the_stored_results_and_words(folder):
+def record_of(pdf):
+    return json.loads(Pdf(pdf).attachments[NAME])
+
+
+def nearly(value):
+    """The last digits of a float may change with the processor."""
+    if isinstance(value, dict):
+        return {key: nearly(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [nearly(item) for item in value]
+    return pytest.approx(value, rel=1e-9) if isinstance(value, float) else value
+
+
+def rows(path):
+    def read(cell):
+        return float(cell) if re.fullmatch(r"\d+\.\d+", cell) else cell
+
+    with open(path, encoding="utf-8-sig", newline="") as file:
+        return [{title: read(cell) for title, cell in row.items()} for row in csv.DictReader(file)]
+
+
+def copy_of(name, project):
+    """Commands write beside their inputs, so they run on a copy."""
+    shutil.copytree(RELEASES / name, project.folder, dirs_exist_ok=True)
+
+
+def test_the_sources_of_1_0_give_the_stored_results_and_words():
+    folder = RELEASES / "1"
     stored, report = Pdf(folder / "study.pdf"), build(folder / "study.yaml")
     then = json.loads(stored.attachments[NAME])["results"]
     assert report.record.results["totals"] == then["totals"]
@@ -26,11 +57,77 @@ def test_stored_sources_give_the_stored_results_and_words(folder):
         assert re.search(sentence, stored.text)[0] in Pdf(report.data).text
 
 
-@pytest.mark.parametrize("folder", RELEASES, ids=lambda folder: folder.name)
-def test_a_stored_pdf_is_read_and_gives_back_its_sources(folder, tmp_path):
+def test_the_sources_of_1_1_give_the_stored_results_and_words():
+    folder = RELEASES / "1.1.0"
+    then, report = record_of(folder / "study.pdf"), build(folder / "study.yaml")
+    now = record_of(report.data)
+    for key in ("seed", "params", "cover", "results"):
+        assert now[key] == nearly(then[key])
+    stored, text = Pdf(folder / "study.pdf").text, Pdf(report.data).text
+    for words in (
+        r"R-101 . Revision 01",
+        r"By Algorithm 1 .*? see Fig\. 1 and \[1\]",
+        r"The spread .*? days",
+        r"A\. Author, .*? 2026",
+    ):
+        assert re.search(words, stored)[0] in text
+
+
+@pytest.mark.parametrize("release", ["1", "1.1.0"])
+def test_a_stored_pdf_is_read_and_gives_back_its_sources(release, tmp_path):
+    folder = RELEASES / release
     checked = reroll("verify", folder / "study.pdf", "--extract", tmp_path)
     assert checked.returncode == 0, checked.stderr
-    sources = [f"study.{suffix}" for suffix in ("md", "py", "yaml")]
+    sources = [path for path in folder.glob("study.*") if path.suffix != ".pdf"]
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {
-        name: (folder / name).read_bytes() for name in sources
+        path.name: path.read_bytes() for path in sources
     }
+
+
+@pytest.mark.parametrize(
+    ("release", "folder", "options"),
+    [
+        ("1.0.0-class", "graded", ["dice.yaml", "--marks", "marks.csv"]),
+        # The paths in this journal were changed to /course, as if it came from another machine.
+        ("1.1.0/class", "keys", ["dice.qmd"]),
+    ],
+)
+def test_a_batch_goes_on_in_a_stored_folder_with_the_same_seeds_and_variants(
+    project, release, folder, options
+):
+    copy_of(release, project)
+    done = command("batch", *options, "--roster", "roster.csv", "-o", folder, "--jobs", 1)
+    assert "2 built, 0 up to date, 0 failed" in done.err
+    stored = RELEASES / release / folder
+    index = rows(stored / "index.csv")
+    assert rows(Path(folder, "index.csv")) == nearly(index)
+    for row in index:
+        then, now = record_of(stored / row["file"]), record_of(Path(folder, row["file"]))
+        assert (now["seed"], now["params"]) == (then["seed"], then["params"])
+
+
+def test_a_stored_starter_builds_with_its_students_seed_and_params(project):
+    folder = RELEASES / "1.1.0/class"
+    with zipfile.ZipFile(folder / "starter.zip") as starter:
+        starter.extractall()
+    record = build("Ada-Example-001/assignment.yaml", "html", draft=True).record
+    key = record_of(folder / "keys/Ada-Example-001.pdf")
+    assert (record.seed, record.params) == (key["seed"], key["params"])
+
+
+def test_a_stored_submission_gets_its_stored_marks_and_the_stored_draft_is_read(project):
+    copy_of("1.1.0/class", project)
+    grade = ["grade", "dice.qmd", "handed-in", "--roster", "roster.csv", "--jobs", 1]
+    draft = RELEASES / "1.1.0/class/grades/marks.csv"
+    assert command(*grade, "-o", "grades").status == 0
+    assert not Path("grades/marks-new.csv").exists()  # the ledger shows that nobody edited it
+    for marks in (rows(draft), rows("grades/marks.csv")):
+        assert [(row["ID"], row["ones"], row["why"]) for row in marks] == [
+            ("001", "5", ""),
+            ("002", "", ""),
+        ]
+
+    assert command(*grade, "-o", "grades", "--marks", draft).status == 0
+    returned = Pdf(Path("grades/Ada-Example-001.pdf")).pages
+    assert "Your chance is 0.2, and the key has 0.25." in returned[0]
+    assert returned[1:] == Pdf(Path("handed-in/report.pdf")).pages
