@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from PIL import ImageFilter
 
 from reroll.publish import drawings
@@ -21,7 +22,7 @@ left.plot([0, 1, 2, 3], [0, 3, 1, 9], "o--", label=r"$\mu$")
 left.fill_between([0, 3], [1, 2], [3, 4], alpha=0.3)
 left.set(ylim=(0, 5), ylabel="Clipped")
 left.legend()
-middle.bar(["a", "b"], [1, 2], color=["C1", "C2"], edgecolor="black", hatch=["//", "o"])
+middle.bar(["a", "b"], [1, 2], color=["C1", "C2"], edgecolor="black")
 middle.annotate("Here", (0, 1), (0, 1.7), arrowprops={"arrowstyle": "->"}, rotation=30)
 middle.grid()
 right.scatter(*rng.random((2, 30)), c=rng.random(30), s=rng.random(30) * 200, alpha=0.5)
@@ -34,7 +35,9 @@ right.imshow(rng.random((3, 3, 4)), extent=(0, 1, 0, 1), aspect="auto", zorder=0
 def pixels(source):
     """Blurred a little, as two renderings may smooth an edge differently."""
     [page] = Pdf(build(source).data).document
-    image = page.render(scale=3).to_pil().convert("RGB").filter(ImageFilter.BoxBlur(2))
+    # A viewer moves text to whole pixels, and not outlines, so the pixels must be small.
+    image = page.render(scale=8, crop=(80, 350, 80, 60)).to_pil().convert("RGB")
+    image = image.filter(ImageFilter.BoxBlur(6))
     return np.asarray(image, dtype=int)
 
 
@@ -52,3 +55,30 @@ def test_our_drawing_of_svg_looks_like_weasyprints(project, monkeypatch):
     assert len(converted) == 4
     assert all(converted)
     assert np.abs(ours - theirs).max() < 24
+
+
+HATCHED = """
+---
+appendices: false
+---
+```{python}
+#| echo: false
+import matplotlib.pyplot as plt
+plt.fill([0, 1, 1, 0], [0, 0, 1, 1], facecolor="yellow", edgecolor="blue", hatch="//")
+plt.axis("off")
+```
+"""
+
+
+def test_hatching_has_as_much_ink_as_weasyprints(project, monkeypatch):
+    """Each starts the pattern at another corner, so their pixels cannot be compared."""
+    source = project.write("doc.qmd", HATCHED)
+
+    def colours():
+        red, _, blue = np.moveaxis(pixels(source), -1, 0)
+        return (red - blue > 100).mean(), (blue - red > 20).mean()
+
+    ours = colours()
+    monkeypatch.setattr(drawings, "convert", lambda _: None)
+    assert min(ours) > 0.005
+    assert ours == pytest.approx(colours(), rel=0.1)
