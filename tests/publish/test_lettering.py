@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 
@@ -93,3 +94,16 @@ def test_more_glyphs_than_one_font_holds(project):
     assert unspaced(report.pages[0]).startswith(letters * len(styles))
     names = {font["/BaseFont"] for font in fonts_of(report.reader.pages[0]["/Resources"])}
     assert sum(name.endswith("+RerollDrawn") for name in names) == 2
+
+
+def test_a_copied_fraction_keeps_its_value(project):
+    copied = {
+        r"\frac{10^3}{2}": "(10^3)/2",
+        r"2\frac{1}{3}": "2 1/3",
+        r"\frac12\frac13": "1/2 1/3",
+        r"\frac{x_i^{n+1}}{\sqrt{a+b}}": "(x_i^(n+1))/(√(a+b))",
+        r"\frac{\sqrt[3]{8}}{3\frac14}": "(8^(1/3))/(3 1/4)",
+        r"\frac{\binom{4}{2}}{f'}": "((4 2))/(f′)",
+    }
+    text = project.pdf("\n\n".join(f"So ${tex}$ it is." for tex in copied)).text
+    assert re.findall(r"So (.*?) it is", text) == list(copied.values())

@@ -88,8 +88,14 @@ def test_a_number_edited_on_the_page_is_named(project, handed_in):
     )
 
 
-def test_an_edited_formula_is_found_though_it_has_no_text(project, handed_in):
+def test_an_edited_formula_is_quoted(project, handed_in):
     forge(project, "{{ chance }}", r"\frac{1}{8}")
+    [difference] = verdict("--against", "a")["differences"]
+    assert re.fullmatch("page 1 says “.*1/8.*”, and the rebuild “.*1/6.*”", difference)
+
+
+def test_an_edit_that_changes_no_text_is_found(project, handed_in):
+    forge(project, "{{ chance }}", r"\color{white} {{ chance }}")
     [difference] = verdict("--against", "a")["differences"]
     assert re.match(
         "page 1 shows a different formula, figure or mark .* near “.*chance", difference

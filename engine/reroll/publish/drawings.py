@@ -14,6 +14,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from reroll.caching.store import kept
+from reroll.publish.copied_fractions import apart_from, is_fraction, on_one_line
 from reroll.publish.lettering import EM, SPACE, Glyph, Run, glyph_of
 from reroll.publish.operators import (
     NotPlain,
@@ -44,6 +45,7 @@ _MATPLOTLIB_EM = 100  # the size at which it defines a glyph
 @dataclass
 class Drawing:
     box: Box  # left, top, width, height, with y downwards
+    scale: float = 1  # from these units to those of its object in the PDF
     operators: list[str | Run] = field(default_factory=list)
     shapes: dict[str, str] = field(default_factory=dict)  # operators used many times, by name
     alphas: dict[str, Point] = field(default_factory=dict)  # of fill and stroke, by name
@@ -64,6 +66,9 @@ def _convert(svg: bytes) -> Drawing | None:
     )
     if "width" in root.attrib:  # a figure ends at its edge, where a formula's type may overhang
         painter.emit(f"{left:f} {top:f} {width:f} {height:f} re W n")
+    else:
+        # Chrome ends a line around letters over 4.5 units tall in an object of their own.
+        drawing.scale = 1 / EM
     try:
         painter.paint_children(root, _INHERITED)
     except NotPlain:
@@ -84,6 +89,7 @@ class _Painter:
         self.drawing, self.named = drawing, named
         self.emit = drawing.operators.append
         self.is_in_fraction = False
+        self.last_text = ""
 
     def paint(self, node: Element, inherited: dict[str, str]) -> None:
         tag = node.tag.rpartition("}")[2]
@@ -118,7 +124,7 @@ class _Painter:
         self.emit("Q")
 
     def paint_children(self, parent: Element, style: dict[str, str]) -> None:
-        if _is_fraction(parent) and not self.is_in_fraction:
+        if is_fraction(parent) and not self.is_in_fraction:
             self.fraction(parent, style)
             return
         letters: list[_Letter] = []
@@ -133,16 +139,18 @@ class _Painter:
 
     def fraction(self, node: Element, style: dict[str, str]) -> None:
         """It is copied as 1/6, where a viewer would give 16. Two blanks keep it on its line."""
-        text = _on_one_line(node).encode("utf-16-be").hex()
+        text = on_one_line(node)
+        spaced = apart_from(self.last_text, text)
         bar = node[-1]
         width = float(bar.attrib["x"]) + float(bar.attrib["width"])
-        self.emit(f"/Span <</ActualText <feff{text}>>> BDC")
+        self.emit(f"/Span <</ActualText <feff{spaced.encode('utf-16-be').hex()}>>> BDC")
         self.emit(Run(EM, ((SPACE, 0),)))
         self.is_in_fraction = True
         self.paint_children(node, style)
         self.is_in_fraction = False
         self.emit(Run(EM, ((SPACE, width),)))
         self.emit("EMC")
+        self.last_text = text
 
     def letter(self, node: Element) -> _Letter | None:
         """MathJax gives a glyph's path in place, and matplotlib refers to its definition."""
@@ -162,6 +170,7 @@ class _Painter:
             self.set_alpha(style)
             self.emit(f"{colour(style['fill'])} rg")
             self.emit(run)
+            self.last_text = run.glyphs[-1][0].text
             self.emit("Q")
 
     def raster(self, image: dict[str, str]) -> None:
@@ -220,22 +229,3 @@ class _Painter:
         for x, y in product(range(0, int(width) + 1, side), range(0, int(height) + 1, side)):
             self.emit(f"q 1 0 0 1 {x} {y} cm /{tile} Do Q")
         self.emit("Q")
-
-
-def _is_fraction(node: Element) -> bool:
-    """Not a binomial coefficient, which has no bar."""
-    return node.get("data-mml-node") == "mfrac" and len(node) == 3 and node[2].tag.endswith("}rect")
-
-
-def _on_one_line(node: Element) -> str:
-    if glyph := glyph_of(node.attrib):
-        return glyph.text
-    if not _is_fraction(node):
-        return "".join(map(_on_one_line, node))
-    top, bottom = (_on_one_line(part) for part in node[:2])
-    return f"{_bracketed(top)}/{_bracketed(bottom)}"
-
-
-def _bracketed(term: str) -> str:
-    is_one_thing = len(term) == 1 or re.fullmatch(r"[\d.,]+", term)
-    return term if is_one_thing else f"({term})"

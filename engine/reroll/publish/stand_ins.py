@@ -58,12 +58,13 @@ def fill(pdf: pydyf.PDF, drawings: Mapping[int, Drawing]) -> None:
             }),
         })  # fmt: skip
         content = [fonts.show(op) if isinstance(op, Run) else op for op in drawing.operators]
-        left, top, width, height = drawing.box
+        content.insert(0, f"{drawing.scale:f} 0 0 {drawing.scale:f} 0 0 cm")
+        left, top, width, height = (drawing.scale * length for length in drawing.box)
         # Type may overhang the box that MathJax measures.
         room = [left - width, top - height, left + 2 * width, top + 2 * height]
         whole = pydyf.Stream([" ".join(content)], _form(room, resources), compress=True)
         pdf.add_object(whole)
-        _draw_in_unit_square(stream, whole, drawing.box)
+        _draw_in_unit_square(stream, whole, (left, top, width, height))
 
 
 def _draw_in_unit_square(stream: pydyf.Stream, whole: pydyf.Stream, box: Box) -> None:

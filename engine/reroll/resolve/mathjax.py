@@ -21,9 +21,10 @@ SQUEEZE = 1.25  # a formula is shrunk this much before it is broken into lines
 TALL = 16  # ems; a taller alignment may go on to the next page
 SECONDS = 20
 
-# All but what a PDF needs to give the text: characters, their widths, and where fractions are.
+# All but what a PDF needs to give the text: characters, their widths, and what a fraction holds.
 _STRUCTURE = re.compile(
-    r' (?!data-c=|data-advance=|data-mml-node="mfrac")(?:data-[\w-]+|role|focusable)="[^"]*"'
+    r' (?!data-c=|data-advance=|data-mml-node="m(?:frac|sub|sup|subsup|sqrt|root)")'
+    r'(?:data-[\w-]+|role|focusable)="[^"]*"'
 )
 _ALIGNMENT = re.compile(r"\s*\\begin\{(?:align|gather|split|eqnarray|multlined)")
 _RULE = re.compile(r'class="mjx-(?:solid|dashed|dotted)"')

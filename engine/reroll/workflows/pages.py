@@ -69,7 +69,7 @@ def _on_paper(their_page: Any, our_page: Any, earlier_page: Any) -> str | None:
 def _in_picture(
     their_page: Any, our_page: Any, earlier_page: Any, mode: str | None = None
 ) -> str | None:
-    """Formulas and figures have no text, so look at the page."""
+    """Lines, bars and images have no text, so look at the page."""
     if not np.allclose(their_page.get_size(), our_page.get_size(), atol=0.01):
         return "has another size"
     theirs = _pixels(their_page, mode)
