@@ -39,7 +39,7 @@ def test_a_wrong_call_or_an_exit_is_a_report_error(project):
     project.assignment(simulation="import sys\nsys.exit(3)")
     assert "a.py:2: the code called exit(3)" in refusal(reroll.run, "a")
     assert "not -1" in refusal(reroll.run, "a", seed=-1)
-    assert "not docx" in refusal(reroll.build, "a", to="docx")
+    assert "not odt" in refusal(reroll.build, "a", to="odt")
     assert "the assignments here are a" in refusal(reroll.build, "b")
 
 

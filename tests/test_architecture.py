@@ -1,4 +1,5 @@
 import ast
+import re
 import subprocess
 import sys
 
@@ -82,8 +83,10 @@ def test_only_the_command_line_prints():
 
 def test_simulations_use_only_the_public_names():
     used = {name for path in ROOT.glob("engine/simulations/*.py") for name in imports(path)}
-    ours = {name.removeprefix("reroll.") for name in used if name.startswith("reroll")}
-    assert {"result", "figure"} <= ours <= set(reroll.__all__)
+    ours = {name.removeprefix("reroll.") for name in used if name.startswith("reroll.")}
+    for path in ROOT.glob("engine/simulations/*.py"):
+        ours.update(re.findall(r"\breroll\.(\w+)", path.read_text(encoding="utf-8")))
+    assert {"result", "figure", "replicate"} <= ours <= set(reroll.__all__)
 
 
 def test_the_public_names_are_these_and_load_no_typesetter():
