@@ -95,6 +95,7 @@ def draft_from(job: Job, values: "Values") -> Draft:
 
 
 def finish(job: Job, made: Draft, to: Format = "pdf") -> Report:
+    from reroll.publish.page import left_out_by_layout
     from reroll.publish.privacy import check_privacy
     from reroll.publish.record import attachments, record
 
@@ -118,6 +119,8 @@ def finish(job: Job, made: Draft, to: Format = "pdf") -> Report:
             from reroll.publish.pdf import write_pdf
 
             data, warnings = write_pdf(job, document, attachments(sources, entries))
+        if to != "docx":
+            warnings += left_out_by_layout(job, document)
     warnings += unlisted_files(job, made)
     if to == "pdf" and entries.attached and document.withheld:
         message = "this is on no page, but anyone can read it in the sources attached to the PDF"

@@ -191,3 +191,19 @@ def test_a_layout_names_an_image_in_either_quotes_and_is_not_empty(project):
     assert build(source, to="html").data.count(b'src="data:image/svg') == 2
     project.write("own.html", "\n")
     assert fault(build, source, "html") == ("own.html", None, "this layout gives an empty page")
+
+
+def test_a_layout_that_leaves_out_the_approvals_is_told_so(project):
+    layout = '{% extends "report.html" %}{% block front %}HERE{% endblock %}'
+    config = project.assignment(config="layout: own.html\napprovals: [{role: Checked}]")
+    project.write("configs/own.html", layout)
+    [warning] = build(config).warnings
+    assert warning.message == "the layout leaves out the revisions and approvals"
+    project.write("configs/own.html", layout.replace("HERE", "{{ front }}"))
+    assert not build(config).warnings
+
+
+def test_a_revision_may_be_dated_today(project, monkeypatch):
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "1796083200")
+    keys = "lang: de\ndate-format: ddd D MMM\nrevisions: [{revision: A, date: today}]"
+    assert "Di. 1 Dez." in project.pdf(f"---\n{keys}\n---\nText.").text

@@ -279,3 +279,15 @@ def test_an_old_pandoc_is_passed_over_and_the_lack_is_told_before_code_runs(proj
     assert not list(project.folder.rglob("ran")) and not list(project.folder.rglob("*.docx"))
     monkeypatch.setattr(installed, "find_pandocs", lambda _: [str(old), shutil.which("pandoc")])
     assert "Text." in Word(package.build(config, output="a.docx").read_bytes()).text
+
+
+def test_a_style_that_word_cannot_follow_is_named_and_a_later_one_wins(project):
+    style = ".code, .sheet p, blockquote, .note { display: none }"
+    style += " @media print { .note { display: block } }"
+    text = f"<style>{style}</style>\n\n> secret\n\n::: note\nShown.\n:::\n"
+    report = to_word(project.write("a.md", text))
+    assert Word(report.data).text.split() == ["Shown."]
+    assert [fault.message for fault in report.warnings] == [
+        f"whatever the style `{selector}` hides in the PDF, the Word file shows"
+        for selector in (".code", ".sheet p")
+    ]

@@ -9,7 +9,6 @@ from reroll.document.plain import plain_text
 from reroll.document.tree import find, repeatable, rewrite_all
 from reroll.errors import Place
 from reroll.resolve import pictures
-from reroll.source.dates import printed_date
 from reroll.source.job import Job
 from reroll.text.points import format_points, round_points
 
@@ -65,7 +64,7 @@ def is_crowded(job: Job, document: n.Document) -> bool:
 def due(job: Job) -> str:
     if job.request.edition != "handout":
         return ""
-    return printed_date(job.config.due, None, str(job.metadata.get("date_format", "")), job.words)
+    return job.printed_date(job.config.due)
 
 
 def logo(job: Job) -> n.Picture | None:

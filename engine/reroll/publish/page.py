@@ -1,11 +1,9 @@
 """Put the report into the theme: cover, contents, score table, body, appendices."""
 
-import posixpath
 import re
 import traceback
 from dataclasses import replace
 from functools import lru_cache
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -13,45 +11,20 @@ import jinja2
 from markupsafe import Markup
 
 from reroll.document import nodes as n
-from reroll.document.image import Image
 from reroll.document.plain import plain_text
-from reroll.errors import Place, ReportError
+from reroll.errors import Fault, Place, ReportError
 from reroll.publish import front
 from reroll.publish.html.writer import Writer
 from reroll.publish.page_rules import page_rules
+from reroll.publish.users_css import users_css
 from reroll.resolve import pictures
 from reroll.source.job import Job
 from reroll.source.scalars import resolve
-from reroll.source.sources import locate
 from reroll.text.decoding import decode
 
 THEME = Path(__file__).with_name("theme")
 SERVED = "/by-content/"  # how the address of an image or a font starts in the preview
 _PARTS = ("title", "subtitle", "front", "abstract", "lists", "body", "appendices")
-
-# Matplotlib ships these, so the text, the figures and the math share one family everywhere.
-FONTS = {
-    ("Reroll Serif", "normal", "normal"): "STIXGeneral.ttf",
-    ("Reroll Serif", "bold", "normal"): "STIXGeneralBol.ttf",
-    ("Reroll Serif", "normal", "italic"): "STIXGeneralItalic.ttf",
-    ("Reroll Serif", "bold", "italic"): "STIXGeneralBolIta.ttf",
-    ("Reroll Mono", "normal", "normal"): "DejaVuSansMono.ttf",
-    ("Reroll Wide", "normal", "normal"): "DejaVuSerif.ttf",  # Vietnamese, which STIX lacks in part
-}
-
-
-def font_path(file: str) -> Path:
-    spec = find_spec("matplotlib")  # found, not imported: that takes a third of a second
-    assert spec and spec.origin
-    return Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf" / file
-
-
-def font_faces(addresses: dict[str, str]) -> str:
-    return "".join(
-        f'@font-face{{font-family:"{family}";font-weight:{weight};font-style:{style};src:url("{addresses[file]}")}}\n'
-        for (family, weight, style), file in FONTS.items()
-        if file in addresses
-    )
 
 
 def theme_css(*names: str) -> str:
@@ -103,6 +76,26 @@ def page(job: Job, document: n.Document, writer: Writer, styles: str = "") -> st
     )
 
 
+def left_out_by_layout(job: Job, document: n.Document) -> list[Fault]:
+    """A layout that replaces the `front` block must place the formal parts for itself."""
+    parts = {"front": "revisions and approvals", "lists": "lists of figures and tables"}
+    wanted = [name for name in parts if getattr(document, name)]
+    if not job.config.layout or not wanted:
+        return []
+    stand_ins: dict[str, Any] = {
+        name: (n.Text(document.place, f"reroll-{name}"),) for name in wanted
+    }
+    html = page(job, replace(document, **stand_ins), Writer("html"))
+    place = Place(job.locate(job.config.layout))
+    return [
+        Fault(
+            f"the layout leaves out the {parts[name]}", place, f"place them with {{{{ {name} }}}}"
+        )
+        for name in wanted
+        if f"reroll-{name}" not in html
+    ]
+
+
 def _names(job: Job, document: n.Document, writer: Writer) -> dict[str, Any]:
     """What a layout sees. docs/theme.md lists them."""
     config = replace(job.config, author=front.author_names(job, document))
@@ -133,34 +126,3 @@ def _names(job: Job, document: n.Document, writer: Writer) -> dict[str, Any]:
 
 def _written(row: front.Entry | front.Score, writer: Writer) -> dict[str, Any]:
     return vars(row) | {"title": Markup(writer.write(row.title))}
-
-
-def users_css(job: Job) -> str:
-    sheets = (_inlined(job, job.locate(reference), ()) for reference in job.config.css)
-    return "\n".join(sheets).replace("</", "<\\/")
-
-
-def _inlined(job: Job, name: str, importers: tuple[str, ...]) -> str:
-    """A style sheet with the files that it names written into it."""
-
-    def found(reference: str) -> str:
-        if (target := locate(reference, name)) not in job.files or target in importers:
-            hint = "a build uses no network; keep the file beside the style sheet"
-            raise ReportError(
-                f"the style sheet needs `{reference}`, which is missing", Place(name), hint
-            )
-        return target
-
-    def address(match: re.Match[str]) -> str:
-        target = found(match[1])
-        suffix = posixpath.splitext(target)[1][1:].lower()
-        kind = {"svg": "image/svg+xml", "jpg": "image/jpeg"}.get(suffix, f"image/{suffix}")
-        return f'url("{Image(job.files[target], kind).url}")'
-
-    css = re.sub(r"(?s)/\*.*?\*/", "", decode(job.files[name], name))
-    css = re.sub(
-        r"""@import\s+(?:url\()?["']?([^"')\n]+)[^;]*;""",
-        lambda match: _inlined(job, found(match[1]), (*importers, name)),
-        css,
-    )
-    return re.sub(r"""url\(\s*["']?(?!["']?(?:data:|#))([^"')]+)["']?\s*\)""", address, css)

@@ -20,12 +20,14 @@ from reroll.errors import Fault, Place, raise_all
 from reroll.processes.environment import environment_with
 from reroll.publish import drawings, glyphs, stand_ins, standards
 from reroll.publish.drawings import Drawing
+from reroll.publish.fonts import FONTS, font_faces, font_path
 from reroll.publish.html import direction
 from reroll.publish.html.writer import Writer
 from reroll.publish.overflow import MARK, Overflow, find_overflows
-from reroll.publish.page import FONTS, font_faces, font_path, page, theme_css, users_css
+from reroll.publish.page import page, theme_css
 from reroll.publish.reading_order import put_equations_in_order
 from reroll.publish.typesetting import extend_weasyprint
+from reroll.publish.users_css import users_css
 from reroll.publish.weasy import weasyprint
 from reroll.source.job import Job
 from reroll.text.decoding import decode

@@ -11,9 +11,10 @@ from html import unescape
 
 from reroll.document.image import Image
 from reroll.document.nodes import Document
+from reroll.publish.fonts import FONTS, font_faces, font_path
 from reroll.publish.html import direction
 from reroll.publish.html.writer import Writer
-from reroll.publish.page import FONTS, SERVED, font_faces, font_path, page, theme_css
+from reroll.publish.page import SERVED, page, theme_css
 from reroll.source.job import Job
 
 _IN_COUNTERS = string.digits + string.ascii_letters + ".()[]•◦▪"

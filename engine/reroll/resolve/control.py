@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from reroll.document import nodes as n
 from reroll.errors import Place
-from reroll.source.dates import printed_date
 from reroll.source.job import Job
 
 _SHORT_NAME = 20  # characters; it stays on one line, and the description beside it wraps
@@ -48,7 +47,7 @@ def _revisions(job: Job) -> n.Nodes:
     revisions = job.config.revisions
     columns = {
         "revision": [entry.revision for entry in revisions],
-        "date": [_date(job, entry.date) for entry in revisions],
+        "date": [job.printed_date(entry.date) for entry in revisions],
         "author": [entry.author for entry in revisions],
         "description": [entry.note for entry in revisions],
     }
@@ -64,13 +63,9 @@ def _approvals(job: Job) -> n.Nodes:
         "role": [entry.role for entry in approvals],
         "name": [entry.name for entry in approvals],
         "signature": [""] * len(approvals),
-        "date": [_date(job, entry.date) for entry in approvals],
+        "date": [job.printed_date(entry.date) for entry in approvals],
     }
     return _section(job, "approvals", "approvals", columns)
-
-
-def _date(job: Job, typed: str) -> str:
-    return printed_date(typed, None, str(job.metadata.get("date_format", "")), job.words)
 
 
 def _section(job: Job, key: str, title: str, columns: dict[str, list[str]]) -> n.Nodes:

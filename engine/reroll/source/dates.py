@@ -41,12 +41,13 @@ def calendar_day(text: str) -> date | None:
         return None
 
 
-def _names(day: date, words: Words) -> tuple[str, str, str]:
-    """The month, its short form and the weekday. strftime's would follow the machine's locale."""
+def _names(day: date, words: Words) -> tuple[str, str, str, str]:
+    """The month and the weekday, long and short. strftime's would follow the machine's locale."""
     return (
         words.listed("months")[day.month - 1],
         words.listed("short_months")[day.month - 1],
         words.listed("weekdays")[day.weekday()],
+        words.listed("short_weekdays")[day.weekday()],
     )
 
 
@@ -54,8 +55,8 @@ def spell(day: date, pattern: str = "", words: Words = _ENGLISH) -> str:
     """`pattern` is strftime's."""
     if not pattern:
         return _styled(day, "long", words)
-    month, short_month, weekday = _names(day, words)
-    names = {"B": month, "b": short_month, "A": weekday, "a": weekday[:3], "e": str(day.day)}
+    month, short_month, weekday, short_weekday = _names(day, words)
+    names = {"B": month, "b": short_month, "A": weekday, "a": short_weekday, "e": str(day.day)}
     names |= {"k": "0", "l": "12", "P": "am"}  # of midnight; Windows lacks these codes
 
     def spelt(match: re.Match[str]) -> str:
@@ -93,13 +94,13 @@ def _ordinal_ending(number: int, language: str) -> str:
 
 
 def _styled(day: date, style: str, words: Words) -> str:
-    month, short_month, weekday = _names(day, words)
+    month, short_month, weekday, short_weekday = _names(day, words)
     ending = _ordinal_ending(day.day, words.language)
     parts = {
         "YYYY": str(day.year), "YY": f"{day.year % 100:02}",
         "MMMM": month, "MMM": short_month, "MM": f"{day.month:02}", "M": str(day.month),
         "DD": f"{day.day:02}", "Do": f"{day.day}{ending}", "D": str(day.day),
-        "dddd": weekday, "ddd": weekday[:3], "dd": weekday[:2],
+        "dddd": weekday, "ddd": short_weekday, "dd": weekday[:2],
     }  # fmt: skip
     named = f"date_{style or 'long'}"
     pattern = words[named] if named in words else {"iso": "YYYY-MM-DD"}.get(style, style)

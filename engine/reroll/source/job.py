@@ -108,8 +108,11 @@ class Job:
 
     @property
     def date(self) -> str:
+        return self.printed_date(self.config.date)
+
+    def printed_date(self, typed: str) -> str:
         style = str(self.metadata.get("date_format", ""))
-        return dates.printed_date(self.config.date, self.config.today, style, self.words)
+        return dates.printed_date(typed, self.config.today, style, self.words)
 
     def locate(self, reference: str) -> str:
         return locate(reference, self.source)

@@ -165,7 +165,10 @@ def _adopt(sources: Sources, source: str, tree: Tree) -> list[Fault]:
 
 
 def _uses_today(config: Config, document: Document) -> bool:
-    if dates.asks_for_today(config.date):
+    typed = [config.date, config.due]
+    typed += [revision.date for revision in config.revisions]
+    typed += [approval.date for approval in config.approvals]
+    if any(map(dates.asks_for_today, typed)):
         return True
     for template in document.templates.values():
         for piece in template.pieces:

@@ -4,6 +4,7 @@ import re
 
 from reroll.paths import is_absolute
 from reroll.source.sources import Sources
+from reroll.text.decoding import decode
 
 _TEXT = r""""[^"\n]*"|'[^'\n]*'"""
 # From an option or a call that names files, as far as the end of its line or its first bracket.
@@ -26,6 +27,6 @@ def gather(sources: Sources, text: str, source: str, holder: str = "") -> None:
             known = set(sources.files)
             name = sources.find(reference, holder or source) or sources.find(reference, source)
             if name and name not in known and name.lower().endswith((".r", "md")):
-                content = sources.files[name].decode(errors="replace")
+                content = decode(sources.files[name], name)
                 sources.gather_images(content, source)
                 gather(sources, content, source, name)

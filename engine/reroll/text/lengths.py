@@ -2,7 +2,7 @@
 
 import re
 
-_CSS_LENGTH = re.compile(r"(\d+\.?\d*|\.\d+)(%|in|cm|mm|pt|px|em|ex)")
+CSS_LENGTH = re.compile(r"(\d+\.?\d*|\.\d+)(%|in|cm|mm|pt|px|em|ex)")
 
 
 def css_length(text: str) -> str | None:
@@ -14,7 +14,7 @@ def css_length(text: str) -> str | None:
         return f"{1.3 * _factor(lines[1]):g}em"
     if re.fullmatch(r"[\d.]+", text):
         text += "px"
-    return text if _CSS_LENGTH.fullmatch(text) else None
+    return text if CSS_LENGTH.fullmatch(text) else None
 
 
 def _factor(typed: str) -> float:

@@ -10,7 +10,7 @@ from pathlib import Path
 from reroll.errors import suggest
 
 _FIELD = re.compile(r"\{(\w+)\}")
-_LISTS = ("months", "short_months", "weekdays")
+_LISTS = ("months", "short_months", "weekdays", "short_weekdays")
 
 
 @cache

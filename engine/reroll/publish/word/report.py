@@ -10,10 +10,11 @@ from reroll.document.tree import walk
 from reroll.errors import Fault
 from reroll.publish import front, glyphs
 from reroll.publish.html import direction
-from reroll.publish.word import cover, css, package, pictures
+from reroll.publish.word import cover, package, pictures
 from reroll.publish.word import elements as e
 from reroll.publish.word.elements import Json
 from reroll.publish.word.front_pages import front_pages
+from reroll.publish.word.hidden import without_hidden
 from reroll.publish.word.margins import margins
 from reroll.publish.word.ooxml import Layout
 from reroll.publish.word.pandoc import find_pandoc
@@ -29,7 +30,7 @@ Section = tuple[Paper, list[Json]]  # each starts a page
 
 def write_word(job: Job, document: n.Document) -> tuple[bytes, list[Fault]]:
     """The file, and warnings."""
-    document = without_html(css.without_hidden(job, document))
+    document = without_html(without_hidden(job, document))
     paper, size = Paper(job.config.paper), float(job.config.fontsize)
     has_both = direction.has_both(document)
     writer = Writer(paper, size, paper.text_width, has_both_directions=has_both, words=job.words)

@@ -8,8 +8,8 @@ from PIL import ImageFont
 
 from reroll.document import nodes as n
 from reroll.document.tree import find
+from reroll.publish.fonts import font_path
 from reroll.publish.html import tables
-from reroll.publish.page import font_path
 from reroll.publish.word import css
 from reroll.publish.word.elements import Json
 from reroll.publish.word.grids import GridCell, GridRow, grid
