@@ -67,3 +67,20 @@ def test_a_frame_is_not_placed_as_its_column_names():
 def test_the_rows_of_a_matrix_do_not_run_together(rows):
     shown = as_text(rows)
     assert (shown, shown.tex) == ("[1, 2] and [3, 4]", r"[1,\ 2],\ [3,\ 4]")
+
+
+@pytest.mark.parametrize(
+    ("typed", "is_warned"),
+    [
+        ("100 * 0.123 | round(1)", True),
+        ("1 - 3 | abs", True),
+        ("1 + 2 / 3.6 | int", True),
+        ("(100 * 0.123) | round(1)", False),
+        ("100 * (0.123 | round(1))", False),
+        ("1.2 | round + 1.3 | round", False),
+        ("6 / [1, 2] | length", False),
+    ],
+)
+def test_a_filter_that_takes_only_the_last_term_is_warned_of(project, typed, is_warned):
+    warnings = page(project, "Text.\n\n{{ " + typed + " }}").warnings
+    assert [line for line, _ in warnings] == ([3] if is_warned else [])

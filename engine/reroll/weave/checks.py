@@ -20,6 +20,7 @@ from reroll.text.decoding import printable
 from reroll.weave import hints, syntax
 from reroll.weave.environment import CURRENT, Environment, public, sources_of
 from reroll.weave.placing import Placer
+from reroll.weave.precedence import doubtful_filters
 from reroll.weave.uses import STATEMENTS, Use, Uses, is_statement
 
 _IF_REACHED = "this stops the build only if it is reached"
@@ -53,6 +54,7 @@ class Survey:
     broken: dict[Fault, bool]  # the faults of syntax, and whether each is certain to be reached
     unknown: dict[Fault, bool]  # likewise, of filters and tests
     names: list[Use]
+    doubts: list[Fault]  # what will run, and is unlikely to be meant
 
 
 _latest: list[tuple[object, Survey]] = []  # a sweep checks the same templates a thousand times
@@ -84,7 +86,7 @@ def check_names(job: Job, simulation: Simulation) -> list[Fault]:
         faults |= dict.fromkeys(syntax.unspaced(template, known - in_chunks), True)
     if any(faults.values()):
         _raise(faults)
-    warnings = [replace(fault, detail=_IF_REACHED) for fault in faults]
+    warnings = [replace(fault, detail=_IF_REACHED) for fault in faults] + found.doubts
     for warning in warnings:
         progress.tell(warning.under(job.root))
     return warnings
@@ -130,7 +132,7 @@ def _survey(job: Job) -> Survey:
                     trees[name], unparsed[name] = _parse_past_faults(jinja, template)
         uses = Uses(trees, _rendered_directly(job))
     except (RecursionError, SyntaxError):  # it is nested too deeply, which weaving reports
-        return Survey({}, {}, [])
+        return Survey({}, {}, [], [])
     broken = {fault: name in uses.loaded for name, each in unparsed.items() for fault in each}
     unknown = {fault: name in uses.loaded for name, fault in uncompiled.items()}
     defined = {"filter": jinja.filters, "test": jinja.tests, "name": jinja.globals}
@@ -140,7 +142,12 @@ def _survey(job: Job) -> Survey:
             template = job.document.templates[use.template]
             fault = _fault(jinja, template, f"No {use.kind} named {use.name!r}", use.line)
             unknown[fault] = unknown.get(fault, False) or use.is_certain
-    return Survey(broken, unknown, [use for use in missing if use.kind == "name"])
+    doubts = [
+        fault
+        for name, tree in trees.items()
+        for fault in doubtful_filters(tree, job.document.templates[name])
+    ]
+    return Survey(broken, unknown, [use for use in missing if use.kind == "name"], doubts)
 
 
 def _rendered_directly(job: Job) -> Iterator[str]:
