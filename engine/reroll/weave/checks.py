@@ -18,7 +18,7 @@ from reroll.source.document import BODY, Piece, Template
 from reroll.source.job import Job
 from reroll.text.decoding import printable
 from reroll.weave import hints, syntax
-from reroll.weave.environment import CURRENT, Environment, public, sources_of
+from reroll.weave.environment import CURRENT, Environment, compiled, public, sources_of
 from reroll.weave.placing import Placer
 from reroll.weave.precedence import doubtful_filters
 from reroll.weave.uses import STATEMENTS, Use, Uses, is_statement
@@ -124,13 +124,15 @@ def _survey(job: Job) -> Survey:
         for name, template in job.document.templates.items():
             try:
                 trees[name] = jinja.parse(sources[name].text)
-                jinja.get_template(name)
-            except jinja2.TemplateSyntaxError as error:
-                if name in trees:
-                    uncompiled[name] = _fault(jinja, template, error.message, error.lineno)
-                else:
-                    trees[name], unparsed[name] = _parse_past_faults(jinja, template)
+            except jinja2.TemplateSyntaxError:
+                trees[name], unparsed[name] = _parse_past_faults(jinja, template)
         uses = Uses(trees, _rendered_directly(job))
+        for name, template in job.document.templates.items():
+            try:
+                if name not in unparsed:
+                    compiled(jinja, name, sources[name], trees[name])
+            except jinja2.TemplateSyntaxError as error:
+                uncompiled[name] = _fault(jinja, template, error.message, error.lineno)
     except (RecursionError, SyntaxError):  # it is nested too deeply, which weaving reports
         return Survey({}, {}, [], [])
     broken = {fault: name in uses.loaded for name, each in unparsed.items() for fault in each}

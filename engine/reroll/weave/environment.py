@@ -146,14 +146,20 @@ class _Loader(jinja2.BaseLoader):
     def load(self, environment: jinja2.Environment, name: str, globals: Any = None) -> Any:
         if name not in self.sources:
             raise ReportError(f"cannot include `{name}`", hint="name the file in quotes")
-        source = self.sources[name]
-        if name not in _compiled or _compiled[name][0] != source:
-            tree = environment.parse(source.text, name, name)
-            if "~" in source.text or source.chunks_above:  # or the long walk would change nothing
-                tree = _Rewriter(source).visit(tree)
-                tree.set_environment(environment)
-            _compiled[name] = source, environment.compile(tree, name, name)
-        return jinja2.Template.from_code(environment, _compiled[name][1], globals or {})
+        code = compiled(environment, name, self.sources[name])
+        return jinja2.Template.from_code(environment, code, globals or {})
+
+
+def compiled(
+    jinja: jinja2.Environment, name: str, source: Source, tree: nodes.Template | None = None
+) -> CodeType:
+    """`tree` saves parsing the source again, and is changed."""
+    if name not in _compiled or _compiled[name][0] != source:
+        tree = tree or jinja.parse(source.text, name, name)
+        if "~" in source.text or source.chunks_above:  # or the long walk would change nothing
+            _Rewriter(source).visit(tree).set_environment(jinja)
+        _compiled[name] = source, jinja.compile(tree, name, name)
+    return _compiled[name][1]
 
 
 class _Rewriter(NodeTransformer):

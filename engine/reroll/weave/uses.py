@@ -13,6 +13,7 @@ _GUARDS = ("defined", "undefined", "default", "d")
 _TAKE_UNDEFINED = ("pprint", "items")  # filters
 # Jinja lets an unknown name be stored or handed on. It objects only when the value is needed.
 _HANDING_ON = (nodes.List, nodes.Tuple, nodes.Dict, nodes.Pair, nodes.Keyword, nodes.Assign)
+_SOUGHT = (nodes.Stmt, nodes.Name, nodes.Filter, nodes.Test)
 
 
 @dataclass(frozen=True)
@@ -46,10 +47,13 @@ class Uses:
         self._trees = trees
         self._seen = set[tuple[int, _Scope]]()
         self._macros: dict[str, tuple[nodes.Macro, _Scope]] = {}
-        self._bindings = Counter(name for tree in trees.values() for name in _bound_in(tree))
+        # One walk of each tree serves every search, as a preview does this at each save.
+        self._parts = {name: list(tree.find_all(_SOUGHT)) for name, tree in trees.items()}
+        everything = [part for parts in self._parts.values() for part in parts]
+        self._bindings = Counter(_bound_in(everything))
         outermost = _Scope("", _JINJAS_OWN, is_certain=True)
         anywhere = outermost.knowing(self._bindings).doubtful()
-        inherits = any(tree.find(nodes.Extends) for tree in trees.values())
+        inherits = any(isinstance(part, nodes.Extends) for part in everything)
         self._entered = set[str]()
         for name in first:
             self._enter(name, anywhere if inherits else outermost)
@@ -61,7 +65,8 @@ class Uses:
         if outer.is_certain:
             self.loaded.add(name)
         if tree := self._trees.get(name):
-            own = replace(outer, template=name).knowing([*_set_in(tree), *_guarded_in(tree)])
+            parts = self._parts[name]
+            own = replace(outer, template=name).knowing([*_set_in(parts), *_guarded_in(parts)])
             self._once(tree, own)
 
     def _once(self, node: nodes.Template | nodes.Macro, scope: _Scope) -> None:
@@ -178,22 +183,28 @@ def _names_in(targets: Iterable[nodes.Node]) -> list[str]:
     return names
 
 
-def _set_in(tree: nodes.Template) -> list[str]:
+def _set_in(parts: list[nodes.Node]) -> list[str]:
     """By `set`, `macro` and `import`, wherever those stand."""
-    names = _names_in(each.target for each in tree.find_all(nodes.Assign))
-    names += _names_in(each.target for each in tree.find_all(nodes.AssignBlock))
-    names += [macro.name for macro in tree.find_all(nodes.Macro)]
-    names += [each.target for each in tree.find_all(nodes.Import)]
-    for statement in tree.find_all(nodes.FromImport):
-        names += [name if isinstance(name, str) else name[1] for name in statement.names]
+    names = []
+    for part in parts:
+        match part:
+            case nodes.Assign() | nodes.AssignBlock():
+                names += _names_in([part.target])
+            case nodes.Macro():
+                names.append(part.name)
+            case nodes.Import():
+                names.append(part.target)
+            case nodes.FromImport():
+                names += [name if isinstance(name, str) else name[1] for name in part.names]
     return names
 
 
-def _bound_in(tree: nodes.Template) -> list[str]:
-    variables = [name.name for name in tree.find_all(nodes.Name) if name.ctx != "load"]
-    return variables + _set_in(tree)
+def _bound_in(parts: list[nodes.Node]) -> list[str]:
+    variables = [part.name for part in parts if isinstance(part, nodes.Name) and part.ctx != "load"]
+    return variables + _set_in(parts)
 
 
-def _guarded_in(tree: nodes.Template) -> list[str]:
-    guards = [each for each in tree.find_all((nodes.Filter, nodes.Test)) if each.name in _GUARDS]
-    return [guard.node.name for guard in guards if isinstance(guard.node, nodes.Name)]
+def _guarded_in(parts: list[nodes.Node]) -> list[str]:
+    applied = [part for part in parts if isinstance(part, nodes.Filter | nodes.Test)]
+    guarded = [each.node for each in applied if each.name in _GUARDS]
+    return [node.name for node in guarded if isinstance(node, nodes.Name)]
