@@ -23,7 +23,7 @@ def notes(pdf):
 @pytest.fixture
 def carried(project):
     """The line stays, and its note goes on, as the later parts of a long note do."""
-    project.write("a.css", ".footnote { footnote-policy: auto !important }")
+    project.write("a.css", ".footnote { footnote-policy: auto }")
     return project
 
 
