@@ -1,6 +1,7 @@
 """The end play of a shaft assembly. Lengths are in millimetres."""
 
 import csv
+import re
 from dataclasses import dataclass, replace
 from math import hypot, sqrt
 from typing import Annotated
@@ -61,12 +62,35 @@ class Law:
         return self.below(low) + self.below(2 * self.mean - high)
 
 
+def rows_of(path: str) -> list[list[str]]:
+    """A table as a spreadsheet saves it, in lower case."""
+    with open(path, encoding="utf-8-sig", errors="replace") as file:
+        text = file.read().lower()
+    # Where commas do not part the cells, they are decimal commas.
+    separator = next((sign for sign in ";\t" if sign in text), ",")
+    if separator != ",":
+        text = text.replace(",", ".")
+    rows = csv.reader(text.splitlines(), delimiter=separator)
+    return [[cell.strip() for cell in row] for row in rows]
+
+
 @result
 def measured() -> Parts:
-    # utf-8-sig skips the byte order mark that a spreadsheet may add.
-    with open("stackup/synthetic-lengths.csv", encoding="utf-8-sig") as file:
-        rows = list(csv.DictReader(file))
-    return {p: np.array([float(row[p]) for row in rows]) for p in SIGNS}
+    path = "stackup/synthetic-lengths.csv"
+    header: list[str] = []
+    lengths: dict[str, list[float]] = {part: [] for part in SIGNS}
+    for line, row in enumerate(rows_of(path), start=1):
+        if not header:  # a title may stand above it
+            header = row if set(row) >= set(SIGNS) else []
+        elif any(row):
+            for part in SIGNS:
+                cell = dict(zip(header, row, strict=False)).get(part, "")
+                if not re.fullmatch(r"\d+\.?\d*", cell):
+                    raise ValueError(f"{path}:{line}: give the {part} in mm")
+                lengths[part].append(float(cell))
+    if len(lengths["housing"]) < 2:
+        raise ValueError(f"{path} needs rows under {', '.join(SIGNS)}")
+    return {part: np.array(lengths[part]) for part in SIGNS}
 
 
 @result

@@ -142,6 +142,13 @@ def test_measurements_saved_by_a_spreadsheet_give_the_same_results(project, resu
     saved = PARTS.iloc[:, ::-1].to_csv(index=False, lineterminator="\r\n")
     project.write(MEASUREMENTS, saved.encode("utf-8-sig"))
     assert run("stackup")["rejects"] == results["rejects"]
+    saved = PARTS.rename(columns=str.title).to_csv(index=False, sep=";", decimal=",")
+    project.write(MEASUREMENTS, f"Maße\n\n{saved};;;\n".encode("cp1252"))
+    assert run("stackup")["rejects"] == results["rejects"]
+    project.write(MEASUREMENTS, PARTS.to_csv(index=False).replace("14.016", "NaN", 1))
+    assert "lengths.csv:2: give the left bearing in mm" in refusal(run, "stackup")
+    project.write(MEASUREMENTS, "a,b\n1,2")
+    assert "needs rows under housing, left bearing" in refusal(run, "stackup")
 
 
 @pytest.mark.parametrize(
