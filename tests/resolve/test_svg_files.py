@@ -37,3 +37,11 @@ def test_a_link_to_another_file_is_refused_at_its_line(project):
     typed = placed(project, '<image href="photo.png"/>')
     message = "the image `a.svg` links to another file, `photo.png`"
     assert fault(page, project, typed) == ("doc.md", 3, message)
+
+
+def test_a_logo_is_treated_as_any_other_image(project):
+    placed(project, HTML + '<switch><g/><text y="50">Not SVG</text></switch>')
+    report = build(project.write("doc.md", "---\nlogo: a.svg\n---\nText."))
+    [warning] = report.warnings
+    assert (warning.place.line, warning.message[-12:]) == (2, "“Start here”")
+    assert "Not SVG" not in Pdf(report.data).text

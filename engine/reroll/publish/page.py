@@ -11,6 +11,7 @@ import jinja2
 from markupsafe import Markup
 
 from reroll.document import nodes as n
+from reroll.document.image import Image
 from reroll.document.plain import plain_text
 from reroll.errors import Fault, Place, ReportError
 from reroll.publish import front
@@ -18,6 +19,7 @@ from reroll.publish.html.writer import Writer
 from reroll.publish.page_rules import page_rules
 from reroll.publish.users_css import users_css
 from reroll.resolve import pictures
+from reroll.resolve.svg_files import for_print
 from reroll.source.job import Job
 from reroll.source.scalars import resolve
 from reroll.text.decoding import decode
@@ -71,7 +73,7 @@ def page(job: Job, document: n.Document, writer: Writer, styles: str = "") -> st
         raise ReportError("this layout gives an empty page", Place(name), hint)
     return re.sub(  # the images that the layout itself names
         rf"""(?i)(<\w[^<>]*?\ssrc\s*=\s*)(["'])(?!image:|data:|{SERVED})((?:(?!\2).)+)\2""",
-        lambda m: f'{m[1]}"{pictures.load(job, m[3], Place(name)).url}"',
+        lambda m: f'{m[1]}"{_address(pictures.load(job, m[3], Place(name)), writer)}"',
         html,
     )
 
@@ -114,7 +116,7 @@ def _names(job: Job, document: n.Document, writer: Writer) -> dict[str, Any]:
         "params": resolve(dict(job.params)),
         "date": Markup(writer.write(document.date)) if document.date else job.date,
         "due": front.due(job),
-        "logo": logo.image.url if logo and logo.image else "",
+        "logo": _address(logo.image, writer) if logo and logo.image else "",
         "crowded": front.is_crowded(job, document),
         "contents": [_written(entry, writer) for entry in front.contents(job, document)],
         "scores": [_written(score, writer) for score in front.scores(job, document)],
@@ -122,6 +124,10 @@ def _names(job: Job, document: n.Document, writer: Writer) -> dict[str, Any]:
         "total_mark": front.total_mark(job),
         "draft": job.request.draft,
     }
+
+
+def _address(image: Image, writer: Writer) -> str:
+    return (for_print(image) if writer.medium == "pdf" else image).url
 
 
 def _written(row: front.Entry | front.Score, writer: Writer) -> dict[str, Any]:

@@ -63,6 +63,7 @@ def _is_misspelt_answer(div: n.Div) -> bool:
 
 def _omissions(document: n.Document, job: Job) -> Iterator[Fault]:
     """What the config demands and the report lacks."""
+    or_draft = "" if job.request.draft else ", or build with --draft"
     headings = list(find(n.Heading, document))
     titles = {plain_text(heading).casefold() for heading in headings}
     for index, section in enumerate(job.config.sections):
@@ -75,10 +76,10 @@ def _omissions(document: n.Document, job: Job) -> Iterator[Fault]:
     for index, problem in enumerate(job.config.problems):
         message = f"problem `{problem.id}` has no answer"
         if problem.id not in places:
-            hint = f"add a heading that ends in {{#prb-{problem.id}}}, or build with --draft"
+            hint = f"add a heading that ends in {{#prb-{problem.id}}}{or_draft}"
             yield Fault(message, job.place("problems", index), hint)
         elif problem.id not in document.answered:
-            hint = "put the answer between `::: answer` and `:::`, or build with --draft"
+            hint = f"put the answer between `::: answer` and `:::`{or_draft}"
             yield Fault(message, places[problem.id], hint)
 
 

@@ -45,6 +45,10 @@ def load_pictures(document: n.Document, job: Job) -> n.Document:
             faults.extend(error.faults)
             return _stand_in(picture, name, job)
 
+    if logo := job.config.logo:
+        image = load(job, logo, Place(job.source))
+        check(image, logo, job.place("logo"))
+        warnings += check_svg(image, logo, job.place("logo"))
     document = rewrite(document, n.Picture, loaded).with_warnings(warnings)
     return document.with_warnings(faults) if job.is_foreign else document.with_errors(faults)
 

@@ -115,6 +115,8 @@ def _is_theirs(name: str, value: Any) -> bool:
             return not _has_any(value, "number", "revision", "classification")
         case "lof" | "lot":  # a lot may be one of parts
             return str(value).lower() not in ("true", "false", "yes", "no")
+        case "revisions" | "approvals" if value == []:
+            return False
         case "revisions":
             return not any(_has_any(entry, "revision") for entry in as_list(value))
         case "approvals":
