@@ -63,3 +63,9 @@ def test_the_corner_of_a_frame_names_each_level_beside_its_labels(project, rows,
     )
     found = page(project, notebook(code, kind="code"), "a.ipynb")
     assert found.rows[0] == [corner, "a<br>b"]
+
+
+def test_an_empty_document_is_warned_of(project):
+    assert [message for _, message in page(project, "\n", "a.qmd").warnings] == [
+        "this file is empty"
+    ]

@@ -83,6 +83,8 @@ def _read_job(sources: Sources, source: str, request: Request) -> Job:
     given: dict[str, Any] = {}
     warnings: list[Fault] = []
     check_profiles(request)
+    if body is not None and not sources.text(source).strip():
+        warnings.append(Fault("this file is empty", Place(source), "has it been saved?"))
     if body is not None:
         project = read_project(sources, source, tree, request.profiles)
         tree = metadata.merged([*project.layers, tree])
