@@ -9,7 +9,7 @@ from reroll import build
 from reroll.workflows.new import SCHEMA, schema_text
 
 SAMPLES = Path("reports/samples")
-PICTURED = (("chuck", 1), ("chuck", 6), ("twentyone", 6), ("cookie", 6))
+PICTURED = (("chuck", 6), ("queue", 5), ("stackup", 1), ("stackup", 7))
 GAP = 12
 
 
