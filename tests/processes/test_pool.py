@@ -70,6 +70,29 @@ def test_progress_in_a_worker_reaches_the_callers_listener():
     assert heard == [("trials", 1, 2)]
 
 
+TASK = """
+from reroll.errors import Fault
+from reroll.processes import progress
+
+def tell_of(event, send=progress.listener.get(), fault=Fault):
+    send(fault(f"sent a {type(event).__name__}"))
+
+progress.listener.set(tell_of)
+with progress.step("running"):
+    progress.advance("trials", 1, 2)
+    progress.tell(Fault("careful"))
+"""
+
+
+def test_one_task_of_many_sends_its_warnings_and_none_of_its_steps():
+    heard = []
+    token = progress.listener.set(heard.append)
+    outcomes = list(Pool(jobs=1).each(exec, [TASK]))
+    progress.listener.reset(token)
+    assert outcomes == [(TASK, None)]
+    assert [fault.message for fault in heard] == ["sent a Fault"]
+
+
 class Cluster:
     """A real scheduler and two real workers, in a folder of their own, on loopback only."""
 

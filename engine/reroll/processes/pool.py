@@ -83,12 +83,12 @@ class Pool:
 @contextmanager
 def _on_this_machine(size: int) -> Iterator[_Runner]:
     workers = WorkerPool()
-    listener = progress.for_one_task_of_many()
+    listener = progress.listener.get()
     with ThreadPoolExecutor(
         size, initializer=progress.listener.set, initargs=(listener,)
     ) as executor:
         try:
-            yield _Runner(executor, workers.call, size)
+            yield _Runner(executor, partial(progress.as_one_task_of_many, workers.call), size)
         finally:
             executor.shutdown(wait=False, cancel_futures=True)
             workers.close()
@@ -131,7 +131,8 @@ class WorkerPool:
         try:
             if self._closed:
                 worker.kill()
-            return worker.call(function, task, timeout=timeout)
+            quietly = partial(progress.as_one_task_of_many, function)
+            return worker.call(quietly, task, timeout=timeout)
         finally:
             if worker.alive and not self._closed:
                 self._idle.append(worker)

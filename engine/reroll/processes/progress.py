@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from reroll.errors import Fault
+
+T = TypeVar("T")
 
 
 class Count(NamedTuple):
@@ -23,9 +25,12 @@ Listener = Callable[[Event], None]
 
 listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 _doing: ContextVar[str] = ContextVar("doing", default="")
+_is_one_of_many: ContextVar[bool] = ContextVar("is_one_of_many", default=False)
 
 
 def tell(event: Event) -> None:
+    if _is_one_of_many.get() and not isinstance(event, Fault):
+        return
     if listen := listener.get():
         listen(event)
 
@@ -46,12 +51,13 @@ def step(doing: str) -> Iterator[None]:
         tell(Step(_doing.get()))
 
 
-def for_one_task_of_many() -> Listener:
-    """A listener that passes on only warnings, as the tasks are counted and not their steps."""
-    listen = listener.get()
+def as_one_task_of_many(function: Callable[..., T], *arguments: Any) -> T:
+    """Call a function, and pass on only its warnings: the tasks are counted, not their steps.
 
-    def pass_on(event: Event) -> None:
-        if listen and isinstance(event, Fault):
-            listen(event)
-
-    return pass_on
+    Sending a step to another process can cost more than taking it, so it is dropped at its source.
+    """
+    token = _is_one_of_many.set(True)
+    try:
+        return function(*arguments)
+    finally:
+        _is_one_of_many.reset(token)
