@@ -1,9 +1,12 @@
+import gc
 import json
 from pathlib import Path
 
 import psutil
 import pytest
 
+from reroll.processes.isolation import isolated
+from reroll.processes.workers import Worker
 from support import reroll
 from workflows.dice import command, dice, has_ended
 
@@ -31,6 +34,13 @@ def test_a_worker_holds_nothing_of_an_earlier_run_even_one_that_failed(project, 
     done = command(name, "a", "--seeds", f"1-{last}", "--jobs", 1)
     assert "this one fails" in done.out + done.err
     assert "still in memory" not in done.out + done.err
+
+
+def test_an_isolated_call_leaves_the_workers_libraries_exempt_from_collection():
+    with Worker() as worker:
+        worker.call(int)  # they become exempt after its first call
+        assert worker.call(isolated, int, "7") == 7
+        assert worker.call(gc.get_freeze_count) > 0
 
 
 MEDDLER = """

@@ -74,6 +74,7 @@ def _in_a_fork(call: Callable[[], _Outcome]) -> _Outcome:
 
     def child() -> NoReturn:
         try:
+            gc.freeze()  # or the fork would copy each page as its collector passed
             system.keep_from_forks(writing)
             with open(writing, "wb", closefd=False) as replies:
                 messages.answer(call, replies)
@@ -81,9 +82,7 @@ def _in_a_fork(call: Callable[[], _Outcome]) -> _Outcome:
         finally:
             os._exit(1)
 
-    gc.freeze()  # or the fork would copy each page as its collector passed
     process_id = system.fork(child)
-    gc.unfreeze()
     os.close(writing)
     with open(reading, "rb") as replies:
         message = _last_message(replies)
