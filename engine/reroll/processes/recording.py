@@ -148,7 +148,7 @@ def _note_database(address: str) -> None:
 
 
 def _if_users(note: Callable[..., None], *arguments: Any) -> None:
-    if not getattr(_here, "is_deaf", False) and _is_for_the_user(sys._getframe(2)):
+    if not getattr(_here, "is_deaf", False) and _is_for_the_user(sys._getframe(1)):
         with unheard():
             note(*arguments)
 
@@ -177,27 +177,33 @@ def _stand_ins() -> Iterator[tuple[Any, str, Callable[..., None]]]:
         yield os.path, name, _note_entry
     yield type(os.environ), "__getitem__", _note_variable
     if starter := sys.modules.get("_posixsubprocess"):  # as multiprocessing and joblib use it
-        yield starter, "fork_exec", lambda *_: note_unknown(ANOTHER_PROGRAM)
+        yield starter, "fork_exec", _note_program
 
 
 def _noting(function: Callable[..., T], note: Callable[..., None]) -> Callable[..., T]:
     @wraps(function)
     def stand_in(*arguments: Any, **named: Any) -> T:
         if _active and arguments:
-            _if_users(note, *arguments)
+            note(*arguments)
         return function(*arguments, **named)
 
     return stand_in
 
 
 def _note_entry(path: Any, *_: Any) -> None:
-    _note(ENTRY, _users_path(path))
+    _if_users(lambda: _note(ENTRY, _users_path(path)))
+
+
+def _note_program(*_: Any) -> None:
+    _if_users(note_unknown, ANOTHER_PROGRAM)
 
 
 def _note_variable(_: Any, name: Any) -> None:
     is_ours = str(name).startswith(_OWN_VARIABLES) or str(name).endswith("_THREADS")
-    if not is_ours:
-        _note(VARIABLE, name)
+    # matplotlib reads one for every label, and walking the stack each time would be slow.
+    is_noted = f"{VARIABLE}:{name}" in _active[-1].facts
+    if not is_ours and not is_noted:
+        _if_users(_note, VARIABLE, name)
 
 
 sys.addaudithook(_audit)
