@@ -9,6 +9,7 @@ date: 2026-12-01
 seed: 2026
 simulation: ../engine/simulations/queue.py
 template: ../templates/queue.md
+attach: true
 sections: [Problem Statement, Methodology, Results, Conclusion]
 
 params:

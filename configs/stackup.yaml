@@ -8,6 +8,7 @@ date: 2026-12-01
 seed: 2026
 simulation: ../engine/simulations/stackup.py
 template: ../templates/stackup.md
+attach: true
 data: [stackup/synthetic-lengths.csv]
 bibliography: stackup/references.bib
 csl: ieee

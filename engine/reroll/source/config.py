@@ -129,4 +129,4 @@ class Config:
     csl: str = _key("", "The style of citations: `ieee`, `apa` or a .csl file.")
     header_includes: tuple[str, ...] = _key((), "LaTeX whose macro definitions apply throughout.")
     execute: dict[str, Any] = _mapping("Default options for every chunk.")
-    attach: bool = _key(True, "Attach the sources to the PDF.")
+    attach: bool = _key(False, "Attach the sources and the data to the PDF.")
