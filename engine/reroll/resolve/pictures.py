@@ -14,6 +14,7 @@ from reroll.document.plain import plain_text
 from reroll.document.tree import rewrite
 from reroll.errors import Fault, Place, ReportError, shorten
 from reroll.resolve.svg_files import check_svg
+from reroll.source.image_metadata import without_metadata
 from reroll.source.job import Job
 from reroll.source.sources import WEB_ADDRESS, locate, spellings
 
@@ -32,7 +33,7 @@ def load_pictures(document: n.Document, job: Job) -> n.Document:
             return ()
         name = picture.name or _name(picture.address) or job.words["image"]
         try:
-            image = picture.image or load(job, picture.address, picture.place)
+            image = _cleaned(picture.image or _found(job, picture.address, picture.place))
             if image.kind.endswith("/pdf"):
                 image, width = _first_page(image, name, picture.place)
                 sizes = {"width": width} if "height" not in picture.attributes.values else {}
@@ -66,6 +67,14 @@ def _name(address: str) -> str:
 
 
 def load(job: Job, address: str, place: Place) -> Image:
+    return _cleaned(_found(job, address, place))
+
+
+def _cleaned(image: Image) -> Image:
+    return image if image.drawn else replace(image, data=without_metadata(image.data))
+
+
+def _found(job: Job, address: str, place: Place) -> Image:
     """An image that the job carries, or that is written out in its address."""
     if written := re.fullmatch(r"data:([^;,]*)[^,]*?(;base64)?,(.*)", address, re.DOTALL):
         try:
