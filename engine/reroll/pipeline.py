@@ -122,17 +122,18 @@ def finish(job: Job, made: Draft, to: Format = "pdf") -> Report:
         if to != "docx":
             warnings += left_out_by_layout(job, document)
     warnings += unlisted_files(job, made)
-    if to == "pdf" and entries.attached and document.withheld:
-        message = "this is on no page, but anyone can read it in the sources attached to the PDF"
-        hint = "to keep it from readers, set `attach: false`"
-        warnings.append(Fault(message, document.withheld[0], hint))
+    if to == "pdf" and entries.attached:
+        for name in job.large_files:
+            message = f"{name} is too big to attach, so the record has only its hash"
+            warnings.append(Fault(message, job.place("data")))
     distinct = dict.fromkeys((*document.warnings, *warnings))
     return Report(data, entries, [fault.under(job.root) for fault in distinct])
 
 
 def unlisted_files(job: Job, made: Draft) -> list[Fault]:
-    hint = "list it under `data:`, so that it travels with the report"
-    return [Fault(f"the code reads {name}", Place(job.source), hint) for name in made.unlisted]
+    hint = "list it under `data:`, so that the report's record has its hash"
+    names = [name for name in made.unlisted if name not in job.large_files]
+    return [Fault(f"the code reads {name}", Place(job.source), hint) for name in names]
 
 
 def resolved(

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 from reroll.errors import Fault, Place
 from reroll.source import dates
 from reroll.source.config import Config
-from reroll.source.sources import locate
+from reroll.source.sources import LargeFile, locate
 from reroll.text.quoting import command_line
 from reroll.text.words import Words
 
@@ -66,6 +66,7 @@ class Job:
     private_seeds: tuple[int, ...] = ()  # that the output must not hold
     author_ids: tuple[str, ...] = ()  # one for each of `config.author`, or none
     hashed_as: Mapping[str, bytes] = field(default_factory=dict)  # in place of files with those
+    large_files: Mapping[str, LargeFile] = field(default_factory=dict)  # data that is only hashed
 
     @property
     def name(self) -> str:
@@ -128,7 +129,9 @@ class Job:
     @property
     def hashes(self) -> dict[str, str]:
         files = {**self.files, **self.hashed_as}
-        return {name: digest(files[name]) for name in sorted(files)}
+        hashes = {name: digest(data) for name, data in files.items()}
+        hashes |= {name: file.digest for name, file in self.large_files.items()}
+        return dict(sorted(hashes.items()))
 
     @property
     def command(self) -> str:

@@ -7,7 +7,9 @@ import hashlib
 import os
 import posixpath
 import re
+import shutil
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
@@ -24,6 +26,22 @@ WEB_ADDRESS = r"\w\w+:|//"  # a single letter is a drive
 
 class OutsideRoot(Exception):
     """A file lies above the folder that was taken for the project's root."""
+
+
+@dataclass(frozen=True)
+class LargeFile:
+    """A data file that is too big to hold in memory or to attach. It stays where it is."""
+
+    path: Path
+    digest: str
+
+    def link_from(self, target: Path) -> None:
+        """Make it readable at another path, for code that runs in a scratch folder."""
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            target.symlink_to(self.path.absolute())
+        except OSError:  # Windows lets few users make links
+            shutil.copyfile(self.path, target)
 
 
 def locate(reference: str, holder: str) -> str:
@@ -44,6 +62,7 @@ class Sources:
         self.root, self.given = root, given
         self.wanted = wanted  # every path looked at, found or not, for `watch`
         self.files: dict[str, bytes] = {}
+        self.large_files: dict[str, LargeFile] = {}
 
     def find(self, reference: str, holder: str, limit: int = limits.DOCUMENT_BYTES) -> str | None:
         """Gather a file if it exists, and give its name."""
@@ -76,15 +95,38 @@ class Sources:
         raise ReportError(f"there is no file `{reference}`", place, hint)
 
     def require_matching(self, pattern: str, holder: str, place: Place) -> list[str]:
+        """Gather data files, and give their names. Those that are too big are only hashed."""
         if "*" not in pattern:
-            return [self.require(pattern, holder, place)]
+            is_large = self._hash_if_large(pattern, holder)
+            return [] if is_large else [self.require(pattern, holder, place)]
         folder = self.root / posixpath.dirname(holder)
         self.wanted.add(self._path(pattern, locate(pattern, holder)))
-        found = [self.find(match, holder) for match in _glob(folder, pattern)]
+        matches = _glob(folder, pattern)
+        found = [self.find(m, holder) for m in matches if not self._hash_if_large(m, holder)]
         given = [self.find(n, "") for n in fnmatch.filter(self.given, locate(pattern, holder))]
-        if not (names := sorted({name for name in found + given if name})):
+        names = sorted({name for name in found + given if name})
+        if not names and len(found) == len(matches):
             raise ReportError(f"no file matches `{pattern}`", place)
         return names
+
+    def _hash_if_large(self, reference: str, holder: str) -> bool:
+        name = locate(reference, holder)
+        path = self._path(reference, name)
+        if name in self.files or name in self.given or not _is_file(path):
+            return False
+        room = limits.SOURCES_BYTES - sum(map(len, self.files.values()))
+        if path.stat().st_size <= min(room, limits.DOCUMENT_BYTES):
+            return False
+        self.wanted.add(path)
+        if name.startswith("../"):
+            raise OutsideRoot
+        try:
+            with path.open("rb") as file:
+                digest = hashlib.file_digest(file, "sha256").hexdigest()
+        except OSError as error:
+            raise ReportError(f"cannot be read: {error.strerror}", Place(str(path))) from error
+        self.large_files[name] = LargeFile(path, digest)
+        return True
 
     def text(self, name: str) -> str:
         return decode(self.files[name], name)

@@ -26,9 +26,8 @@ from reroll.weave.chunk_outputs import chunk_markdown
 from reroll.weave.claims import FalseClaim
 from reroll.weave.environment import CURRENT, Environment, public, sources_of
 from reroll.weave.fragments import Fragment
-from reroll.weave.hidden import chunks_in_comments, hidden_chunks
+from reroll.weave.hidden import hidden_chunks
 from reroll.weave.language import in_language
-from reroll.weave.listings import switched_off
 from reroll.weave.placing import Figure, Placer, Ungrouped
 from reroll.weave.woven import Woven
 
@@ -54,11 +53,6 @@ def _weave(job: Job, values: Values) -> Woven:
         subtitle=weaver.title("subtitle"),
         authors=weaver.authors(),
         date=weaver.title("date") if ":date" in job.document.templates else (),
-        withheld=(
-            *job.document.withheld,
-            *chunks_in_comments(job, body),
-            *switched_off(job, values),
-        ),
         warnings=(
             *job.warnings,
             *values.warnings,
