@@ -17,6 +17,14 @@ def cache(tmp_path_factory, monkeypatch):
     return folder
 
 
+@pytest.fixture(autouse=True)
+def receipts(tmp_path_factory, monkeypatch):
+    """Where reroll notes the files that it wrote. Each test starts with none."""
+    folder = tmp_path_factory.mktemp("state")
+    monkeypatch.setenv("XDG_STATE_HOME", str(folder))
+    return folder
+
+
 @pytest.fixture
 def project(tmp_path, monkeypatch):
     """An empty folder to work in."""

@@ -17,6 +17,7 @@ from reroll.document.image import Image
 from reroll.document.plain import plain_text
 from reroll.document.tree import find
 from reroll.errors import Fault, Place, raise_all
+from reroll.processes.checksums import with_checksum
 from reroll.processes.environment import environment_with
 from reroll.publish import drawings, glyphs, stand_ins, standards
 from reroll.publish.drawings import Drawing
@@ -97,6 +98,7 @@ def write_pdf(
         data, log = _write(job, glyphs.with_stand_ins(document, missing), attachments)
         missing = _missing_characters(log)  # such as those of a name on the cover
     raise_all(glyphs.missing_glyph(job, document, character) for character in missing)
+    data = with_checksum(data, job.source, job.config.title)
     return data, faults + _judge(job, log) + list(direction.out_of_order(document))
 
 

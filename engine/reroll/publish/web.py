@@ -11,6 +11,7 @@ from html import unescape
 
 from reroll.document.image import Image
 from reroll.document.nodes import Document
+from reroll.processes.checksums import with_checksum
 from reroll.publish.fonts import FONTS, font_faces, font_path
 from reroll.publish.html import direction
 from reroll.publish.html.writer import Writer
@@ -24,7 +25,8 @@ def web_page(job: Job, document: Document) -> bytes:
     writer = Writer("html", has_both_directions=direction.has_both(document))
     characters = "".join(set(unescape(page(job, document, writer)) + _IN_COUNTERS))
     fonts = {file: _subset(file, characters) for file in FONTS.values()}
-    return page(job, document, writer, font_faces(fonts) + theme_css("report", "screen")).encode()
+    html = page(job, document, writer, font_faces(fonts) + theme_css("report", "screen"))
+    return with_checksum(html.encode(), job.source, job.config.title)
 
 
 def _subset(file: str, characters: str) -> str:

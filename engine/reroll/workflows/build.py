@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from reroll import paths, pipeline
 from reroll.caching import store
-from reroll.errors import Fault, Place, UsageError
-from reroll.processes.files import write_whole
+from reroll.errors import Fault
+from reroll.processes.outputs import check_output, write_output
 from reroll.processes.pool import Pool, for_trials
 from reroll.processes.workers import Worker
 from reroll.source.job import Job, Request
@@ -40,8 +40,8 @@ def build_report(
         made = worker.call(draft_on, pool, cache, job, meanwhile=pipeline.warm_up(job, to))
         worker.dismiss()
         report = pipeline.finish(job, made, to)
-        write_whole(target, report.data)
-    return target, report.warnings
+        moved = write_output(target, report.data, path)
+    return target, [*moved, *report.warnings]
 
 
 def draft_on(pool: Pool, cache: Path | None, job: Job) -> "Draft":
@@ -73,8 +73,5 @@ def destination(job: Job, output: str | None, to: "Format") -> Path:
     if output:
         is_folder = paths.names_a_folder(output) or os.path.isdir(output)
         target = Path(output, target.name) if is_folder else Path(output)
-    if any(paths.is_same_file(os.path.realpath(target), job.root / name) for name in job.files):
-        raise UsageError(
-            "the output would replace a source", Place(str(target)), "choose another -o"
-        )
+    check_output(target, f".{to}", [job.root / name for name in job.hashes])
     return target

@@ -11,7 +11,8 @@ from reroll import pipeline
 from reroll.caching import store
 from reroll.errors import Fault, ReportError
 from reroll.pipeline import Format
-from reroll.processes.files import HeldOpen, write_whole
+from reroll.processes.files import HeldOpen
+from reroll.processes.outputs import write_output
 from reroll.source.job import Request
 from reroll.workflows.build import destination, for_format
 from reroll.workflows.session import Session
@@ -48,12 +49,12 @@ def _build(session: Session, output: str | None, to: Format) -> Callable[[], Reb
         target = destination(job, output, to)
         session.outputs.add(target.absolute())
         report = pipeline.finish(job, session.draft(job, pipeline.warm_up(job, to)), to)
-    return partial(_write, target, report, started)
+    return partial(_write, session.source, target, report, started)
 
 
-def _write(target: Path, report: pipeline.Report, started: float) -> Rebuilt:
-    write_whole(target, report.data)
-    return Rebuilt(target, time.monotonic() - started, report.warnings)
+def _write(source: Path, target: Path, report: pipeline.Report, started: float) -> Rebuilt:
+    moved = write_output(target, report.data, source)
+    return Rebuilt(target, time.monotonic() - started, [*moved, *report.warnings])
 
 
 def _written(session: Session, write: Callable[[], Rebuilt]) -> Iterator[Rebuilt | ReportError]:

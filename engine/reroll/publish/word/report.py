@@ -8,6 +8,7 @@ from reroll.document import nodes as n
 from reroll.document.plain import plain_text
 from reroll.document.tree import walk
 from reroll.errors import Fault
+from reroll.processes.checksums import with_checksum
 from reroll.publish import front, glyphs
 from reroll.publish.html import direction
 from reroll.publish.word import cover, package, pictures
@@ -48,7 +49,7 @@ def write_word(job: Job, document: n.Document) -> tuple[bytes, list[Fault]]:
     files["docProps/app.xml"] = package.application_properties()
     warnings = [*document.warnings, *parts.warnings, *_unused_settings(job)]
     warnings += [glyphs.missing_glyph(job, document, character) for character in missing]
-    return package.zipped(files), warnings
+    return with_checksum(package.zipped(files), job.source, job.config.title), warnings
 
 
 def _sections(job: Job, document: n.Document, writer: Writer) -> list[Section]:

@@ -12,7 +12,8 @@ from reroll.caching import store
 from reroll.errors import ReportError
 from reroll.pipeline import Draft, Report
 from reroll.processes import system
-from reroll.processes.files import HeldOpen, write_whole
+from reroll.processes.files import HeldOpen
+from reroll.processes.outputs import write_output
 from reroll.processes.workers import Worker
 from reroll.source.job import Job
 from reroll.workflows.preview.board import Board, Pdf
@@ -99,7 +100,7 @@ class Printer:
         has_said = False
         while self._is_wanted(order):
             try:
-                write_whole(order.target, report.data)
+                moved = write_output(order.target, report.data, order.job.root / order.job.source)
             except ReportError as error:
                 if not has_said:
                     self._board.post_pdf(order.save, pdf, report.warnings, str(error))
@@ -109,8 +110,9 @@ class Printer:
                     return
                 time.sleep(RETRY_SECONDS)
             else:
-                self._board.post_pdf(order.save, pdf, report.warnings)
-                self._tell(Rebuilt(order.target, time.monotonic() - started, report.warnings))
+                warnings = [*moved, *report.warnings]
+                self._board.post_pdf(order.save, pdf, warnings)
+                self._tell(Rebuilt(order.target, time.monotonic() - started, warnings))
                 return
 
 
