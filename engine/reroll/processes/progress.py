@@ -20,7 +20,11 @@ class Step(NamedTuple):
     doing: str  # empty once the work has ended
 
 
-Event = Count | Step | Fault  # a fault is a warning that should not wait for the end
+class Note(NamedTuple):
+    text: str  # what the cache did about slow code
+
+
+Event = Count | Step | Note | Fault  # a fault is a warning that should not wait for the end
 Listener = Callable[[Event], None]
 
 listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
