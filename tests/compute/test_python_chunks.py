@@ -155,8 +155,9 @@ def test_a_failure_names_the_files_own_line(project, text, line, message):
 
 
 def test_only_hidden_chunks_that_ran_are_gathered_in_the_appendix(project):
-    chunks = "a = 1", "#| echo: false\nb = 2", "#| include: false\n#| label: last\nc = 3"
-    read = sheet(project, *map(chunk, chunks), chunk("d = 4", "python, echo=F, eval=F"))
+    chunks = "a = 1", "#| echo: false\nb = 2", "#| echo: false\n#| label: last\nc = 3"
+    never = chunk("d = 4", "python, echo=F, eval=F"), chunk("e = 5", "python, include=F")
+    read = sheet(project, *map(chunk, chunks), *never, overrides={"appendices": "true"})
     assert "in order. b = 2 # last c = 3 Appendix B" in appendix(read)
 
 

@@ -16,6 +16,7 @@ from support import build, not_on_windows, refusal
 
 RSCRIPT = find_rscript(this_system())
 needs_r = pytest.mark.skipif(not RSCRIPT, reason="R with knitr is not installed")
+WITH_CODE = {"appendices": "true"}
 SET_UP = chunk("knitr::opts_chunk$set(echo = FALSE)\nlibrary(stats)", "r setup, include=FALSE")
 
 
@@ -36,6 +37,7 @@ def test_knitr_runs_chunks_with_their_params_and_options(project):
         chunk("warning('quiet')", "r, warning=FALSE"),
         "`r params$who` has $x = `r x`$ and `r c(1e5, 1e-9)`.",
         params={"n": "5"},
+        overrides=WITH_CODE,
     )
     text = shown(read)
     assert text.startswith("x <- params$n * sum(params$pays) x ## [1] 15 as is ## Error")
@@ -125,6 +127,7 @@ def test_knitr_is_told_the_format_and_gets_params_as_rmarkdown_gives_them(projec
         chunk("knitr::knit_exit()", "r, include=FALSE"),
         "Notes to self.\n\n",
         chunk("stop('unfinished')", "r"),
+        overrides=WITH_CODE,
         name="doc.Rmd",
     )
     numbers = "2.3456789 × 10⁴ ⟦2.5 × 10⁻⁷⟧ 0.6666667"
@@ -167,6 +170,7 @@ def test_code_and_what_it_prints_are_never_read_as_markdown(project):
         chunk("3", "r, collapse=TRUE, prompt=TRUE"),
         chunk(f"cat('{table}')", "r, results='asis', echo=FALSE"),
         chunk("", "r, ref.label='first', eval=FALSE"),
+        overrides=WITH_CODE,
         name="doc.Rmd",
     )
     listed = "cat('```\\n*a*\\n')"
@@ -247,6 +251,7 @@ def test_python_below_an_exit_is_neither_run_nor_listed(project, exits):
         chunk("from pathlib import Path\nPath('above').write_text('7\\n');", "python, echo=FALSE"),
         chunk(f"cat(readLines('above'))\nif ({str(exits).upper()}) knitr::knit_exit()", "r"),
         chunk("Path('below').touch()", "python, echo=FALSE"),
+        overrides=WITH_CODE,
         name="doc.Rmd",
     )
     assert "## 7" in shown(read)

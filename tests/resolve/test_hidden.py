@@ -4,11 +4,11 @@ import pytest
 
 from markup.pages import SQUARE, page
 from reroll.source.record import NAME
-from support import Pdf, build, refusal, reroll
+from support import Pdf, refusal, reroll
 
 HEAD = "---\nkey: true\ndraft_notes: false\ncourse_info: {late: true}\nparams: {show: no}\n---\n"
-QUIET_CHUNK = "```{{python}}\n#| include: false\n{} = 1\n```"
-ATTACHED = "this is on no page, but anyone can read it in the sources attached to the PDF"
+QUIET_CHUNK = "```{{python}}\n#| echo: false\n{} = 1\n```"
+WITH_CODE = {"appendices": "true"}
 
 
 @pytest.mark.parametrize(
@@ -37,7 +37,7 @@ def test_a_block_and_the_code_in_it_are_shown_or_hidden_together(project, condit
     for kind in ("visible", "hidden"):
         chunk = QUIET_CHUNK.format(f"{kind}_code")
         text += f"\n::: {{.content-{kind} {conditions}}}\n{kind}\n\n{chunk}\n:::\n"
-    read = page(project, text, "a.qmd", profiles=("tutor",))
+    read = page(project, text, "a.qmd", profiles=("tutor",), overrides=WITH_CODE)
     assert read.text == ("visible" if holds else "hidden")
     assert ("visible_code" in read.appendices) is holds
     assert ("hidden_code" in read.appendices) is not holds
@@ -53,12 +53,19 @@ def test_a_block_and_the_code_in_it_are_shown_or_hidden_together(project, condit
         ('<div style="color: red; display: none">\n\n<div>Inner.</div>', "</div>"),
         ("<!--", "-->"),
         ("## Key {.hidden}\n\n### Part", "## Next"),
+        ("Key {.hidden}\n---", "## Next"),
+        ("::: {.hidden layout-ncol=2}", ":::"),
+        ("::: {layout-ncol=2}\n## Key {.hidden}", "## Next\n:::"),
+        ("\\iffalse", "\\fi"),
+        ("\\iffalse $a \\iff b$ \\ifx ab \\else \\fi", "\\fi"),
+        ("\\begin{comment}", "\\end{comment}"),
         ("```{python}\n#| echo: false\n#| output: asis\nprint('::: ' + 'hidden')\n```", ":::"),
     ],
 )
 def test_nothing_hidden_comes_back_in_the_appendix(project, opening, closing):
     parts = [opening, "Secret words.", QUIET_CHUNK.format("secret"), closing]
-    read = page(project, "\n\n".join([*parts, QUIET_CHUNK.format("public"), "End."]), "a.qmd")
+    text = "\n\n".join([*parts, QUIET_CHUNK.format("public"), "End."])
+    read = page(project, text, "a.qmd", overrides=WITH_CODE)
     assert read.text.endswith("End.")
     assert "secret" not in (read.html + read.appendices).lower()
     assert "public" in read.appendices
@@ -84,25 +91,8 @@ def test_a_param_that_the_call_sets_decides_a_condition(project):
     assert page(project, text, "a.qmd", params={"show": "true"}).text == "Key."
 
 
-@pytest.mark.parametrize(
-    ("typed", "is_withheld"),
-    [
-        ("::: hidden\n42\n:::", True),
-        ("```{python}\n#| output: asis\nprint('<' + '!--')\n```\n\n42\n\n-->", True),
-        ("<!--\n```{python}\n42\n```\n-->", True),
-        ("```{python}\n#| echo: false\n#| eval: false\n42\n```", True),
-        ("::: {.content-visible when-format=html}\nClick.\n:::\n\n<!-- a note -->", False),
-    ],
-)
-def test_hidden_content_in_attached_sources_is_warned_of(project, typed, is_withheld):
-    source = project.write("a.qmd", f"Text.\n\n{typed}")
-    messages = [fault.message for fault in build(source).warnings]
-    assert messages == ([ATTACHED] if is_withheld else [])
-    assert not build(source, overrides={"attach": "false"}).warnings
-
-
 def test_a_profile_is_in_the_name_the_command_and_the_record(project):
-    project.write("_quarto.yml", "author: Staff")
+    project.write("_quarto.yml", "author: Staff\nattach: true")
     project.write("_quarto-key.yml", "subtitle: With answers")
     project.write("hw/a.qmd", "Ask. [Tell.]{.content-visible when-profile=key}")
     assert reroll("build", "hw/a.qmd", "--profile", "key").stdout == "hw/a-key.pdf\n"
@@ -125,4 +115,3 @@ def test_code_in_a_line_and_a_link_can_be_hidden(project):
     text = "A `one`{.hidden} [two](https://example.org){.content-hidden} `three`{.python} B"
     read = page(project, text, "a.qmd")
     assert read.text == "A three B"
-    assert [place.line for place in read.document.withheld] == [1, 1]

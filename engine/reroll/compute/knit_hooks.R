@@ -60,7 +60,10 @@ if (widening < 1.02) widening <- 1
 
 knitr::opts_hooks$set(reroll = function(options) {
   if (!isFALSE(options$eval) && options$engine == "R") {
-    log_event("evaluated", code = options$code, in_child = isTRUE(knitr::opts_knit$get("child")))
+    log_event("evaluated",
+      code = options$code, included = isTRUE(options$include),
+      in_child = isTRUE(knitr::opts_knit$get("child"))
+    )
   }
   options$dev <- plot_format
   options$fig.ext <- plot_format

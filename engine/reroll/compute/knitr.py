@@ -206,8 +206,12 @@ def _take_events(
             case "reached":
                 number = int(event["chunk"])
             case "evaluated" if event["in_child"] == "FALSE":
-                result = knitted.chunk_results[number]
-                knitted.chunk_results[number] = replace(result, code=event["code"], evaluated=True)
+                knitted.chunk_results[number] = replace(
+                    knitted.chunk_results[number],
+                    code=event["code"],
+                    evaluated=True,
+                    is_included=event["included"] == "TRUE",
+                )
             case "read" | "written":
                 note_file(event["path"], os.O_RDONLY if event["event"] == "read" else os.O_WRONLY)
             case "seeded" if number in chunks and _is_authors_seed(event, chunks[number]):

@@ -42,6 +42,7 @@ class ChunkResult:
     outputs: tuple[Output, ...] = ()
     typeset: bool = False  # knitr has already put the code among the outputs
     evaluated: bool = True
+    is_included: bool = True  # false if knitr found `include` to be so
     ends_document: bool = False  # it called knitr::knit_exit()
 
 

@@ -67,6 +67,7 @@ class Value(Node):
 
     text: str
     tex: str | None = None
+    printings: tuple[int, ...] = field(default=(), compare=False)  # numbers in `Woven.printings`
 
 
 @dataclass(frozen=True)
@@ -139,6 +140,7 @@ class Math(Node):
     definitions: tuple[str, ...] = ()  # of the macros in force
     rows: Nodes = ()
     formula: Formula | None = None
+    printings: tuple[int, ...] = field(default=(), compare=False)  # numbers in `Woven.printings`
 
 
 # Blocks
@@ -274,6 +276,15 @@ class ChunkOutput(Parent):
 
 
 # From markup to resolve
+
+
+@dataclass(frozen=True)
+class Chunk(Node):
+    """Where a chunk stands whose code is for the code appendix. It shows nothing there."""
+
+    language: str
+    label: str
+    code: str
 
 
 @dataclass(frozen=True)

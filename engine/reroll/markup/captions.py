@@ -71,12 +71,16 @@ def block_end(state: StateBlock, start: int, end: int) -> int:
     return end
 
 
+def _in_slot(state: StateBlock, line: str) -> n.Node | None:
+    slot = VALUE_SLOT.fullmatch(line.strip())
+    return rules.reader_of(state).woven.slots[int(slot[1])] if slot else None
+
+
 def _is_table_slot(state: StateBlock, line: str) -> bool:
     """A chunk may show a table as HTML, which takes a caption like any other."""
-    slot = VALUE_SLOT.fullmatch(line.strip())
-    if not slot:
+    node = _in_slot(state, line)
+    if node is None:
         return False
-    node = rules.reader_of(state).woven.slots[int(slot[1])]
     return is_table(node) or (isinstance(node, n.Unread) and node.syntax == "html")
 
 
@@ -84,6 +88,8 @@ def _is_above_table(state: StateBlock, start: int, end: int) -> bool:
     if start >= end or not _LEAD.match(rules.line_text(state, start)):
         return False
     header = state.skipEmptyLines(block_end(state, start, end))
+    if header < end and isinstance(_in_slot(state, rules.line_text(state, header)), n.Chunk):
+        header = state.skipEmptyLines(header + 1)
     if header < end and _is_table_slot(state, rules.line_text(state, header)):
         return True
     if header + 1 >= end:
@@ -144,8 +150,11 @@ def _attach(siblings: n.Nodes) -> n.Nodes:
         content: n.Nodes = ()
         if arranged and isinstance(arranged[-1], n.Table | n.Element):
             content = (arranged.pop(),)
-        elif below and first_table((below[-1],)):
-            content = (below.pop(),)
+        else:
+            if below and isinstance(below[-1], n.Chunk):  # it stands above what it shows
+                arranged.append(below.pop())
+            if below and first_table((below[-1],)):
+                content = (below.pop(),)
         if content:
             arranged += as_table(node.place, content, node.children, node.attributes.id)
         else:

@@ -1,6 +1,8 @@
 """Fenced divs: answers, callouts, theorems, panels of figures, and the user's own classes."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import replace
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
@@ -115,8 +117,11 @@ def _div(reader: Reader, token: Token) -> n.Node:
         {**given.values, **conditions.typed_in(token.meta["braces"])},
     )
     children = reader.children(token)
+    # A chunk's node is neither a part of a panel nor a title.
+    parts = tuple(child for child in children if not isinstance(child, n.Chunk))
     if panels.is_panel(given):
-        return panels.panel(place, children, given)
+        panel = panels.panel(place, parts, given)
+        return replace(panel, children=(*panel.children, *_chunks_shown(reader, children)))
     if "panel-tabset" in given.classes:
         children = panels.as_tabs(children)
     title: n.Nodes = ()
@@ -124,8 +129,19 @@ def _div(reader: Reader, token: Token) -> n.Node:
         title = (n.Unread(place, "".join(typed.groups("")), "inline"),)
     is_callout = any(name.startswith("callout") for name in given.classes)
     takes_a_heading = is_callout or kind_of(given.id) in THEOREMS or "proof" in given.classes
-    if takes_a_heading and children and isinstance(children[0], n.Heading):
-        title = children[0].children
-        children = children[1:]
+    if takes_a_heading and parts and isinstance(parts[0], n.Heading):
+        title = parts[0].children
+        children = tuple(child for child in children if child is not parts[0])
     div = n.Div(place, children, given, title=title)
     return panels.with_columns(div) if "columns" in given.classes else div
+
+
+def _chunks_shown(reader: Reader, children: n.Nodes) -> Iterator[n.Chunk]:
+    """A panel's chunks, as far as its first hidden heading."""
+    for child in children:
+        if isinstance(child, n.Chunk):
+            yield child
+        elif isinstance(child, n.Heading) and conditions.is_hidden(
+            reader.job, child.attributes.classes, child.attributes.values
+        ):
+            return

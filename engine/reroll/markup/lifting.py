@@ -19,13 +19,30 @@ _HTML_CODE = Rule(
     matching(r"(?i)<(\w+)\b[^<]*+(?>(?:<(?!/?\1\b)[^<]*+)*)</\1>"),
 )
 _EQUATION_LABEL = re.compile(r"[ \t]*\n?[ \t]*\{ ?#eq[^\s{}]*(?: [^{}\n]*)?\}")
+_CONDITION = re.compile(r"\\(if(?!f\b|thenelse)[a-zA-Z]*|else|fi)(?![a-zA-Z])")
+
+
+def _end_of_iffalse(passage: Passage, start: int) -> int | None:
+    r"""TeX skips all from `\iffalse` to its own `\else` or `\fi`, so it serves as a comment."""
+    depth = 0
+    for command in _CONDITION.finditer(passage.text, start):
+        if command[1].startswith("if"):
+            depth += 1
+        elif depth == 1:
+            return command.end()
+        elif command[1] == "fi":
+            depth -= 1
+    return None
+
+
+_IFFALSE = Rule("comment", r"\\iffalse(?![a-zA-Z])", _end_of_iffalse)
 
 
 def markdown_rules(math: Sequence[Rule]) -> tuple[Rule, ...]:
     """All that is lifted from Markdown or left whole in it, given a dialect's rules for math."""
     return (
         scanner.FENCE, scanner.INDENTED, _TEX_QUOTES, scanner.CODE_SPAN, scanner.COMMENT,
-        _HTML_CODE, _ADDRESS, *math, *latex_syntax.RULES,
+        _IFFALSE, _HTML_CODE, _ADDRESS, *math, *latex_syntax.RULES,
     )  # fmt: skip
 
 

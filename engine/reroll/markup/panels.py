@@ -16,7 +16,7 @@ def is_panel(given: n.Attributes) -> bool:
     return kind_of(given.id) in ("fig", "tbl", "lst") or _has_layout(given)
 
 
-def panel(place: Place, children: n.Nodes, given: n.Attributes) -> n.Node:
+def panel(place: Place, children: n.Nodes, given: n.Attributes) -> n.Parent:
     kind = kind_of(given.id)
     caption: n.Nodes = ()
     starts_with_figure = children and isinstance(children[0], n.Float) and children[0].kind == "fig"
@@ -42,7 +42,7 @@ def with_columns(div: n.Div) -> n.Node:
     """Pandoc's `.columns` holds a `.column` for each. Ours are of equal width."""
     parts = [child for child in div.children if isinstance(child, n.Div)]
     count = sum("column" in part.attributes.classes for part in parts)
-    if count < 2 or count != len(div.children):
+    if count < 2 or count != sum(not isinstance(child, n.Chunk) for child in div.children):
         return div
     return n.Columns(div.place, div.children, div.attributes, columns=count)
 

@@ -21,6 +21,7 @@ def plugin(md: MarkdownIt) -> None:
     md.block.ruler.before("table", "block_slot", _block_slot, rules.INTERRUPTS)
     rules.reads(md, "slot", _read_slot)
     rules.reads(md, "block_slot_open", _read_block_slot)
+    rules.arranges(md, _rejoin_lists)
 
 
 def _block_slot(state: StateBlock, start: int, end: int, silent: bool) -> bool:
@@ -62,11 +63,44 @@ def _read_slot(reader: Reader, token: Token) -> n.Nodes:
     place = rules.place(token)
     node = reader.woven.slots[int(token.content)]
     if isinstance(node, n.Value):
-        return (n.Value(place, node.text, node.tex),)
+        return (replace(node, place=place),)
     nodes = rewrite_all((node,), n.Node, partial(_with_place, place))
     nodes = rewrite_all(nodes, n.Unread, partial(read_unread, reader))
     nodes = rewrite_all(nodes, n.Float, _with_caption_read)
     return rewrite_all(nodes, n.ChunkOutput, partial(_caption_its_table, reader))
+
+
+def _rejoin_lists(siblings: n.Nodes) -> n.Nodes:
+    """A chunk's node shows nothing, so it must not cut a list in two."""
+    joined: list[n.Node] = []
+    chunks: list[n.Node] = []  # since the last of `joined`
+    for node in siblings:
+        if isinstance(node, n.Chunk):
+            chunks.append(node)
+            continue
+        above = joined[-1] if joined and chunks else None
+        if (
+            isinstance(above, n.ItemList)
+            and isinstance(node, n.ItemList)
+            and (above.is_ordered, above.attributes) == (node.is_ordered, node.attributes)
+        ):
+            items = (*map(_loose, above.children), *chunks, *map(_loose, node.children))
+            joined[-1] = replace(above, children=items)
+        else:
+            joined += [*chunks, node]
+        chunks = []
+    return (*joined, *chunks)
+
+
+def _loose(item: n.Node) -> n.Node:
+    """The blank lines around a chunk set the items of its list apart."""
+    if not isinstance(item, n.Item):
+        return item
+    blocks = (
+        replace(block, is_tight=False) if isinstance(block, n.Paragraph) else block
+        for block in item.children
+    )
+    return replace(item, children=tuple(blocks))
 
 
 def _with_place(place: Place, node: n.Node) -> n.Node:

@@ -5,6 +5,7 @@ import re
 
 from reroll.document.image import Image
 from reroll.errors import Place, ReportError
+from reroll.source.image_metadata import with_clean_addresses
 from reroll.source.job import Job
 from reroll.source.sources import locate
 from reroll.text.decoding import decode
@@ -12,7 +13,8 @@ from reroll.text.decoding import decode
 
 def users_css(job: Job) -> str:
     sheets = (_inlined(job, job.locate(reference), ()) for reference in job.config.css)
-    return "\n".join(sheets).replace("</", "<\\/")
+    css = with_clean_addresses("\n".join(sheets).encode()).decode()
+    return css.replace("</", "<\\/")
 
 
 def _inlined(job: Job, name: str, importers: tuple[str, ...]) -> str:

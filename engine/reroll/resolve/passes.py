@@ -7,6 +7,7 @@ from reroll.errors import raise_all
 from reroll.resolve.answers import check_answers
 from reroll.resolve.appendix_marks import start_appendices
 from reroll.resolve.citations import cite_works, tell_citations_from_references
+from reroll.resolve.code_appendix import add_code_appendix
 from reroll.resolve.code_blocks import dress_code_blocks
 from reroll.resolve.control import add_control
 from reroll.resolve.fills import push_right
@@ -27,6 +28,7 @@ Pass = Callable[[Document, Job], Document]
 
 PASSES: tuple[Pass, ...] = (
     drop_hidden,
+    add_code_appendix,
     tell_citations_from_references,
     gather_notices,
     dress_code_blocks,

@@ -7,6 +7,9 @@ from typing import Any, Literal, TypeVar
 
 FORMAT = 1
 
+Appendix = Literal["code", "reproducibility"]
+APPENDICES: tuple[Appendix, ...] = ("code", "reproducibility")
+
 T = TypeVar("T")
 
 
@@ -121,7 +124,7 @@ class Config:
     lot: bool = _key(False, "A list of tables.")
     number_sections: bool = _key(True, "Numbers on headings.")
     page_per_problem: bool = _key(False, "Start each problem on a new page, for Gradescope.")
-    appendices: bool = _key(True, "The appendices with the code and how to rebuild the report.")
+    appendices: tuple[Appendix, ...] = _key(APPENDICES, "Which to add; true is both, false none.")
     logo: str = _key("", "An image for the cover.")
     css: tuple[str, ...] = _key((), "Style sheets, applied after the theme's.")
     layout: str = _key("", "A Jinja HTML file to use in place of the theme's report.html.")

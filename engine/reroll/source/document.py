@@ -46,7 +46,6 @@ class Document:
     chunks: list[Chunk] = field(default_factory=list)  # in the order in which they run
     tag_positions: set[int] = field(default_factory=set)  # how many chunks precede each Jinja tag
     tag_words: set[str] = field(default_factory=set)  # every name that the tags could be using
-    withheld: list[Place] = field(default_factory=list)  # comments that hold a block of code
     warnings: list[Fault] = field(default_factory=list)
 
     def body_names(self) -> list[str]:
@@ -155,8 +154,6 @@ class DocumentReader:
         match span.kind:
             case "fence" | "code" if place.cell and not text.startswith("`{"):
                 return Piece("verbatim", text)  # a Markdown cell shows its code
-            case "comment" if "```" in text:
-                self.document.withheld.append(place)
             case "fence" if diagram := _DIAGRAM.match(text):
                 language = "mermaid" if diagram[2] == "mermaid" else "graphviz"
                 return Piece("verbatim", diagram[1] + language + text[diagram.end() :])

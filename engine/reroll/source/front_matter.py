@@ -41,6 +41,8 @@ def adopt(tree: Tree, is_foreign: bool) -> dict[str, Any]:
     """The keys of a document's metadata that mean something here."""
     given: dict[str, Any] = tree.value
     entries: dict[str, Any] = {"cover": False, "toc": False, "number_sections": False}
+    if is_foreign:  # its own tool prints no code that the author hid
+        entries["appendices"] = ["reproducibility"]
     if (output := format_name(given)).startswith("bookdown::"):
         entries |= {"number_sections": True, "toc": "pdf" in output}
     execute: dict[str, Any] = {}

@@ -137,6 +137,7 @@ def _read_job(sources: Sources, source: str, request: Request) -> Job:
         files=sources.files,
         modules=modules,
         data=tuple(data),
+        large_files=sources.large_files,
         config=config,
         places=tree.places,
         document=document,

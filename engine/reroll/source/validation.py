@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from reroll.errors import Fault, ReportError, all_at_once, nearest, raise_all, shorten, suggest
 from reroll.source import ranges
-from reroll.source.config import Approval, Check, Config, Control, Problem, Revision
+from reroll.source.config import APPENDICES, Approval, Check, Config, Control, Problem, Revision
 from reroll.source.dates import calendar_day
 from reroll.source.scalars import Typed, as_yaml, meaning
 from reroll.source.yaml_reader import Tree
@@ -84,6 +84,8 @@ def _loosened(entries: dict[str, Any]) -> dict[str, Any]:
     for key in LISTS:
         if isinstance(entries.get(key), str):
             entries[key] = [entries[key]]
+    if isinstance(appendices := entries.get("appendices"), str | bool):
+        entries["appendices"] = _appendices_named(str(appendices))
     for key in ("revisions", "approvals"):
         if isinstance(entries.get(key), dict):
             entries[key] = [entries[key]]
@@ -98,6 +100,16 @@ def _loosened(entries: dict[str, Any]) -> dict[str, Any]:
     if isinstance(problems := entries.get("problems"), list):
         entries["problems"] = [_with_checks_by_name(problem) for problem in problems]
     return entries
+
+
+def _appendices_named(word: str) -> list[str]:
+    """True is all of them and false none, spelt as for any other switch."""
+    from pydantic import TypeAdapter, ValidationError
+
+    try:
+        return list(APPENDICES) if TypeAdapter(bool).validate_python(word) else []
+    except ValidationError:
+        return [word]
 
 
 def _with_checks_by_name(problem: Any) -> Any:
@@ -201,6 +213,9 @@ def json_schema() -> dict[str, Any]:
     named = {"type": "object", "properties": {"name": {}, "id": {}}, "additionalProperties": False}
     author = schema["properties"]["author"]
     author |= {"type": ["array", "string", "object"], "items": {"anyOf": [author["items"], named]}}
+    appendices = schema["properties"]["appendices"]
+    appendices["anyOf"] = [{"type": ["array", "boolean"]}, appendices["items"]]
+    del appendices["type"]
     check = schema["$defs"]["Problem"]["properties"]["check"]
     check |= {"type": ["object", "array", "string"]}
     variants = schema["properties"]["variants"]

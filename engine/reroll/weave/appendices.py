@@ -1,35 +1,26 @@
-"""The two appendices: the code that ran, and how to build the report again."""
-
-from collections.abc import Collection
+"""The appendix that says how to build the report again. A later pass puts the code before it."""
 
 from reroll.compute.values import Values
 from reroll.document import nodes as n
 from reroll.errors import Place
 from reroll.source.job import Job
-from reroll.weave.listings import listings
 from reroll.weave.reproduction import reproduction
 
 
-def appendices(job: Job, values: Values, hidden: Collection[int]) -> n.Nodes:
+def appendices(job: Job, values: Values, hidden: object = ()) -> n.Nodes:
     if job.request.edition == "handout":
         return ()
     place = Place(job.source)
-    if not job.config.appendices:
-        return _attachment_note(job, place)
-    blocks: list[n.Node] = []
-    if code := listings(job, values, place, hidden):
-        blocks += [_heading(place, job.words["code"], "sec-code").with_class("new-page"), *code]
     ran_a_chunk = any(
         result.evaluated and result.code and not job.document.chunks[number].inline
         for number, result in values.chunk_results.items()
     )
-    if job.modules or job.params or ran_a_chunk:
-        heading = _heading(place, job.words["reproducibility"], "sec-reproducibility")
-        content = (heading, *reproduction(job, values, place))
-        blocks.append(n.Div(place, content, n.styled_as("whole")))
-    else:
-        blocks += _attachment_note(job, place)
-    return tuple(blocks)
+    has_inputs = job.modules or job.params or ran_a_chunk
+    if "reproducibility" not in job.config.appendices or not has_inputs:
+        return _attachment_note(job, place)
+    title = (n.Text(place, job.words["reproducibility"]),)
+    heading = n.Heading(place, title, n.Attributes("sec-reproducibility", ("appendix",)), level=1)
+    return (n.Div(place, (heading, *reproduction(job, values, place)), n.styled_as("whole")),)
 
 
 def _attachment_note(job: Job, place: Place) -> n.Nodes:
@@ -38,7 +29,3 @@ def _attachment_note(job: Job, place: Place) -> n.Nodes:
         return ()
     words = n.Text(place, job.words["sources_attached"])
     return (n.Paragraph(place, (words,), n.styled_as("attachment-note")),)
-
-
-def _heading(place: Place, title: str, label: str) -> n.Heading:
-    return n.Heading(place, (n.Text(place, title),), n.Attributes(label, ("appendix",)), level=1)

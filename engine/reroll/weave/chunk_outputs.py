@@ -8,6 +8,7 @@ from reroll.compute.outputs import ChunkResult, Output
 from reroll.document import nodes as n
 from reroll.errors import Fault
 from reroll.source.chunks import Chunk, Options
+from reroll.source.job import Job
 from reroll.text.addresses import without_addresses
 from reroll.weave import chunk_figures, frames, knitted
 from reroll.weave.numbers import GROUPED_FROM, Shown
@@ -34,7 +35,22 @@ def chunk_markdown(placer: Placer, chunk: Chunk, result: ChunkResult, options: O
     # Markdown that a chunk prints may open a div or a list that goes on below it.
     texts = [block.text if _is_markdown(block) else placer.slot(block) for block in blocks]
     lines = ["", *"\n\n".join(texts).split("\n"), ""]
+    if _is_for_appendix(placer.job, chunk, result, options):
+        node = n.Chunk(chunk.place, chunk.language, options.label, result.code.strip("\n"))
+        lines.insert(1, placer.slot(node))
     return "\n".join(chunk.indent + line for line in lines)
+
+
+def _is_for_appendix(job: Job, chunk: Chunk, result: ChunkResult, options: Options) -> bool:
+    """Whether a code appendix is asked for, and the chunk is included and runs without its code."""
+    if "code" not in job.config.appendices or job.request.edition == "handout":
+        return False
+    if result.typeset:
+        is_echoed = any(output.kind == "code" for output in result.outputs)
+    else:
+        is_echoed = options.echo
+    runs = options.eval and (result.evaluated or not job.request.evaluate)
+    return runs and options.include and result.is_included and not is_echoed and not chunk.is_setup
 
 
 def listing(chunk: Chunk, code: str) -> n.Node:
