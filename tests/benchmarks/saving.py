@@ -31,7 +31,7 @@ def previewing(command, folder):
         try:
             address = urlsplit(process.stdout.readline().strip())
             with closing(HTTPConnection(address.netloc, timeout=120)) as connection:
-                connection.request("GET", "/events")
+                connection.request("GET", f"{address.path}events")
                 lines = connection.getresponse()
 
                 def wait_for(part, text):

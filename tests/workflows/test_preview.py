@@ -12,6 +12,7 @@ import psutil
 import pytest
 from PIL import Image
 
+from reroll.publish.web import LivePage, WebFile
 from reroll.workflows.preview.board import Board, Pdf
 from reroll.workflows.preview.server import serving
 from support import REROLL, build, not_on_windows, reroll
@@ -23,7 +24,9 @@ PANEL = "document.querySelector('reroll-preview').shadowRoot"
 
 def request(address, path, host=None):
     connection = http.client.HTTPConnection(urlsplit(address).netloc, timeout=120)
-    connection.request("GET", path, headers={"Host": host} if host else {})
+    connection.request(
+        "GET", urlsplit(address).path[:-1] + path, headers={"Host": host} if host else {}
+    )
     return connection
 
 
@@ -64,7 +67,12 @@ def preview():
 @not_on_windows("sh")
 def test_a_browser_follows_each_save_and_keeps_its_place(project, preview, tmp_path_factory):
     paragraphs = "".join(f"Paragraph {k} has $x^{k % 3}$.\n\n" for k in range(90))
-    source = project.assignment(f"# Start\n\nOpening.\n\n{paragraphs}")
+    source = project.assignment(f"# Start\n\nOpening.\n\n{paragraphs}", config="layout: own.html")
+    eager = '<meta name="Referrer" content="unsafe-url"><a referrerpolicy="unsafe-url"></a>'
+    project.write(
+        "configs/own.html",
+        '{% extends "report.html" %}{% block cover %}' + eager + "{% endblock %}",
+    )
     template = project.folder / "templates/a.md"
     _, address = preview(source, "--no-open")
     with closing(Browser(address, tmp_path_factory.mktemp("profile"))) as browser:
@@ -77,6 +85,7 @@ def test_a_browser_follows_each_save_and_keeps_its_place(project, preview, tmp_p
             return browser.value(script + "box.checkVisibility() ? box.innerText : '' }")
 
         eventually(lambda: "Paragraph 89" in text())
+        assert browser.value("document.querySelector('[referrerpolicy], [name=Referrer]')") is None
         fonts = "document.fonts.ready.then(all => [...all].map(font => font.status))"
         assert "loaded" in browser.value(fonts)
         assert browser.value("document.querySelector('img.math').decode().then(() => true)")
@@ -145,12 +154,12 @@ def test_it_opens_the_browser_and_serves_only_the_report(project, preview, monke
     source = project.assignment("![Red](red.png)", config="layout: own.html")
     Image.new("RGB", (8, 8), "red").save("templates/red.png")
     _, address = preview(source)
-    assert re.fullmatch(r"http://127\.0\.0\.1:\d+/", address)
+    assert re.fullmatch(r"http://127\.0\.0\.1:\d+/[0-9a-f]{32}/", address)
     eventually(Path("opened").exists)
     assert Path("opened").read_text().strip() == address
 
     image = re.search(r'<img[^>]* src="([^"]+)', event_with(address, "page", "<img")["page"])[1]
-    assert get(address, image) == (200, Path("templates/red.png").read_bytes())
+    assert get(address, f"/{image}") == (200, Path("templates/red.png").read_bytes())
     for path in ("/a.py", "/templates/red.png", "/by-content/../a.py", "/server.py", source):
         assert get(address, str(path))[0] == 404
 
@@ -161,6 +170,25 @@ def test_a_request_for_another_host_is_refused():
         for host in ("other.invalid", "localhost.other.invalid:80", "127.0.0.1.other.invalid"):
             for path in ("/", "/events", "/pdf"):
                 assert get(address, path, host)[0] == 403
+
+
+def test_nothing_is_served_without_the_secret():
+    board, image = Board(), WebFile(b"SECRET image", "image/png")
+    save = board.begin()
+    board.post_page(LivePage("SECRET page", {image.address: image}), [])
+    board.post_pdf(save, Pdf("a.pdf", b"SECRET pdf"), [])
+    with serving(board, 0) as address, serving(board, 0) as another:
+        root, secret, _ = address.rsplit("/", 2)
+        wrong = ["", f"/{secret[:-1]}", f"/{secret}0", "/%C3%A9", urlsplit(another).path[:-1]]
+        for path in ("/", "/shell.js", "/events", "/pdf", f"/{image.address}"):
+            with closing(request(address, path)) as connection, connection.getresponse() as reply:
+                assert (reply.status, reply.headers["Referrer-Policy"]) == (200, "no-referrer")
+            for start in wrong:
+                status, text = get(f"{root}{start}/", path)
+                assert status == 404
+                assert b"SECRET" not in text and secret.encode() not in text
+        with closing(request(address, "")) as connection, connection.getresponse() as reply:
+            assert (reply.status, reply.headers["Location"]) == (302, f"/{secret}/")
 
 
 def test_the_pdf_of_an_earlier_save_is_dropped():

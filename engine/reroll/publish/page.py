@@ -25,7 +25,7 @@ from reroll.source.scalars import resolve
 from reroll.text.decoding import decode
 
 THEME = Path(__file__).with_name("theme")
-SERVED = "/by-content/"  # how the address of an image or a font starts in the preview
+SERVED = "by-content/"  # how the address of an image or a font starts in the preview
 _PARTS = ("title", "subtitle", "front", "abstract", "lists", "body", "appendices")
 
 

@@ -1,6 +1,11 @@
-"""Serve what is on the board to this machine's browser. No address names a file on the disk."""
+"""Serve what is on the board to this machine's browser. No address names a file on the disk.
+
+Other users of the machine can connect too, so every address starts with a secret. The pages name
+each other by relative addresses, and so never hold it.
+"""
 
 import json
+import secrets
 import socketserver
 import sys
 import threading
@@ -23,8 +28,8 @@ HEARTBEAT_SECONDS = 15  # only a write shows that a tab was closed
 
 _HERE = Path(__file__).parent
 _SHELL = {
-    "/": WebFile((_HERE / "shell.html").read_bytes(), "text/html; charset=utf-8"),
-    "/shell.js": WebFile((_HERE / "shell.js").read_bytes(), "text/javascript; charset=utf-8"),
+    "": WebFile((_HERE / "shell.html").read_bytes(), "text/html; charset=utf-8"),
+    "shell.js": WebFile((_HERE / "shell.js").read_bytes(), "text/javascript; charset=utf-8"),
 }
 _NEVER_KEPT = {"Cache-Control": "no-store"}
 _KEPT_FOR_GOOD = {
@@ -44,7 +49,7 @@ def serving(board: Board, port: int) -> Iterator[str]:
     with server:
         threading.Thread(target=server.serve_forever, args=[0.1], daemon=True).start()
         try:
-            yield f"http://{LOOPBACK}:{server.server_address[1]}/"
+            yield f"http://{LOOPBACK}:{server.server_address[1]}/{server.secret}/"
         finally:
             server.shutdown()
 
@@ -58,6 +63,7 @@ class _Server(socketserver.ThreadingTCPServer):
 
     def __init__(self, board: Board, port: int) -> None:
         self.board = board
+        self.secret = secrets.token_hex(16)
         super().__init__((LOOPBACK, port), _Handler)
 
 
@@ -75,15 +81,20 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         host = self.headers.get("Host", "").partition(":")[0].lower()
-        path = self.path.partition("?")[0]
+        secret, slash, path = self.path.partition("?")[0].removeprefix("/").partition("/")
         view = self.server.board.view
         if host not in HOSTS:
             self._refuse(HTTPStatus.FORBIDDEN, f"The preview answers only to {LOOPBACK}.")
+        elif not secrets.compare_digest(secret.encode(), self.server.secret.encode()):
+            self._refuse(HTTPStatus.NOT_FOUND, "Open the address that `reroll preview` printed.")
+        elif not slash:  # Relative addresses need it.
+            moved = _NEVER_KEPT | {"Location": f"/{secret}/"}
+            self._send(WebFile(b"", "text/plain"), moved, HTTPStatus.FOUND)
         elif path in _SHELL:
             self._send(_SHELL[path], _NEVER_KEPT)
-        elif path == "/events":
+        elif path == "events":
             self._send_events()
-        elif path == "/pdf":
+        elif path == "pdf":
             self._send_pdf()
         elif file := view.files.get(path) or view.earlier_files.get(path):
             self._send(file, _KEPT_FOR_GOOD)
@@ -127,6 +138,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Type", kind)
         self.send_header("X-Content-Type-Options", "nosniff")
         self.send_header("Cross-Origin-Resource-Policy", "same-origin")
+        self.send_header("Referrer-Policy", "no-referrer")
         for name, value in headers.items():
             self.send_header(name, value)
         self.end_headers()

@@ -17,7 +17,7 @@ document.addEventListener("visibilitychange", () => (document.hidden ? events.cl
 
 function listen() {
   events?.close();
-  events = new EventSource("/events");
+  events = new EventSource("events");
   events.onmessage = (event) => queue(() => show(JSON.parse(event.data)));
   events.onerror = () => queue(showStopped);
 }
@@ -45,11 +45,12 @@ function showStatus(status, pdf) {
   const link = panel.querySelector("#pdf");
   link.textContent = PDF_LABELS[pdf];
   if (pdf === "failed") link.removeAttribute("href");
-  else link.href = "/pdf";
+  else link.href = "pdf";
 }
 
 async function showPage(html) {
   const fresh = new DOMParser().parseFromString(html, "text/html");
+  keepAddressSecret(fresh);
   await loadNewImages(fresh);
   const isFirst = !document.body.querySelector(":not(template)");
   const landmarks = landmarksInView();
@@ -60,13 +61,19 @@ async function showPage(html) {
   if (isFirst) document.getElementById(location.hash.slice(1))?.scrollIntoView();
 }
 
+// The server asks the browser to send no Referer, and a page could ask it otherwise.
+function keepAddressSecret(fresh) {
+  for (const meta of fresh.querySelectorAll("meta[name=referrer i]")) meta.remove();
+  for (const element of fresh.querySelectorAll("[referrerpolicy]")) element.removeAttribute("referrerpolicy");
+}
+
 // An image that arrived after the text would push it about.
 function loadNewImages(fresh) {
   const known = new Set([...document.images].map((image) => image.getAttribute("src")));
   const loading = [];
   for (const image of fresh.images) {
     const address = image.getAttribute("src");
-    if (address?.startsWith("/") && !known.has(address)) {
+    if (address?.startsWith("by-content/") && !known.has(address)) {
       known.add(address);
       loading.push(new Promise((done) => {
         Object.assign(new Image(), { onload: done, onerror: done, src: address });
