@@ -41,7 +41,7 @@ def build(
     profiles = tuple(dict.fromkeys(name.strip() for name in names))
     request = replace(request, profiles=profiles, stored_outputs=stored_outputs)
     target = os.fspath(output) if output else None
-    path, faults = build_report(
+    built = build_report(
         source,
         request,
         target,
@@ -49,9 +49,9 @@ def build(
         Pool(),
         usual_folder() if cache else None,
     )
-    for fault in faults:
+    for fault in built.warnings:
         warnings.warn(str(fault), stacklevel=2)
-    return path
+    return built.path
 
 
 def run(

@@ -4,16 +4,22 @@ from argparse import Namespace
 
 from reroll.cli import console, requests
 from reroll.errors import shown_path
-from reroll.workflows.build import build_report, output_format
+from reroll.workflows.build import Built, build_report, output_format
 
 
 def execute(arguments: Namespace) -> int:
     request = requests.request(arguments)
     to = output_format(arguments.output, arguments.to)
     pool = requests.pool(arguments)
-    path, warnings = build_report(
+    built = build_report(
         arguments.source, request, arguments.output, to, pool, requests.cache(arguments)
     )
-    console.warn(warnings)
-    console.show(shown_path(path))
+    describe(built)
+    console.show(shown_path(built.path))
     return 0
+
+
+def describe(built: Built) -> None:
+    console.warn(built.warnings)
+    if built.attached:
+        console.say(f"attached to the PDF: {', '.join(built.attached)}")

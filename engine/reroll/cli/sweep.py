@@ -6,6 +6,7 @@ from dataclasses import asdict
 
 from reroll.cli import console, requests
 from reroll.errors import UsageError, shorten
+from reroll.processes.outputs import check_output
 from reroll.source.load import load_job
 from reroll.source.location import find_source
 from reroll.stats.calibration import LEVEL, POWER, Calibration
@@ -19,6 +20,9 @@ def execute(arguments: Namespace) -> int:
     job = load_job(find_source(arguments.source), requests.request(arguments))
     if arguments.variants and not job.config.variants:
         raise UsageError("the config lists no variants", hint="add `variants:` to it")
+    if arguments.plot:
+        inputs = [job.root / name for name in (*job.files, *job.large_files)]
+        check_output(arguments.plot, arguments.plot.suffix.lower(), inputs)
     pool = requests.pool(arguments)
     result = sweep(job, arguments.seeds, arguments.variants, pool, arguments.timeout)
     if arguments.json:
@@ -28,7 +32,7 @@ def execute(arguments: Namespace) -> int:
     if arguments.plot:
         from reroll.workflows.sweep_plot import plot
 
-        plot(result, arguments.plot)
+        console.warn(plot(job, result, arguments.plot))
     return 0 if result.passed else 1
 
 

@@ -4,6 +4,7 @@ from argparse import Namespace
 from contextlib import suppress
 
 from reroll.cli import console, requests
+from reroll.cli.build import describe
 from reroll.errors import ReportError, shown_path
 from reroll.processes import garbage
 from reroll.source.location import find_source
@@ -28,5 +29,5 @@ def tell(outcome: Rebuilt | ReportError) -> None:
     if isinstance(outcome, ReportError):
         console.fail(outcome)
     else:
-        console.warn(outcome.warnings)
+        describe(outcome)
         console.say(f"wrote {shown_path(outcome.path)} in {outcome.seconds:.1f} s")

@@ -32,18 +32,21 @@ def check_output(path: Path, suffix: str, inputs: Iterable[Path | None] = ()) ->
     """Refuse a path that is an input, or is named as another kind of file than `suffix` is."""
     if is_device(path):
         return
-    real = Path(os.path.realpath(path))
-    for source in inputs:
-        if source and paths.is_same_file(real, source):
-            message = "the output would replace a source"
-            raise UsageError(message, Place(str(path)), "choose another name for the output")
+    check_not_input(path, inputs)
     own = (".html", ".htm") if suffix == ".html" else (suffix,)
-    for named in (path, real):
+    for named in (path, Path(os.path.realpath(path))):
         if named.suffix.lower() not in own and _names_a_kind(named.suffix.lower()):
             message = (
                 f"the output is a {suffix} file, and cannot be written to a {named.suffix} file"
             )
             raise UsageError(message, Place(str(path)), f"give a name that ends in {suffix}")
+
+
+def check_not_input(path: Path, inputs: Iterable[Path | None]) -> None:
+    real = os.path.realpath(path)
+    if any(source and paths.is_same_file(real, source) for source in inputs):
+        message = "the output would replace a source"
+        raise UsageError(message, Place(str(path)), "choose another name for the output")
 
 
 def _names_a_kind(suffix: str) -> bool:

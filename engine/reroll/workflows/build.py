@@ -2,23 +2,30 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reroll import paths, pipeline
 from reroll.caching import store
 from reroll.errors import Fault
-from reroll.processes.outputs import check_output, write_output
+from reroll.processes.outputs import check_not_input, check_output, write_output
 from reroll.processes.pool import Pool, for_trials
 from reroll.processes.workers import Worker
 from reroll.source.job import Job, Request
 from reroll.source.location import find_source
 
 if TYPE_CHECKING:
-    from reroll.pipeline import Draft, Format
+    from reroll.pipeline import Draft, Format, Report
 
 DRAFTING = ("reroll.compute.values", "reroll.weave.checks", "reroll.weave.templates")
+
+
+@dataclass(frozen=True)
+class Built:
+    path: Path
+    warnings: Sequence[Fault]
+    attached: Sequence[str]  # the names of the sources and data that the file carries
 
 
 def build_report(
@@ -28,8 +35,8 @@ def build_report(
     to: "Format",
     pool: Pool,
     cache: Path | None,
-) -> tuple[Path, Sequence[Fault]]:
-    """Build and write a report. Gives its path, and any warnings."""
+) -> Built:
+    """Build and write a report."""
     path = find_source(source)
     request = for_format(request, to)
     with Worker(*DRAFTING) as worker, store.using(cache):
@@ -39,9 +46,16 @@ def build_report(
         target = destination(job, output, to)
         made = worker.call(draft_on, pool, cache, job, meanwhile=pipeline.warm_up(job, to))
         worker.dismiss()
-        report = pipeline.finish(job, made, to)
-        moved = write_output(target, report.data, path)
-    return target, [*moved, *report.warnings]
+        check_not_read(target, job, made)
+        return write_report(job, pipeline.finish(job, made, to), target, to)
+
+
+def write_report(job: Job, report: "Report", target: Path, to: "Format") -> Built:
+    moved = write_output(target, report.data, job.root / job.source)
+    attached = []
+    if to == "pdf" and report.record.attached:
+        attached = [name for name in report.record.hashes if name not in job.large_files]
+    return Built(target, [*moved, *report.warnings], attached)
 
 
 def draft_on(pool: Pool, cache: Path | None, job: Job) -> "Draft":
@@ -73,5 +87,10 @@ def destination(job: Job, output: str | None, to: "Format") -> Path:
     if output:
         is_folder = paths.names_a_folder(output) or os.path.isdir(output)
         target = Path(output, target.name) if is_folder else Path(output)
-    check_output(target, f".{to}", [job.root / name for name in job.hashes])
+    check_output(target, f".{to}", [job.root / name for name in (*job.files, *job.large_files)])
     return target
+
+
+def check_not_read(target: Path, job: Job, made: "Draft") -> None:
+    """A file that the code reads and the config does not list is known only once it has run."""
+    check_not_input(target, [job.root / name for name in made.unlisted])

@@ -4,15 +4,19 @@ import io
 from pathlib import Path
 
 from reroll.compute import figures
-from reroll.errors import ReportError
-from reroll.processes.files import write_whole
+from reroll.errors import Fault, ReportError
+from reroll.processes.checksums import with_checksum
+from reroll.processes.outputs import write_output
+from reroll.source.job import Job
 from reroll.workflows.sweep import Sweep
 
 INTERVALS_SHOWN = 100
 ESTIMATES_SHOWN = 24
+_NO_DATE = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}  # so that the bytes repeat
 
 
-def plot(result: Sweep, path: Path) -> None:
+def plot(job: Job, result: Sweep, path: Path) -> list[Fault]:
+    """Gives the line for the user, if another file was moved aside."""
     if not (names := list(result.estimates)[:ESTIMATES_SHOWN]):
         raise ReportError("there is nothing to plot", hint="give an estimate its `exact` value")
     with figures.style():
@@ -40,5 +44,7 @@ def plot(result: Sweep, path: Path) -> None:
             )
         axes.set_xlabel("Run (the wider, orange intervals miss)")
         image = io.BytesIO()
-        figure.savefig(image, format=path.suffix[1:].lower(), dpi=150)
-    write_whole(path, image.getvalue())
+        kind = path.suffix[1:].lower()
+        figure.savefig(image, format=kind, dpi=150, metadata=_NO_DATE.get(kind))
+    data = with_checksum(image.getvalue(), "plot", job.source)
+    return write_output(path, data, job.root / job.source)

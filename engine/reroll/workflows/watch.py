@@ -1,7 +1,7 @@
 """Rebuild whenever anything that the report reads is saved."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
@@ -9,22 +9,19 @@ from pathlib import Path
 
 from reroll import pipeline
 from reroll.caching import store
-from reroll.errors import Fault, ReportError
+from reroll.errors import ReportError
 from reroll.pipeline import Format
 from reroll.processes.files import HeldOpen
-from reroll.processes.outputs import write_output
-from reroll.source.job import Request
-from reroll.workflows.build import destination, for_format
+from reroll.source.job import Job, Request
+from reroll.workflows.build import Built, check_not_read, destination, for_format, write_report
 from reroll.workflows.session import Session
 
 RETRY_SECONDS = 0.3
 
 
 @dataclass(frozen=True)
-class Rebuilt:
-    path: Path
+class Rebuilt(Built):
     seconds: float
-    warnings: Sequence[Fault]
 
 
 def watch(
@@ -48,13 +45,15 @@ def _build(session: Session, output: str | None, to: Format) -> Callable[[], Reb
         job = session.load()
         target = destination(job, output, to)
         session.outputs.add(target.absolute())
-        report = pipeline.finish(job, session.draft(job, pipeline.warm_up(job, to)), to)
-    return partial(_write, session.source, target, report, started)
+        made = session.draft(job, pipeline.warm_up(job, to))
+        check_not_read(target, job, made)
+        report = pipeline.finish(job, made, to)
+    return partial(_write, job, report, target, to, started)
 
 
-def _write(source: Path, target: Path, report: pipeline.Report, started: float) -> Rebuilt:
-    moved = write_output(target, report.data, source)
-    return Rebuilt(target, time.monotonic() - started, [*moved, *report.warnings])
+def _write(job: Job, report: pipeline.Report, target: Path, to: Format, started: float) -> Rebuilt:
+    built = write_report(job, report, target, to)
+    return Rebuilt(**vars(built), seconds=time.monotonic() - started)
 
 
 def _written(session: Session, write: Callable[[], Rebuilt]) -> Iterator[Rebuilt | ReportError]:

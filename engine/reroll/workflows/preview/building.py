@@ -12,7 +12,7 @@ from reroll.errors import ReportError, faults_under
 from reroll.processes import garbage
 from reroll.publish.web import live_page
 from reroll.source.job import Request
-from reroll.workflows.build import destination
+from reroll.workflows.build import check_not_read, destination
 from reroll.workflows.preview.board import Board
 from reroll.workflows.preview.printer import Order, Printer
 from reroll.workflows.session import Session
@@ -53,6 +53,7 @@ def _build(session: Session, board: Board, save: int) -> Order:
         # Later on nearly every formula is known, and looking ahead would only cost time.
         meanwhile = () if board.view.page else pipeline.warm_up(job, "html")
         made = session.draft(job, meanwhile)
+        check_not_read(target, job, made)
         with faults_under(job.root):
             document = pipeline.resolved(job, made.woven, made.written)
             page = live_page(job, document)

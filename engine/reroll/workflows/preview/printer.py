@@ -13,9 +13,9 @@ from reroll.errors import ReportError
 from reroll.pipeline import Draft, Report
 from reroll.processes import system
 from reroll.processes.files import HeldOpen
-from reroll.processes.outputs import write_output
 from reroll.processes.workers import Worker
 from reroll.source.job import Job
+from reroll.workflows.build import write_report
 from reroll.workflows.preview.board import Board, Pdf
 from reroll.workflows.watch import RETRY_SECONDS, Rebuilt
 
@@ -100,7 +100,7 @@ class Printer:
         has_said = False
         while self._is_wanted(order):
             try:
-                moved = write_output(order.target, report.data, order.job.root / order.job.source)
+                built = write_report(order.job, report, order.target, "pdf")
             except ReportError as error:
                 if not has_said:
                     self._board.post_pdf(order.save, pdf, report.warnings, str(error))
@@ -110,9 +110,8 @@ class Printer:
                     return
                 time.sleep(RETRY_SECONDS)
             else:
-                warnings = [*moved, *report.warnings]
-                self._board.post_pdf(order.save, pdf, warnings)
-                self._tell(Rebuilt(order.target, time.monotonic() - started, warnings))
+                self._board.post_pdf(order.save, pdf, built.warnings)
+                self._tell(Rebuilt(**vars(built), seconds=time.monotonic() - started))
                 return
 
 
