@@ -89,6 +89,9 @@ class _Meter:
         with self._lock:
             if isinstance(event, Fault):
                 self._warn(event)
+            elif isinstance(event, progress.Note):
+                self._erase()
+                say(f"cache: {event.text}")
             elif isinstance(event, progress.Step):
                 self._begin(event.doing)
             else:
