@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from reroll.classes.batch import orders_for_class
-from reroll.classes.journal import Journal
+from reroll.classes.journal import only_batch_in
 from reroll.classes.roster import read_roster
 from reroll.classes.variants import student_seed
 from reroll.source.job import Request
@@ -112,7 +112,9 @@ def test_a_handout_has_the_students_params_and_no_answer_or_code(project):
     [row], pdf = index("reports/a-handout-class"), Pdf(Path("reports/a-handout-class", ZOE))
     assert f"Roll a die of {row['sides']} sides." in pdf.text
     assert list(pdf.attachments) == [NAME]
-    for answer in ("We saw", "integers", "successes", row["ones"]):
+    batch("--roster", "roster.csv")
+    [key] = index("reports/a-class")
+    for answer in ("We saw", "integers", "successes", key["ones"]):
         assert answer not in everything_in(pdf)
 
 
@@ -204,7 +206,7 @@ def test_only_what_is_missing_or_stale_is_built(project):
 
 def test_two_batches_do_not_share_a_folder(project):
     dice(project)
-    with Journal(Path("out")):
+    with only_batch_in(Path("out")):
         assert "another batch is writing here" in refusal(batch, "--seeds", "1", "-o", "out")
 
 

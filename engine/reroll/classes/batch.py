@@ -1,7 +1,9 @@
 """Many reports from one assignment: one for each seed, or for each student."""
 
 import json
+import math
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
@@ -10,16 +12,17 @@ from pathlib import Path
 from typing import Any
 
 from reroll import pipeline
-from reroll.classes.cells import refuse_to_overwrite
-from reroll.classes.index import Row, write_index
-from reroll.classes.journal import Entry, Journal
+from reroll.classes.index import INDEX, Row, index_csv
+from reroll.classes.journal import Entry, Journal, only_batch_in, read_entries
+from reroll.classes.ledger import JOURNAL, LEDGER, writing_in
 from reroll.classes.marks import Marks
+from reroll.classes.outbox import Outbox
 from reroll.classes.roster import Student, file_stem
 from reroll.classes.starter import starter_zip
 from reroll.classes.variants import student_seed, variant_request
 from reroll.errors import Fault, ReportError
 from reroll.processes import progress
-from reroll.processes.files import write_whole
+from reroll.processes.files import HeldOpen
 from reroll.processes.footprints import still_hold
 from reroll.processes.isolation import isolated
 from reroll.processes.pool import Pool
@@ -28,6 +31,8 @@ from reroll.source.load import revise
 from reroll.source.scalars import as_yaml, resolve
 from reroll.source.settings import as_cover_text, read_value
 from reroll.source.versions import installed_versions
+
+INDEX_UPDATES = 20  # at most, while a batch runs: one for each report would take quadratic time
 
 
 @dataclass(frozen=True)
@@ -99,34 +104,50 @@ def _order_for(job: Job, student: Student, marks: Marks | None, attach: bool) ->
     return Order(f"{file_stem(student)}.pdf", request, student.name, shown_id, points)
 
 
-def batch(job: Job, orders: Sequence[Order], folder: Path, pool: Pool, timeout: float) -> Batch:
-    """Build what is missing or stale in `folder`, and write its index."""
-    refuse_to_overwrite(folder / "index.csv", [job.root / name for name in job.files])
+def batch(job: Job, orders: Sequence[Order], outbox: Outbox, pool: Pool, timeout: float) -> Batch:
+    """Build what is missing or stale in the folder. Its index is true whenever this stops."""
+    folder = outbox.folder
+    is_handed_out = outbox.kind == "handouts"
+    outbox.refuse_inputs([INDEX, *(order.file for order in orders)])
     inputs = _input_hashes(job, orders)
     build = partial(_build, replace(job, detached=bool(pool.scheduler)))
     ready: dict[str, Entry] = {}
     failures: dict[str, ReportError] = {}
     warnings: dict[Fault, None] = {}  # a set that keeps its order
-    with Journal(folder) as journal:
+
+    def write_index() -> None:
+        outbox.write(INDEX, index_csv(_rows(job, orders, ready, failures, is_handed_out)))
+
+    with only_batch_in(folder):
+        _recognise_old_index(job, orders, outbox)
+        journal = Journal(folder, is_handed_out)
         for file, entry in journal.entries.items():
             if entry.inputs == inputs.get(file) and _is_intact(folder, entry):
                 ready[file] = entry
+        write_index()  # From here on, it vouches for no file that is about to be replaced.
+        if is_handed_out:
+            with writing_in(folder):  # Releases 1.0 and 1.1 kept the answers in it.
+                (folder / JOURNAL).unlink(missing_ok=True)
         stale = [order for order in orders if order.file not in ready]
         outcomes = pool.each(build, stale, timeout) if stale else ()
+        between_updates = math.ceil(len(orders) / INDEX_UPDATES)
         try:
             for done, (order, outcome) in enumerate(outcomes, start=1):
                 file = order.file
                 if isinstance(outcome, ReportError):
                     failures[file] = outcome
                 else:
-                    write_whole(folder / file, outcome.data)
+                    outbox.write(file, outcome.data)
                     output = digest(outcome.data)
                     ready[file] = Entry(file, inputs[file], output, outcome.scalars, outcome.facts)
                     journal.add(ready[file])
                     warnings |= dict.fromkeys(outcome.warnings)
+                if done % between_updates == 0:
+                    with suppress(HeldOpen):  # Someone is looking at it, and may close it in time.
+                        write_index()
                 progress.advance("reports", done, len(stale))
-        finally:  # even when interrupted, so that the index never describes a replaced PDF
-            write_index(folder / "index.csv", list(_rows(job, orders, ready, failures)))
+        finally:
+            write_index()
     failed_files = [order.file for order in stale if order.file in failures]
     return Batch(
         built=len(stale) - len(failures),
@@ -134,6 +155,14 @@ def batch(job: Job, orders: Sequence[Order], folder: Path, pool: Pool, timeout: 
         failures={file: failures[file] for file in failed_files},
         warnings=list(warnings),
     )
+
+
+def _recognise_old_index(job: Job, orders: Sequence[Order], outbox: Outbox) -> None:
+    """Releases 1.0 and 1.1 kept no hash of it. It is unedited if their journal gives it again."""
+    folder = outbox.folder
+    if (folder / JOURNAL).exists() and not (folder / LEDGER).exists():
+        entries = read_entries(folder / JOURNAL)
+        outbox.claim(INDEX, index_csv(_rows(job, orders, entries, {}, is_handed_out=False)))
 
 
 def _input_hashes(job: Job, orders: Sequence[Order]) -> dict[str, str]:
@@ -158,15 +187,18 @@ def _rows(
     orders: Sequence[Order],
     ready: Mapping[str, Entry],
     failures: Mapping[str, ReportError],
+    is_handed_out: bool,
 ) -> Iterator[Row]:
     usual = {name: as_yaml(value) for name, value in job.params.items()}
     for order in orders:
         scalars = {}
-        if order.file in failures:
+        if order.file in failures and is_handed_out:
+            status = "failed"  # An error's message may quote an answer.
+        elif order.file in failures:
             status = f"failed: {failures[order.file].faults[0].message}"
         elif order.file in ready:
             status = "ok"
-            scalars = ready[order.file].scalars
+            scalars = {} if is_handed_out else ready[order.file].scalars
         else:
             status = "not built"
         params = {}

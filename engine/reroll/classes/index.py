@@ -1,16 +1,15 @@
-"""index.csv: a row for each report of a batch, which serves as the answer key."""
+"""index.csv: a row for each report of a batch. With the results, it serves as the answer key."""
 
 import csv
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
-from pathlib import Path
 from typing import Any
 
 from reroll.classes.cells import as_text
-from reroll.processes.files import write_whole
 
+INDEX = "index.csv"
 OWN = ("student", "id", "seed", "file", "status", "marks")
 
 
@@ -26,7 +25,7 @@ class Row:
     results: Mapping[str, Any]
 
 
-def write_index(path: Path, rows: Sequence[Row]) -> None:
+def index_csv(rows: Iterable[Row]) -> bytes:
     lines = [_columns(row) for row in rows]
     # A report that failed has no results, so no one row has every column.
     header: dict[str, None] = {}
@@ -37,7 +36,7 @@ def write_index(path: Path, rows: Sequence[Row]) -> None:
     writer.writerow([_cell(name) for name in header])
     for line in lines:
         writer.writerow([_cell(line.get(name)) for name in header])
-    write_whole(path, text.getvalue().encode("utf-8-sig"))  # Excel takes the mark to mean UTF-8
+    return text.getvalue().encode("utf-8-sig")  # Excel takes the mark to mean UTF-8
 
 
 def _columns(row: Row) -> dict[str, Any]:

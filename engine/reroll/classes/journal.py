@@ -1,17 +1,18 @@
-"""What a batch has built so far, kept in its folder so that it can resume."""
+"""What a batch has built so far, so that it can resume."""
 
-import json
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import filelock
 
+from reroll.caching.store import usual_folder
+from reroll.classes.ledger import JOURNAL, append_lines, json_lines, writing_in
 from reroll.errors import Place, ReportError
-
-NAME = ".reroll-batch.jsonl"
+from reroll.source.job import digest
 
 
 @dataclass(frozen=True)
@@ -24,42 +25,37 @@ class Entry:
 
 
 class Journal:
-    """A line for each finished report. A line that a crash cut short only costs a rebuild."""
+    """A line for each finished report. A line that is lost only costs a rebuild."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self.entries: dict[str, Entry] = {}
-        self._lock = filelock.FileLock(folder / ".reroll-batch.lock")
-
-    def __enter__(self) -> Self:
-        with self._writing():
-            self.folder.mkdir(parents=True, exist_ok=True)
-            try:
-                self._lock.acquire(blocking=False)
-            except filelock.Timeout:
-                place = Place(str(self.folder))
-                raise ReportError("another batch is writing here", place) from None
-            self._file = (self.folder / NAME).open("a+b", buffering=0)
-            self._file.seek(0)
-            for line in self._file.read().splitlines():
-                with suppress(ValueError, TypeError):
-                    entry = Entry(**json.loads(line))
-                    self.entries[entry.file] = entry
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._file.close()
-        self._lock.release()
+    def __init__(self, folder: Path, is_handed_out: bool) -> None:
+        self.path = folder / JOURNAL
+        if is_handed_out:  # what the code read is no business of the students'
+            self.path = usual_folder() / f"{digest(os.fsencode(folder.resolve()))}.jsonl"
+        self.entries = read_entries(self.path)
 
     def add(self, entry: Entry) -> None:
-        with self._writing():
-            self._file.write(b"\n" + json.dumps(asdict(entry)).encode())
+        with suppress(ReportError):
+            append_lines(self.path, [asdict(entry)])
 
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
+
+def read_entries(path: Path) -> dict[str, Entry]:
+    entries = {}
+    for line in json_lines(path):
+        with suppress(TypeError, KeyError):
+            file, facts = line["file"], line.get("facts")  # release 1.0 kept no facts
+            entries[file] = Entry(file, line["inputs"], line["output"], line["scalars"], facts)
+    return entries
+
+
+@contextmanager
+def only_batch_in(folder: Path) -> Iterator[None]:
+    lock = filelock.FileLock(folder / ".reroll-batch.lock")
+    with writing_in(folder):
         try:
-            yield
-        except OSError as error:
-            place = Place(str(self.folder))
-            message = f"cannot be written: {error.strerror}"
-            raise ReportError(message, place, "choose another -o") from error
+            lock.acquire(blocking=False)
+        except filelock.Timeout:
+            raise ReportError("another batch is writing here", Place(str(folder))) from None
+    try:
+        yield
+    finally:
+        lock.release()

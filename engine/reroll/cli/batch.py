@@ -6,8 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from reroll.classes.batch import Order, as_starters, batch, orders_for_class, orders_for_seeds
-from reroll.classes.cells import refuse_to_overwrite
+from reroll.classes.handout_folders import (
+    refuse_among_answers,
+    refuse_among_handouts,
+    refuse_answers_as_data,
+)
+from reroll.classes.index import INDEX
 from reroll.classes.marks import read_marks
+from reroll.classes.outbox import Outbox
 from reroll.classes.roster import read_roster
 from reroll.cli import console, requests
 from reroll.errors import Place, ReportError, UsageError, shorten, shown_path
@@ -26,9 +32,8 @@ def execute(arguments: Namespace) -> int:
     orders = _orders(job, arguments)
     if arguments.edition == "starter":
         orders = as_starters(orders)
-    folder = arguments.output or _default_folder(job, arguments)
-    refuse_to_overwrite(folder / "index.csv", [arguments.roster, arguments.marks])
-    result = batch(job, orders, folder, requests.pool(arguments), arguments.timeout)
+    outbox = _outbox(job, arguments)
+    result = batch(job, orders, outbox, requests.pool(arguments), arguments.timeout)
     console.warn(result.warnings)
     by_message = defaultdict(list)
     for file, error in result.failures.items():
@@ -37,11 +42,21 @@ def execute(arguments: Namespace) -> int:
         console.say(f"failed: {shorten(', '.join(files), 400)}\n{message}")
     failed = len(result.failures)
     console.say(f"{result.built:,} built, {result.current:,} up to date, {failed:,} failed")
-    if arguments.edition != "report":
-        outputs = "zips" if arguments.edition == "starter" else "PDFs"
-        console.say(f"hand out only the {outputs}: the rest of the folder holds the answers")
-    console.show(shown_path(folder / "index.csv"))
+    console.show(shown_path(outbox.folder / INDEX))
     return 1 if result.failures else 0
+
+
+def _outbox(job: Job, arguments: Namespace) -> Outbox:
+    folder = arguments.output or _default_folder(job, arguments)
+    sheets = [path for path in (arguments.roster, arguments.marks) if path]
+    if arguments.edition == "report":
+        refuse_among_handouts(folder)
+        outbox = Outbox(folder, "keys", job, console.say)
+    else:
+        refuse_among_answers(folder, job, sheets)
+        outbox = Outbox(folder, "handouts", job, console.say)
+    outbox.protect(sheets)
+    return outbox
 
 
 def _default_folder(job: Job, arguments: Namespace) -> Path:
@@ -78,6 +93,7 @@ def _orders(job: Job, arguments: Namespace) -> list[Order]:
     if arguments.seeds:
         return orders_for_seeds(job, arguments.seeds)
     if arguments.attach or arguments.edition == "starter":
+        refuse_answers_as_data(job)
         for path in (arguments.roster, arguments.marks):
             if path and file_digest(path) in job.hashes.values():
                 hint = "keep it out of the config's `data:`"

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from reroll.classes.gradebook import write_gradebook
 from reroll.classes.grading import draft_marks, marks_sheet, reaches
+from reroll.classes.handout_folders import refuse_among_handouts
 from reroll.classes.intake import Intake, take_in, who
 from reroll.classes.keys import Key, compute_keys, variant_of
 from reroll.classes.marks import Marks, read_marks
@@ -25,6 +26,7 @@ from reroll.source.load import load_job
 from reroll.source.location import find_source
 from reroll.text.decoding import encoding_warnings
 
+GRADEBOOK = "gradebook.csv"
 FORGERY = """\
 These marks trust each PDF's record, and a record can be forged. To rebuild a doubtful one:
   reroll verify FILE.pdf --run    (this runs the student's code, with no sandbox)"""
@@ -43,12 +45,15 @@ def execute(arguments: Namespace) -> int:
     if arguments.marks:
         marks = read_marks(arguments.marks, students, job.config.problems)
 
-    outbox = Outbox(arguments.output or job.reports / f"{job.name}-grades")
+    folder = arguments.output or job.reports / f"{job.name}-grades"
+    refuse_among_handouts(folder)
+    outbox = Outbox(folder, "marks", job, console.say)
     paths = [Path(name) for typed in arguments.submissions for name in expand_wildcards(typed)]
     uploads, bad_zips = find_uploads(paths, outbox.files)
     outbox.protect(upload.path for upload in uploads)
-    outbox.protect(job.root / name for name in job.files)
     outbox.protect(path for path in (arguments.roster, arguments.marks) if path)
+    if marks is not None:
+        outbox.refuse_inputs([GRADEBOOK])
     intake = take_in(uploads, students, requests.pool(arguments))
     for label, reason in bad_zips.items():
         intake.note("unreadable", f"{label}: {reason}")
@@ -101,7 +106,8 @@ def _draft(
 
     name = "marks.csv"
     if not outbox.is_free(name):
-        console.say(f"{shown_path(outbox.folder / name)} was edited or is an input, so it is kept")
+        kept = shown_path(outbox.folder / name)
+        console.say(f"{kept} was edited, or is not a draft for this assignment, so it is kept")
         name = "marks-new.csv"
     console.show(shown_path(outbox.write(name, marks_sheet(students, problems, marks, intake))))
     return failures
@@ -162,7 +168,7 @@ def _write_gradebook(
     title = config.assignment or config.title or job.name
     try:
         with tempfile.TemporaryDirectory(prefix="reroll-") as scratch:
-            draft = Path(scratch, "gradebook.csv")
+            draft = Path(scratch, GRADEBOOK)
             columns = arguments.id_column, arguments.name_column
             console.warn(
                 write_gradebook(draft, arguments.roster, title, totals, possible, *columns)
