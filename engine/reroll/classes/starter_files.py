@@ -36,7 +36,7 @@ def config(job: Job, handout: n.Document, questions: Questions, data: list[str])
     entries |= {"date": "today", "simulation": SIMULATION, "template": TEMPLATE, "data": data}
     entries["header_includes"] = questions.macros
     lines = [f"{key}: {as_yaml(value)}" for key, value in entries.items() if value]
-    lines.append(f"seed: {job.seed}")
+    lines += [f"seed: {job.seed}", "attach: true"]
     if job.params:
         lines += ["", "params:"]
         lines += [f"  {name}: {as_yaml(value)}" for name, value in job.params.items()]
@@ -134,6 +134,7 @@ handout.pdf has your questions, with your own numbers.
        reroll build {CONFIG} --draft
 
 3. When every problem has its answer, build without --draft, and hand in that PDF as it is.
+   Your source files are attached to it, comments and all, so that it can be rebuilt.
 
 Leave your name, ID, seed and params in {CONFIG} as they are.
 """
