@@ -42,6 +42,7 @@ class Report:
     data: bytes
     record: Record
     warnings: Sequence[Fault]
+    whole_record: Record  # with the results and params that the file leaves out
 
 
 def draft(job: Job) -> Draft:
@@ -97,15 +98,16 @@ def draft_from(job: Job, values: "Values") -> Draft:
 def finish(job: Job, made: Draft, to: Format = "pdf") -> Report:
     from reroll.publish.page import left_out_by_layout
     from reroll.publish.privacy import check_privacy
-    from reroll.publish.record import attachments, record
+    from reroll.publish.record import as_shown, attachments, record
 
     # A saved image is a product of the code, even if an older copy was there to be gathered.
     sources = replace(
         job, files={n: data for n, data in job.files.items() if n not in made.written}
     )
-    entries = record(sources, made.params, made.results, made.libraries)
+    whole = record(sources, made.params, made.results, made.libraries)
     with faults_under(job.root):
         document = resolved(job, made.woven, made.written)
+        entries = as_shown(whole, job, document, made.woven.printings)
         check_privacy(sources, document, entries)
         if to == "html":
             from reroll.publish.web import web_page
@@ -127,7 +129,7 @@ def finish(job: Job, made: Draft, to: Format = "pdf") -> Report:
             message = f"{name} is too big to attach, so the record has only its hash"
             warnings.append(Fault(message, job.place("data")))
     distinct = dict.fromkeys((*document.warnings, *warnings))
-    return Report(data, entries, [fault.under(job.root) for fault in distinct])
+    return Report(data, entries, [fault.under(job.root) for fault in distinct], whole)
 
 
 def unlisted_files(job: Job, made: Draft) -> list[Fault]:

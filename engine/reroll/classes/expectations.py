@@ -12,14 +12,12 @@ from typing import Any, Literal
 
 from reroll.classes.bands import TAIL, Band, Run, band
 from reroll.errors import shorten
+from reroll.source.record import ESTIMATE_KEYS, LEFT_OUT, Steps, steps_to
 
 ABSENT = "(absent)"
 FLOAT_DUST = 1e-9  # for their size, two ways to work out one number differ by less
 DUST_AT_ZERO = 1e-12
-_ESTIMATE_KEYS = {"value", "n", "se", "low", "high"}
 _FRACTION = re.compile(r"-?\d{1,300}(/[1-9]\d{0,299})?")
-
-Steps = tuple[str | int, ...]
 
 
 @dataclass(frozen=True)
@@ -38,14 +36,6 @@ class Expectation:
 class Finding:
     verdict: Literal["right", "wrong", "undecided"]
     reason: str = ""
-
-
-def steps_to(name: str) -> Steps:
-    """`waits.mean` is the part `mean` of the result `waits`, and `waits[2]` its third item."""
-    steps: list[str | int] = []
-    for index, word in re.findall(r"\[(\d{1,9})\]|([^.\[]+)", name):
-        steps.append(int(index) if index else word)
-    return tuple(steps) or (name,)
 
 
 def part_at(value: Any, steps: Steps) -> Any:
@@ -93,7 +83,7 @@ def _is_one_value(value: dict[str, Any]) -> bool:
 
 
 def _is_estimate(value: Any) -> bool:
-    return isinstance(value, dict) and value.keys() >= _ESTIMATE_KEYS
+    return isinstance(value, dict) and value.keys() >= ESTIMATE_KEYS
 
 
 def _is_abridged(value: Any) -> bool:
@@ -134,9 +124,16 @@ def _of_estimate(steps: Steps, values: list[Any], tail: float) -> Expectation:
 
 
 def judge(
-    name: str, expected: Sequence[Expectation], results: Mapping[str, Any], tolerance: float
+    name: str,
+    expected: Sequence[Expectation],
+    results: Mapping[str, Any],
+    tolerance: float,
+    some_left_out: bool = False,
 ) -> Finding:
     """A result is wrong if any part is, and right if every part is."""
+    paths = [steps_to(name), *(expectation.steps for expectation in expected)]
+    if some_left_out and any(part_at(results, steps) in (ABSENT, LEFT_OUT) for steps in paths):
+        return Finding("undecided", f"{name} is not in the record, as the PDF lacks `attach: true`")
     if part_at(results, steps_to(name)) == ABSENT:
         return Finding("wrong", f"Your report has no result named {name}.")
     undecided = None

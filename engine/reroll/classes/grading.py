@@ -44,7 +44,8 @@ def draft_marks(student: Student, key: Key, problems: Sequence[Problem], intake:
         reasons = []
         is_decided = True
         for name, check in problem.check.items():
-            finding = judge(name, key.expected[name], report.results, float(check.tolerance))
+            expected, tolerance = key.expected[name], float(check.tolerance)
+            finding = judge(name, expected, report.results, tolerance, report.results_left_out)
             if finding.verdict == "wrong":
                 reasons.append(finding.reason)
             elif finding.verdict == "undecided":

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from reroll.classes.expectations import ABSENT, Expectation, expectations, part_at, steps_to
+from reroll.classes.expectations import ABSENT, Expectation, expectations, part_at
 from reroll.classes.roster import Student
 from reroll.classes.variants import student_seed, variant_request
 from reroll.errors import ReportError, suggest
@@ -14,6 +14,7 @@ from reroll.processes.isolation import isolated
 from reroll.processes.pool import Pool
 from reroll.source.job import Job
 from reroll.source.load import revise
+from reroll.source.record import steps_to
 
 FIRST_RUNS = 16
 MOST_RUNS = 256

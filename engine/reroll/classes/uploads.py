@@ -66,6 +66,7 @@ class Contents:
     params: dict[str, Any] = field(default_factory=dict)
     results: dict[str, Any] = field(default_factory=dict)
     work: str = ""  # a hash of the seed and the results, which twins share
+    results_left_out: bool = False
 
 
 def find_uploads(
@@ -169,6 +170,7 @@ def _contents(file_digest: str, record: Record) -> Contents:
         params=record.params,
         results=record.results,
         work=digest(work.encode()) if record.results else "",
+        results_left_out=record.results_left_out,
     )
 
 

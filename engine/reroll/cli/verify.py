@@ -13,7 +13,7 @@ from reroll.source.location import find_source
 from reroll.source.record import Record
 from reroll.source.submission import Submission, read_submission
 from reroll.workflows import verify
-from reroll.workflows.remarks import remarks
+from reroll.workflows.remarks import remarks, was_changed
 from reroll.workflows.verdict import Verdict, check_hashes
 
 FORMAT = 1
@@ -25,6 +25,7 @@ UNSTEADY = (
     "all else matches, but the code shows something new on each run, such as a memory address "
     "or a time"
 )
+CHANGED = "the PDF was changed after its build"
 DANGER = (
     "--run runs the code inside the PDF as you, with no sandbox: it can read or delete your files."
 )
@@ -101,16 +102,27 @@ def _check(path: Path, arguments: Namespace) -> _Checked:
         record = submission.record
         notes = remarks(submission)
         verdict = _judge(submission, arguments)
+        if was_changed(submission):
+            verdict = _with_change_told(verdict)
         return _Checked(path, record, replace(verdict, notes=[*notes, *verdict.notes]))
     except ReportError as error:
         verdict = Verdict("not checked", [error.faults[0].message], notes)
         return _Checked(path, record, verdict, error)
 
 
+def _with_change_told(verdict: Verdict) -> Verdict:
+    """Only a rebuild can show that the change left the results and the pages as they were."""
+    if verdict.rebuilt or verdict.differences:
+        return replace(verdict, notes=[*verdict.notes, CHANGED])
+    return replace(verdict, status="differs", differences=[CHANGED])
+
+
 def _judge(submission: Submission, arguments: Namespace) -> Verdict:
     if arguments.extract:
         verify.extract(submission, arguments.extract)
         console.say(f"wrote {len(submission.files)} files in {arguments.extract}")
+        for name in submission.record.too_large:
+            console.say(f"{shorten(name)} is missing, as it was too big to attach")
     if arguments.against:
         return verify.rebuild_against(submission, find_source(arguments.against), arguments.timeout)
     hashes = check_hashes(submission)
@@ -209,6 +221,8 @@ def _show_record(record: Record) -> None:
         console.show(f"{title}:" if entries else f"{title}: none")
         for name, text in entries.items():
             console.show(f"  {shorten(name)}: {text}")
+    if record.results_left_out:
+        console.show("results that the pages do not show are not recorded")
     console.show("")
 
 

@@ -144,8 +144,14 @@ def _math(reader: Reader, tex: str, place: Place, rows: n.Nodes) -> n.Nodes:
         is_display=bool(rows),
         definitions=latex_syntax.definitions_for_math(reader),
         rows=rows,
+        printings=_printings(reader, without_comments),
     )
     return formula, *warnings
+
+
+def _printings(reader: Reader, tex: str) -> tuple[int, ...]:
+    placed = [reader.woven.slots[int(slot)] for slot in VALUE_SLOT.findall(tex)]
+    return tuple(each for node in placed if isinstance(node, n.Value) for each in node.printings)
 
 
 def _with_values(reader: Reader, tex: str) -> str:

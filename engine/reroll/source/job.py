@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 from reroll.errors import Fault, Place
 from reroll.source import dates
 from reroll.source.config import Config
+from reroll.source.image_metadata import with_clean_addresses, without_metadata
 from reroll.source.sources import LargeFile, locate
 from reroll.text.quoting import command_line
 from reroll.text.words import Words
@@ -132,6 +133,20 @@ class Job:
         hashes = {name: digest(data) for name, data in files.items()}
         hashes |= {name: file.digest for name, file in self.large_files.items()}
         return dict(sorted(hashes.items()))
+
+    @property
+    def published_hashes(self) -> dict[str, str]:
+        """Of the files as a PDF would carry them."""
+        files = {**self.files, **self.hashed_as}
+        hashes = {name: digest(self.as_published(name, data)) for name, data in files.items()}
+        hashes |= {name: file.digest for name, file in self.large_files.items()}
+        return dict(sorted(hashes.items()))
+
+    def as_published(self, name: str, data: bytes) -> bytes:
+        """A source without what its author never sees, such as where a photo was taken."""
+        if name in self.modules:  # the pages may list it, and a rebuild must list the same
+            return data
+        return with_clean_addresses(without_metadata(data))
 
     @property
     def command(self) -> str:

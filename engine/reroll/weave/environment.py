@@ -17,7 +17,7 @@ from markupsafe import Markup
 from reroll.errors import ReportError, suggest
 from reroll.source.job import Job
 from reroll.text.decoding import printable
-from reroll.weave import syntax
+from reroll.weave import printings, syntax
 from reroll.weave.claims import Claims
 from reroll.weave.filters import FILTERS, ROUND
 from reroll.weave.fragments import Block, Fragment, keeping_fragments, method_of
@@ -31,6 +31,7 @@ JOINED, CURRENT = "_joined", "_current"  # the filters that `_Rewriter` calls
 class Source:
     text: str
     chunks_above: tuple[int, ...]  # each line
+    notes_printings: bool = False
 
 
 def sources_of(job: Job) -> dict[str, Source]:
@@ -38,7 +39,8 @@ def sources_of(job: Job) -> dict[str, Source]:
     lines = 0
     for name, template in job.document.templates.items():
         chunks_above = template.chunks_above if job.document.chunks else ()
-        sources[name] = Source(syntax.jinja_source(template, lines), chunks_above)
+        text = syntax.jinja_source(template, lines)
+        sources[name] = Source(text, chunks_above, not job.attaches_sources)
         lines += len(template.places)
     return sources
 
@@ -96,6 +98,7 @@ class Environment(jinja2.Environment):
             "safe": self._markdown_as_it_is,
             "indent": _indent,
             syntax.INDENT: _under_margin,
+            printings.NOTED: partial(printings.noted, placer),
             JOINED: lambda parts: placer.joined(*parts),
         }
 
@@ -156,6 +159,9 @@ def compiled(
     """`tree` saves parsing the source again, and is changed."""
     if name not in _compiled or _compiled[name][0] != source:
         tree = tree or jinja.parse(source.text, name, name)
+        if source.notes_printings:
+            printings.add_notes(tree)
+            tree.set_environment(jinja)
         if "~" in source.text or source.chunks_above:  # or the long walk would change nothing
             _Rewriter(source).visit(tree).set_environment(jinja)
         _compiled[name] = source, jinja.compile(tree, name, name)

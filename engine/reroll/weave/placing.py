@@ -24,6 +24,7 @@ from reroll.weave.fragments import Block, Fragment
 from reroll.weave.language import words
 from reroll.weave.numbers import Shown
 from reroll.weave.syntax import without_marks
+from reroll.weave.woven import Printing
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ class Placer:
         self.job = job
         self.values = values
         self.slots: list[n.Node] = []
+        self.printings: list[Printing] = []
 
     def place(self, value: Any) -> str:
         """The Markdown that stands for a value, which is fixed from now on."""

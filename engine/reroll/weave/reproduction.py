@@ -5,6 +5,7 @@ from typing import Any
 from reroll.compute.values import Values
 from reroll.document import nodes as n
 from reroll.errors import Place
+from reroll.source.chunks import parameters
 from reroll.source.job import Job
 from reroll.source.scalars import as_yaml
 from reroll.source.versions import as_recorded, imported_versions, library_versions
@@ -14,6 +15,7 @@ ROW_CHARACTERS = 60
 # Their random numbers come from generators that reroll neither seeds nor watches.
 OWN_GENERATORS = ("jax", "keras", "numba", "polars", "secrets", "tensorflow", "torch")
 PLACES_NAMED = 3
+INPUTS_LABEL = "tbl-reroll-inputs"
 
 
 def reproduction(job: Job, values: Values, place: Place) -> n.Nodes:
@@ -38,8 +40,8 @@ def _what_is_attached(job: Job, place: Place) -> n.Nodes:
     if job.request.for_word:
         return ()
     word = "build_attached" if job.request.stored_outputs else "results_attached"
-    if job.config.attach:
-        word = f"sources_and_{word}"
+    if job.attaches_sources:
+        word = "sources_but_large_data_attached" if job.large_files else f"sources_and_{word}"
     return tuple(
         n.Code(place, "reroll verify") if index % 2 else n.Text(place, part)
         for index, part in enumerate(job.words.parts(word))
@@ -106,15 +108,25 @@ def _name(place: Place, words: Words) -> str:
     return f"{holder}, {words.fill('line', number=place.line)}" if place.line else holder
 
 
+def listed_params(job: Job) -> list[str]:
+    """A default that stands only in a hidden `parameters` chunk is hidden with that chunk."""
+    hidden: set[str] = set()
+    for chunk in job.document.chunks:
+        if not (chunk.options.echo and chunk.options.include):
+            hidden.update(parameters(chunk))
+    hidden -= {*job.config.params, *job.request.params}
+    return [name for name in job.params if name not in hidden]
+
+
 def _inputs(job: Job, place: Place) -> n.Node:
     texts = [(job.words["input"], job.words["value"]), ("seed", str(job.seed))]
-    for name, value in job.params.items():
-        texts += _rows(name, value)
+    for name in listed_params(job):
+        texts += _rows(name, job.params[name])
     rows = tuple(
         n.Row(place, tuple(n.Cell(place, (n.Value(place, text),)) for text in row)) for row in texts
     )
     caption = (n.Text(place, job.words["inputs_caption"]),)
-    label = n.Attributes("tbl-reroll-inputs")
+    label = n.Attributes(INPUTS_LABEL)
     return n.Float(place, (n.Table(place, rows),), label, kind="tbl", caption=caption)
 
 

@@ -20,7 +20,7 @@ from reroll.stats.cautions import collecting
 from reroll.stats.streams import seed_globals
 from reroll.text.decoding import printable
 from reroll.text.passage import LIFTED_SLOT
-from reroll.weave import cells, hints, syntax, text_references
+from reroll.weave import cells, hints, printings, syntax, text_references
 from reroll.weave.appendices import appendices
 from reroll.weave.chunk_outputs import chunk_markdown
 from reroll.weave.claims import FalseClaim
@@ -62,7 +62,7 @@ def _weave(job: Job, values: Values) -> Woven:
         abstract=() if is_handout else weaver.part(":abstract"),
         appendices=appendices(job, values, hidden),
     )
-    return Woven(document, weaver.placer.slots)
+    return Woven(document, weaver.placer.slots, weaver.placer.printings)
 
 
 @dataclass(frozen=True)
@@ -175,6 +175,8 @@ class _Weaver:
         if self.job.withholds_seed and "seed" in parameters(chunk):
             options = replace(options, echo=False)
         markdown = chunk_markdown(self.placer, chunk, self.values.chunk_results[number], options)
+        if chunk.inline and not self.job.attaches_sources:
+            printings.note_inline(self.placer, number, markdown)
         if self.values.chunk_results[number].ends_document:
             markdown += syntax.EXIT
         return Fragment(markdown, self.placer)

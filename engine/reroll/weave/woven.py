@@ -6,6 +6,7 @@ taken for markup, and it can be typeset for wherever its slot turns out to be.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from reroll.document import nodes as n
 from reroll.document.plain import plain_text
@@ -13,9 +14,19 @@ from reroll.text.passage import VALUE_SLOT
 
 
 @dataclass(frozen=True)
+class Printing:
+    """A value that a template printed."""
+
+    names: tuple[str, ...]  # of the results and params that it may be, or be a part of
+    value: Any  # as JSON
+    keys: tuple[str, ...] = ()  # that led to it, as `mean` does in `waits.mean`
+
+
+@dataclass(frozen=True)
 class Woven:
     document: n.Document
     slots: Sequence[n.Node]
+    printings: Sequence[Printing] = ()
 
 
 def plain(text: str, slots: Sequence[n.Node]) -> str:

@@ -9,6 +9,7 @@ from pypdf import PdfReader
 from pypdf.constants import AnnotationFlag
 
 from reroll.errors import ReportError, shorten
+from reroll.processes.checksums import checksum_state
 from reroll.source import front_matter, notebook, validation
 from reroll.source.job import CONFIGS
 from reroll.source.submission import Submission
@@ -19,6 +20,12 @@ from reroll.text.passage import Passage
 _GRADERS_KEYS = ("marks", "comments")
 _PROJECT_FILE = re.compile(r"_(quarto(-.+)?|metadata)\.ya?ml")
 _OFF_SCREEN = AnnotationFlag.INVISIBLE | AnnotationFlag.HIDDEN | AnnotationFlag.NO_VIEW
+
+
+def was_changed(submission: Submission) -> bool:
+    """A program that writes the PDF anew drops its checksum, but keeps the record."""
+    state = checksum_state(submission.data)
+    return state == "changed" or (state == "missing" and submission.record.has_checksum)
 
 
 def remarks(submission: Submission) -> list[str]:

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
 from reroll.compute.serialise import first_difference
 from reroll.errors import shorten
 from reroll.source.job import CONFIGS, Job, digest
-from reroll.source.record import Record
+from reroll.source.record import LEFT_OUT, Record
 from reroll.source.submission import Submission
 from reroll.source.versions import library_versions
 from reroll.workflows.settle import steps_to_settle
@@ -38,6 +38,7 @@ class Verdict:
 @dataclass(frozen=True)
 class Rebuild:
     record: Record
+    whole_record: Record  # with the results and params that a PDF leaves out
     identical: bool
     page_difference: str | None
     libraries: Mapping[str, str] = field(default_factory=dict)  # that it imported, as installed
@@ -49,7 +50,7 @@ def check_hashes(submission: Submission) -> Verdict:
     differences = []
     for name, recorded in record.hashes.items():
         if name not in submission.files:
-            if record.attached:
+            if record.attached and name not in record.too_large:
                 differences.append(f"the attachment {name} is missing")
         elif digest(submission.files[name]) != recorded:
             differences.append(f"the attached {name} is not the file that the record names")
@@ -69,7 +70,7 @@ def other_reroll(record: Record) -> str | None:
 def judge(submission: Submission, job: Job, rebuild: Rebuild) -> Verdict:
     """Anyone can rewrite the versions, so they may soften a verdict but never make it a match."""
     theirs = submission.record
-    ours = rebuild.record
+    ours = _comparable(rebuild, theirs)
     their_reroll = other_reroll(theirs)
     other_versions = _other_versions(theirs, rebuild.libraries)
     has_other_libraries = any(name != "reroll" for name in other_versions)
@@ -117,6 +118,40 @@ def judge(submission: Submission, job: Job, rebuild: Rebuild) -> Verdict:
     )
 
 
+def _comparable(rebuild: Rebuild, theirs: Record) -> Record:
+    """The rebuild's record, with the entries that the PDF's has.
+
+    What a record leaves out depends on its release and on its author's `check`s. So each value in
+    it must be right, but it need not have the same values as ours.
+    """
+    whole, shown = rebuild.whole_record, rebuild.record
+    ours = replace(whole, has_checksum=theirs.has_checksum)
+    if not theirs.has_checksum:  # 1.0 and 1.1 attached any data file that they would build with
+        ours = replace(ours, too_large=())
+    if theirs.attached:
+        return ours
+    cover = dict(whole.cover)
+    for key, value in shown.cover.items():
+        if theirs.cover.get(key) == value:
+            cover[key] = value
+    params = {name: value for name, value in whole.params.items() if name in theirs.params}
+    ours = replace(ours, cover=cover, params=params, results_left_out=theirs.results_left_out)
+    if theirs.results_left_out:
+        ours = replace(ours, results=_same_parts(whole.results, theirs.results))
+    return ours
+
+
+def _same_parts(whole: Any, theirs: Any) -> Any:
+    """The parts of a value that `theirs` has too."""
+    if theirs == LEFT_OUT:
+        return LEFT_OUT
+    if isinstance(whole, dict) and isinstance(theirs, dict):
+        return {key: _same_parts(whole[key], theirs[key]) for key in whole if key in theirs}
+    if isinstance(whole, list) and isinstance(theirs, list) and len(whole) == len(theirs):
+        return [_same_parts(*pair) for pair in zip(whole, theirs, strict=True)]
+    return whole
+
+
 def _other_versions(record: Record, imported: Mapping[str, str]) -> dict[str, str]:
     """Each version that is not the one installed here, in words, by the library's name."""
     found = {}
@@ -159,7 +194,7 @@ def _source_differences(submission: Submission, job: Job) -> tuple[list[str], li
     differences = list(check_hashes(submission).differences)
     notes = []
     theirs = submission.record.hashes
-    ours = job.hashes
+    ours = _our_hashes(job, theirs)
     for name in sorted(theirs.keys() | ours.keys()):
         if name not in ours:
             message = f"only the PDF uses the file {name}"
@@ -167,7 +202,7 @@ def _source_differences(submission: Submission, job: Job) -> tuple[list[str], li
             message = f"only the rebuild uses the file {name}"
         elif theirs[name] != ours[name]:
             message = f"the PDF was made from a different {name}"
-            line = _first_changed_line(submission.files.get(name, b""), job.files[name])
+            line = _first_changed_line(submission.files.get(name, b""), job.files.get(name, b""))
             if line:
                 message += f", first at line {line}"
         else:
@@ -179,12 +214,18 @@ def _source_differences(submission: Submission, job: Job) -> tuple[list[str], li
     return differences, notes
 
 
+def _our_hashes(job: Job, theirs: Mapping[str, str]) -> dict[str, str]:
+    """Releases 1.0 and 1.1 hashed each file as it was, with a photo's metadata still in it."""
+    as_they_are = {name: state for name, state in job.hashes.items() if theirs.get(name) == state}
+    return job.published_hashes | as_they_are
+
+
 def _only_gathers_more(submission: Submission, job: Job) -> bool:
     """Whether the PDF's sources are all ours. A later reroll may gather more files with them."""
     if check_hashes(submission).differences:
         return False
     theirs = submission.record.hashes
-    ours = job.hashes
+    ours = _our_hashes(job, theirs)
     for name in theirs:
         if theirs[name] != ours.get(name) and not _is_config(job, name):
             return False

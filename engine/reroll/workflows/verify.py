@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -36,8 +36,7 @@ HARMLESS = {*COVER, "today", "seed", "marks", "comments", "attach", "paper", "fo
 def extract(submission: Submission, folder: Path) -> None:
     """Write the sources inside `folder`, and over nothing."""
     if not submission.files:
-        hint = "check it against your own copy with --against SOURCE"
-        raise ReportError("this PDF carries no sources", Place(str(submission.path)), hint)
+        raise _lacking(submission, "this PDF carries no sources", list(submission.record.hashes))
     for name in (submission.record.source, *submission.files):
         if fault := paths.name_fault(name):
             message = f"its source {shorten(name)!r} cannot be written here: {fault}"
@@ -57,6 +56,14 @@ def extract(submission: Submission, folder: Path) -> None:
             message = "this disk takes two of the PDF's sources for one file"
             hint = "their names differ only in case or in Unicode form; one must be renamed"
             raise ReportError(message, Place(str(target)), hint)
+
+
+def _lacking(submission: Submission, message: str, names: Sequence[str]) -> ReportError:
+    message += f", only the hashes of {shorten(', '.join(names), 300)}"
+    hint = "check it against your own copy with --against SOURCE"
+    if not submission.record.attached and submission.record.edition == "report":
+        hint += ", or ask for a PDF that was built with `attach: true`"
+    return ReportError(message, Place(str(submission.path)), hint)
 
 
 def _holds(path: Path, data: bytes) -> bool:
@@ -114,7 +121,8 @@ def _with_their_line_ends(job: Job, submission: Submission) -> Job:
         if attached is not None and is_same_but_for_line_ends(attached, ours):
             forms.append(attached)  # which may mix the two kinds
         for form in forms:
-            if digest(form) == submission.record.hashes.get(name):
+            hashes = digest(form), digest(job.as_published(name, form))
+            if submission.record.hashes.get(name) in hashes:
                 files[name] = form
     return replace(job, files=files)
 
@@ -137,9 +145,13 @@ def _with_their_seed_settings(job: Job, original: Job, record: Record) -> Job:
 def rebuild_attached(submission: Submission, timeout: float) -> Verdict:
     """This runs a stranger's code, with no sandbox."""
     record = submission.record
+    if record.too_large:
+        raise _lacking(submission, "this PDF lacks data that was too big", record.too_large)
     with tempfile.TemporaryDirectory(prefix="reroll-") as scratch:
         extract(submission, Path(scratch))
         job = load_job(Path(scratch, record.source), record.request, submission.files)
+        # Releases 1.0 and 1.1 attached the sources without being asked.
+        job = replace(job, config=replace(job.config, attach=record.attached))
         return _compare(submission, job, timeout)
 
 
@@ -174,6 +186,8 @@ def _rebuild_in_a_worker(
         job = replace(job, root=Path(scratch).resolve())
         for name, data in job.files.items():
             write_whole(job.root / name, data)
+        for name, file in job.large_files.items():
+            file.link_from(job.root / name)
         return worker.call(_rebuild, job, submission.data, is_ours, earlier, timeout=timeout)
 
 
@@ -187,14 +201,20 @@ def _rebuild(job: Job, submitted: bytes, is_ours: bool, earlier: bytes) -> Rebui
             raise
         # We may refuse a document that another release took. Its results can still be checked.
         refusal = f"this reroll cannot make the pages: {error.faults[0].message}"
-        return Rebuild(_record_alone(job), identical=False, page_difference=refusal)
+        whole = _record_alone(job)
+        return Rebuild(whole, whole, identical=False, page_difference=refusal)
     if report.data == submitted:
         return Rebuild(
-            report.record, identical=True, page_difference=None, libraries=made.libraries
+            report.record,
+            report.whole_record,
+            identical=True,
+            page_difference=None,
+            libraries=made.libraries,
         )
     difference = page_difference(submitted, report.data, earlier)
     return Rebuild(
         report.record,
+        report.whole_record,
         identical=False,
         page_difference=difference,
         libraries=made.libraries,

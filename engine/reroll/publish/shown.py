@@ -1,0 +1,159 @@
+"""Which results and params the pages show. Without `attach: true`, a record has only those.
+
+Each rule errs towards leaving a value out: `verify` then still compares the pages, and `grade`
+leaves the mark to a person.
+"""
+
+import ast
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from reroll.document import nodes as n
+from reroll.document.tree import walk
+from reroll.errors import Place
+from reroll.source.chunks import Chunk
+from reroll.source.job import Job
+from reroll.source.record import LEFT_OUT, Steps, is_number, steps_to
+from reroll.text.decoding import decode
+from reroll.weave.woven import Printing
+
+_NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?(?:e[-+]?\d+)?(?!\w)")
+_R_POSITION = re.compile(r"(?m)^(?:#+>? )? *\[\d+\]")  # R starts each line of output with [1]
+
+
+class Pages:
+    """What a finished document shows, once all that is hidden has been dropped."""
+
+    def __init__(self, job: Job, document: n.Document, printings: Sequence[Printing]) -> None:
+        self.job = job
+        self.labels: set[str] = set()
+        self.code_lines: set[str] = set()
+        self.printings: dict[str, list[Printing]] = defaultdict(list)  # by name
+        self.outputs: dict[tuple[object, ...], list[str]] = defaultdict(list)  # by source line
+        for node in walk(document):
+            if isinstance(node, n.Value | n.Math):
+                for number in node.printings:
+                    for name in printings[number].names:
+                        self.printings[name].append(printings[number])
+            if isinstance(node, n.Float):
+                self.labels.add(node.attributes.id)
+            if isinstance(node, n.CodeBlock) and "output" not in node.attributes.classes:
+                self.code_lines |= _lines(node.text)
+            elif isinstance(node, n.CodeBlock | n.Text | n.Value):
+                self.outputs[_line_of(node.place)].append(node.text)
+        self.definitions = _definitions(job)
+
+    def results(self, results: Mapping[str, Any]) -> dict[str, Any]:
+        checked = [steps_to(name) for problem in self.job.config.problems for name in problem.check]
+        shown = {}
+        for name, value in results.items():
+            if self.print_whole(name, value) or (is_number(value) and self.print_code_of(name)):
+                shown[name] = value
+            elif paths := [steps[1:] for steps in checked if steps[0] == name]:
+                shown[name] = _parts_named(value, paths)
+        return shown
+
+    def print_whole(self, name: str, value: Any) -> bool:
+        printings = self.printings.get(name, [])
+        printed = {_identity(printing.value) for printing in printings}
+        keys = {key for printing in printings for key in printing.keys}
+        keys |= {str(each.value) for each in printings if isinstance(each.value, str | int | float)}
+        return _is_among(value, printed | self._numbers_output(name), keys)
+
+    def _numbers_output(self, name: str) -> set[object]:
+        """The numbers, digit for digit, in the output of the chunks that print this name."""
+        word = re.escape(name)
+        prints = re.compile(rf"(?m)^\s*(?:{word}\s*$|(?:print|cat|display)\(.*\b{word}\b)")
+        numbers: set[object] = set()
+        for chunk in self.job.document.chunks:
+            if name in chunk.code.text and prints.search(chunk.code.text):
+                for text in self.outputs.get(_line_of(chunk.place), ()):
+                    typed = _NUMBER.findall(_R_POSITION.sub("", text).replace("−", "-"))
+                    numbers.update(map(float, typed))
+        return numbers
+
+    def print_code_of(self, name: str) -> bool:
+        """All the code that sets a name must be on the pages."""
+        definitions = self.definitions.get(name, [])
+        return bool(definitions) and all(_lines(code) <= self.code_lines for code in definitions)
+
+
+def _line_of(place: Place) -> tuple[object, ...]:
+    return place.file, place.cell, place.line
+
+
+def _lines(code: str) -> set[str]:
+    return {line.strip() for line in code.split("\n")} - {""}
+
+
+def _identity(value: Any) -> object:
+    """As a member of a set. 2 and 2.0 are one number, but True is not 1."""
+    is_plain_number = isinstance(value, int | float) and not isinstance(value, bool)
+    return value if is_plain_number else json.dumps(value)
+
+
+def _is_among(value: Any, printed: set[object], keys: set[str]) -> bool:
+    """Whether a value was printed at once, or each of its parts was."""
+    if not printed:
+        return False
+    if _identity(value) in printed:
+        return True
+    if isinstance(value, dict) and value.keys() <= keys:
+        value = list(value.values())
+    if not isinstance(value, list) or not value:
+        return False
+    return all(_is_among(item, printed, keys) for item in value)
+
+
+def _parts_named(value: Any, paths: list[Steps]) -> Any:
+    """`check: waits.mean` names one part of a result, and the other parts stay out."""
+    if () in paths or is_number(value):
+        return value
+
+    def part(step: str | int, item: Any) -> Any:
+        below = [steps[1:] for steps in paths if str(steps[0]) == str(step)]
+        return _parts_named(item, below) if below else LEFT_OUT
+
+    if isinstance(value, list):
+        return [part(index, item) for index, item in enumerate(value)]
+    if isinstance(value, dict):
+        named = {str(steps[0]) for steps in paths}
+        return {key: part(key, item) for key, item in value.items() if key in named}
+    return LEFT_OUT
+
+
+def _definitions(job: Job) -> dict[str, list[str]]:
+    """By name, the functions of that name and the chunks that assign to it."""
+    found = defaultdict(list)
+    for module in job.modules:
+        text = decode(job.files[module], module)
+        lines = text.split("\n")
+        for node in _parsed(text):
+            if isinstance(node, ast.FunctionDef) and node.col_offset == 0:
+                found[node.name].append("\n".join(lines[node.lineno - 1 : node.end_lineno]))
+    for chunk in job.document.chunks:
+        for name in _assigned(chunk):
+            found[name].append(chunk.code.text)
+    return found
+
+
+def _assigned(chunk: Chunk) -> set[str]:
+    code = chunk.code.text
+    if chunk.language == "r":
+        targets = re.findall(r"([\w.]+)(?:[\[$][^\n=<]*)?\s*(?:<<?-|=(?!=))|->>?\s*([\w.]+)", code)
+        return {before or after for before, after in targets}
+    names = set()
+    for node in _parsed(re.sub(r"(?m)^([ \t]*)[%!].*", r"\1pass", code)):  # less IPython's lines
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            names.add(node.id)
+    return names
+
+
+def _parsed(code: str) -> Iterator[ast.AST]:
+    try:
+        return ast.walk(ast.parse(code))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return iter(())
