@@ -11,7 +11,7 @@ from PIL import Image
 from reroll import limits
 from reroll.source.job import digest
 from reroll.source.record import LEFT_OUT, NAME
-from support import Pdf, build
+from support import Pdf, build, refusal
 from workflows.dice import command
 
 SIMULATION = """
@@ -117,16 +117,15 @@ def test_the_defaults_of_a_hidden_parameters_chunk_are_on_no_page_and_in_no_reco
 
 
 def test_a_pdf_without_sources_is_verified_against_them_and_says_what_it_lacks(project):
-    source = project.assignment("{{ cost }}", SIMULATION, "appendices: false\nparams: {cost2: 3}")
+    source = project.assignment("{{ cost }}", SIMULATION, "appendices: false")
     data = build(source).data
     Path("a.pdf").write_bytes(data)
     assert list(Pdf(data).attachments) == [NAME]
     assert json.loads(Pdf(data).attachments[NAME])["results"] == {"cost": 17.25}
     assert "matches byte for byte" in command("verify", "a.pdf", "--against", source).out
     for options in (["--run", "--yes"], ["--extract", "out"]):
-        done = command("verify", "a.pdf", *options)
-        assert done.status == 1
-        assert "only the hashes of a.py, configs/a.yaml, templates/a.md" in done.err
+        message = refusal(command, "verify", "a.pdf", *options)
+        assert "only the hashes of a.py, configs/a.yaml, templates/a.md" in message
 
 
 def test_verify_says_when_a_pdf_was_changed_after_its_build(project):
@@ -153,7 +152,7 @@ def test_data_that_is_too_big_to_attach_is_hashed(project, monkeypatch, attach):
     assert "big.csv" not in Pdf(report.data).attachments
     assert len(report.warnings) == (attach == "true")
     assert command("verify", "big.pdf", "--against", "big.qmd").status == 0
-    assert "big.csv" in command("verify", "big.pdf", "--run", "--yes").err
+    assert "big.csv" in refusal(command, "verify", "big.pdf", "--run", "--yes")
     project.write("big.csv", b"2\n" * 1000)
     assert "a different big.csv" in command("verify", "big.pdf", "--against", "big.qmd").out
 

@@ -160,6 +160,8 @@ def _with_values(reader: Reader, tex: str) -> str:
 
     def fill(slot: re.Match[str]) -> str:
         value = reader.woven.slots[int(slot[1])]
+        if isinstance(value, n.Chunk):  # it only marks where a chunk stood
+            return ""
         text = tex_text(reader.plain(slot[0]))
         if any(slot.start() in group for group in groups):
             return text

@@ -14,6 +14,7 @@ from typing import Any
 from reroll.document import nodes as n
 from reroll.document.tree import walk
 from reroll.errors import Place
+from reroll.resolve.code_appendix import PrintedCode
 from reroll.source.chunks import Chunk
 from reroll.source.job import Job
 from reroll.source.record import LEFT_OUT, Steps, is_number, steps_to
@@ -30,7 +31,7 @@ class Pages:
     def __init__(self, job: Job, document: n.Document, printings: Sequence[Printing]) -> None:
         self.job = job
         self.labels: set[str] = set()
-        self.code_lines: set[str] = set()
+        self.code = PrintedCode(document)
         self.printings: dict[str, list[Printing]] = defaultdict(list)  # by name
         self.outputs: dict[tuple[object, ...], list[str]] = defaultdict(list)  # by source line
         for node in walk(document):
@@ -41,8 +42,8 @@ class Pages:
             if isinstance(node, n.Float):
                 self.labels.add(node.attributes.id)
             if isinstance(node, n.CodeBlock) and "output" not in node.attributes.classes:
-                self.code_lines |= _lines(node.text)
-            elif isinstance(node, n.CodeBlock | n.Text | n.Value):
+                continue
+            if isinstance(node, n.CodeBlock | n.Text | n.Value):
                 self.outputs[_line_of(node.place)].append(node.text)
         self.definitions = _definitions(job)
 
@@ -78,15 +79,11 @@ class Pages:
     def print_code_of(self, name: str) -> bool:
         """All the code that sets a name must be on the pages."""
         definitions = self.definitions.get(name, [])
-        return bool(definitions) and all(_lines(code) <= self.code_lines for code in definitions)
+        return bool(definitions) and all(code in self.code for code in definitions)
 
 
 def _line_of(place: Place) -> tuple[object, ...]:
     return place.file, place.cell, place.line
-
-
-def _lines(code: str) -> set[str]:
-    return {line.strip() for line in code.split("\n")} - {""}
 
 
 def _identity(value: Any) -> object:

@@ -57,7 +57,7 @@ def _with_note(expression: nodes.Expr, origins: dict[str, set[str]]) -> nodes.Ex
     value: Any = expression
     columns: nodes.Expr = nodes.Const(None)
     while isinstance(value, nodes.Filter) and value.name in _FORMS:
-        named = {keyword.key: keyword.value for keyword in value.kwargs}
+        named = {str(keyword.key): keyword.value for keyword in value.kwargs}
         if value.name == "join" and (len(value.args) > 1 or "attribute" in named):
             return expression  # it prints one part of each item
         if value.name == "table":

@@ -26,7 +26,6 @@ from reroll.weave.chunk_outputs import chunk_markdown
 from reroll.weave.claims import FalseClaim
 from reroll.weave.environment import CURRENT, Environment, public, sources_of
 from reroll.weave.fragments import Fragment
-from reroll.weave.hidden import hidden_chunks
 from reroll.weave.language import in_language
 from reroll.weave.placing import Figure, Placer, Ungrouped
 from reroll.weave.woven import Woven
@@ -45,7 +44,6 @@ def _weave(job: Job, values: Values) -> Woven:
     seed_globals(job.seed, "<template>")
     is_handout = job.request.edition == "handout"
     body = weaver.handout() if is_handout else weaver.body()
-    hidden = hidden_chunks(job, body)
     document = n.Document(
         Place(job.source),
         body=body,
@@ -60,7 +58,7 @@ def _weave(job: Job, values: Values) -> Woven:
             *ignored_options(job.document.chunks),
         ),
         abstract=() if is_handout else weaver.part(":abstract"),
-        appendices=appendices(job, values, hidden),
+        appendices=appendices(job, values),
     )
     return Woven(document, weaver.placer.slots, weaver.placer.printings)
 
