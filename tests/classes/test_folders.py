@@ -276,3 +276,14 @@ def test_grade_never_replaces_a_submission_or_the_roster(project):
     roster = shutil.copy("roster.csv", "grades/gradebook.csv")
     options = ["--marks", "grades/marks.csv", "--roster", roster, "-o", "grades"]
     assert "this is an input" in refusal(grade, *options)
+
+
+@pytest.mark.parametrize("edition", ["handout", "starter"])
+def test_a_short_class_seed_must_be_given_in_the_call_and_keeps_its_numbers(quick, edition):
+    edit(Path("configs/a.yaml"), str(CLASS_SEED), "2026")
+    options = (*CLASS, "--edition", edition, "-o", "out")
+    assert "students could guess the class seed" in refusal(batch, *options)
+    assert not Path("out").exists()
+    batch(*options, "--seed", 2026)
+    batch(*CLASS, "-o", "keys")
+    assert [row["seed"] for row in index("out")] == [row["seed"] for row in index("keys")]

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from reroll.classes.batch import Order, as_starters, batch, orders_for_class, orders_for_seeds
+from reroll.classes.class_seed import refuse_guessable_seed
 from reroll.classes.handout_folders import (
     refuse_among_answers,
     refuse_among_handouts,
@@ -15,8 +16,9 @@ from reroll.classes.index import INDEX
 from reroll.classes.marks import read_marks
 from reroll.classes.outbox import Outbox
 from reroll.classes.roster import read_roster
+from reroll.classes.starter import data_files
 from reroll.cli import console, requests
-from reroll.errors import Place, ReportError, UsageError, shorten, shown_path
+from reroll.errors import Place, ReportError, UsageError, faults_under, shorten, shown_path
 from reroll.source.job import Job, file_digest
 from reroll.source.load import load_job
 from reroll.source.location import find_source
@@ -31,7 +33,11 @@ def execute(arguments: Namespace) -> int:
     job = load_job(find_source(arguments.source), request)
     orders = _orders(job, arguments)
     if arguments.edition == "starter":
+        with faults_under(job.root):
+            data_files(job)  # so that a fault in them is told once, and before anything is built
         orders = as_starters(orders)
+    if arguments.roster and arguments.edition != "report" and arguments.seed is None:
+        refuse_guessable_seed(job)
     outbox = _outbox(job, arguments)
     result = batch(job, orders, outbox, requests.pool(arguments), arguments.timeout)
     console.warn(result.warnings)
