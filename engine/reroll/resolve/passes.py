@@ -12,6 +12,7 @@ from reroll.resolve.code_blocks import dress_code_blocks
 from reroll.resolve.control import add_control
 from reroll.resolve.fills import push_right
 from reroll.resolve.float_lists import list_floats
+from reroll.resolve.hiding_styles import empty_what_styles_hide
 from reroll.resolve.labels import give_labels
 from reroll.resolve.landscape import turn_pages
 from reroll.resolve.leads import add_leads
@@ -28,6 +29,7 @@ Pass = Callable[[Document, Job], Document]
 
 PASSES: tuple[Pass, ...] = (
     drop_hidden,
+    empty_what_styles_hide,
     add_code_appendix,
     tell_citations_from_references,
     gather_notices,

@@ -7,7 +7,7 @@ from reroll.source.job import Job
 from reroll.weave.reproduction import reproduction
 
 
-def appendices(job: Job, values: Values, hidden: object = ()) -> n.Nodes:
+def appendices(job: Job, values: Values) -> n.Nodes:
     if job.request.edition == "handout":
         return ()
     place = Place(job.source)
