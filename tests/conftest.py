@@ -14,6 +14,7 @@ def cache(tmp_path_factory, monkeypatch):
     """Each test has an empty one."""
     folder = tmp_path_factory.mktemp("cache")
     monkeypatch.setenv("REROLL_CACHE", str(folder))
+    monkeypatch.setenv("REROLL_SLOW_SECONDS", "1000")  # or a busy machine would add notes to stderr
     return folder
 
 

@@ -83,7 +83,7 @@ def test_a_simulation_that_exits_fails_the_build(project, old, code, message):
 )
 def test_a_write_that_runs_out_of_room_keeps_the_old_pdf(project, old, room, message):
     resource = pytest.importorskip("resource")
-    project.assignment(config="data: [noise]\n")
+    project.assignment(config="data: [noise]\nattach: true\n")
     project.write("configs/noise", random.Random(1).randbytes(3_000_000))
     done = subprocess.run(
         [*REROLL, "build", "a"],
@@ -113,5 +113,6 @@ def test_two_builds_at_once_in_other_zones_and_locales_write_the_same_whole_pdf(
     settings = [{"TZ": "Asia/Tokyo", "LC_ALL": "C"}, {"TZ": "America/Lima", "LC_ALL": "C.UTF-8"}]
     builds = [subprocess.Popen([*REROLL, "build", "a"], env=os.environ | own) for own in settings]
     assert [process.wait() for process in builds] == [0, 0]
-    assert list(Path("reports").iterdir()) == [Path("reports/a.pdf")]
-    assert old.read_bytes() == build(config).data
+    new = build(config).data
+    assert old.read_bytes() == new
+    assert {path.read_bytes() for path in old.parent.iterdir()} == {new, b"the old PDF"}

@@ -103,5 +103,5 @@ def test_a_notebook_can_be_run_swept_and_verified(project):
     assert json.loads(command("run", "n.ipynb", "--json").out)["results"]["x"]["n"] == 9
     swept = json.loads(command("sweep", "n.ipynb", "--seeds", "1-20", "--jobs", 1, "--json").out)
     assert (swept["passed"], list(swept["estimates"])) == (True, ["x"])
-    assert command("build", "n.ipynb").out == "n.pdf\n"
+    assert command("build", "n.ipynb", "--set", "attach=true").out == "n.pdf\n"
     assert command("verify", "n.pdf", "--run", "--yes").out.endswith("byte for byte\n")

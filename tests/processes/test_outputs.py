@@ -104,6 +104,11 @@ def test_a_failed_write_moves_nothing(monkeypatch):
     assert folder() == {"hw.html": b"Mine"}
 
 
+def test_a_file_that_another_build_moved_first_is_no_fault():
+    assert files.write_whole(PAGE, NEW, must_keep_old=lambda: True) is None
+    assert folder() == {"hw.html": NEW}
+
+
 @needs_links
 def test_a_link_stays_and_the_file_behind_it_is_moved_aside():
     Path("real.html").write_bytes(b"Mine")

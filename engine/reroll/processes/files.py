@@ -82,7 +82,8 @@ def _replace(partial: Path, path: Path, keeps_old: bool) -> Path | None:
     backup = None
     try:
         if keeps_old:
-            backup = move_aside(path)
+            with suppress(FileNotFoundError):  # Another build has just moved it.
+                backup = move_aside(path)
         os.replace(partial, path)
     except OSError as error:
         if backup:
