@@ -39,6 +39,16 @@ def _seed(text: str) -> int:
     return number
 
 
+def _class_seed(text: str) -> int:
+    if text.lower() != "random":
+        return _seed(text)
+    from reroll.classes.class_seed import random_class_seed
+
+    seed = random_class_seed()
+    console.say(f"seed: {seed}")
+    return seed
+
+
 def _seeds(text: str) -> list[int]:
     complaint = f"`{text}` is not a list of seeds such as 1-20 or 3,7,10-12"
     ranges = []
@@ -120,8 +130,9 @@ OPTIONS = (
             help="return each PDF behind these marks, and write a gradebook"),
     _option("new", "name", metavar="NAME"),
     _option("verify", "pdfs", metavar="PDF", nargs="+", type=Path),
-    _option("build run watch preview batch grade", "--seed", metavar="N|random", type=_seed,
+    _option("build run watch preview grade", "--seed", metavar="N|random", type=_seed,
             help="use another seed"),
+    _option("batch", "--seed", metavar="N|random", type=_class_seed, help="use this class seed"),
     _option("sweep", "--seeds", metavar="1-1000", type=_seeds, default="1-1000",
             help="the seeds to try"),
     _option("batch", "--seeds", metavar="1-20", type=_seeds, help="a report for each seed"),
