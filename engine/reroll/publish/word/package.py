@@ -106,6 +106,8 @@ def number_lines(files: Files, listings: Iterable[int]) -> None:
     document = minidom.parseString(files["word/numbering.xml"])
     root = document.documentElement
     assert root
+    for identifier in document.getElementsByTagName("w:nsid"):  # Pandoc's may be too short
+        identifier.setAttribute("w:val", identifier.getAttribute("w:val").zfill(8))
     for definition, numbering in map(line_numbering, listings):
         root.insertBefore(_parsed(definition), root.firstChild)
         root.appendChild(_parsed(numbering))
