@@ -4,7 +4,6 @@ import os
 import random
 import signal
 import subprocess
-from pathlib import Path
 
 import psutil
 import pytest

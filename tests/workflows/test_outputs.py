@@ -1,6 +1,7 @@
 """No command loses a file that is at its output's path."""
 
 import io
+import re
 import zipfile
 from contextlib import closing
 from pathlib import Path
@@ -34,6 +35,8 @@ def test_a_word_copy_with_comments_is_kept_but_not_moved_by_a_failed_build(proje
     Path("hw.docx").write_bytes(build(source, "docx", for_word=True).data)
     assert checksum_state(Path("hw.docx").read_bytes()) == "intact"
     with zipfile.ZipFile("hw.docx", "a") as archive:
+        identifiers = re.findall(rb'<w:nsid w:val="(\w+)"', archive.read("word/numbering.xml"))
+        assert {len(identifier) for identifier in identifiers} == {8}  # as the schema has them
         archive.writestr("word/reviewers.xml", "<comments/>")
     reviewed = Path("hw.docx").read_bytes()
 
@@ -92,3 +95,11 @@ def test_a_plot_moves_anothers_picture_aside_and_replaces_its_own(project):
     assert "fig.backup-1.svg" in command("sweep", source, "--seeds", "1-2", "--plot", "fig.svg").err
     assert checksum_state(Path("fig.svg").read_bytes()) == "intact"
     assert "backup" not in command("sweep", source, "--seeds", "1-3", "--plot", "fig.svg").err
+
+
+def test_a_web_page_has_a_checksum_and_no_comment_of_its_layout(project):
+    script = '<script>"<!-- kept -->"</script>'
+    project.write("configs/own.html", f"<!-- SECRET\nnote -->{script}<!--SECRET--><p>Text.</p>")
+    page = build(project.assignment(config="layout: own.html"), "html").data
+    assert page.startswith(f"{script}<p>Text.</p>".encode())
+    assert checksum_state(page) == "intact"

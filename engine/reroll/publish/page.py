@@ -17,15 +17,17 @@ from reroll.errors import Fault, Place, ReportError
 from reroll.publish import front
 from reroll.publish.html.writer import Writer
 from reroll.publish.page_rules import page_rules
-from reroll.publish.users_css import users_css
 from reroll.resolve import pictures
 from reroll.resolve.svg_files import for_print
 from reroll.source.job import Job
 from reroll.source.scalars import resolve
+from reroll.source.users_css import users_css
 from reroll.text.decoding import decode
 
 THEME = Path(__file__).with_name("theme")
 SERVED = "by-content/"  # how the address of an image or a font starts in the preview
+# A layout's comments are its author's notes. In a script or a style, `<!--` starts none.
+_COMMENT = re.compile(r"(?is)<!--.*?-->|(?P<code><(?P<tag>script|style)\b.*?</(?P=tag))")
 _PARTS = ("title", "subtitle", "front", "abstract", "lists", "body", "appendices")
 
 
@@ -68,6 +70,7 @@ def page(job: Job, document: n.Document, writer: Writer, styles: str = "") -> st
         raise ReportError(
             f"the layout fails: {error}", place, "docs/theme.md lists its names"
         ) from error
+    html = _COMMENT.sub(lambda match: match["code"] or "", html)
     if not html.strip():
         hint = 'start it with {% extends "report.html" %}, or remove `layout`'
         raise ReportError("this layout gives an empty page", Place(name), hint)

@@ -28,9 +28,9 @@ from reroll.publish.overflow import MARK, Overflow, find_overflows
 from reroll.publish.page import page, theme_css
 from reroll.publish.reading_order import put_equations_in_order
 from reroll.publish.typesetting import extend_weasyprint
-from reroll.publish.users_css import users_css
 from reroll.publish.weasy import weasyprint
 from reroll.source.job import Job
+from reroll.source.users_css import users_css
 from reroll.text.decoding import decode
 
 EPOCH = datetime(2000, 1, 1)  # the date of every attachment and font subset
