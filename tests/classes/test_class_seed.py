@@ -1,10 +1,14 @@
 import json
+import re
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from reroll import pipeline
+from reroll.classes.class_seed import is_guessable
+from reroll.classes.variants import student_seed
+from reroll.cli.arguments import parse
 from reroll.source.job import Request
 from reroll.source.load import load_job
 from reroll.source.record import NAME
@@ -13,7 +17,7 @@ from workflows.dice import command
 
 SEED = "918273645546372819"
 SPACED = "918 273 645 546 372 819"
-STUDENT = {"seed": 4242, "overrides": {"id": "7"}}
+STUDENT = {"seed": 4242, "overrides": {"id": "7", "attach": "true"}}
 
 
 def attached(source):
@@ -91,3 +95,31 @@ def test_a_students_pdf_with_sources_as_the_first_release_wrote_them_verifies(pr
     job = replace(job, files={"a.md": text.replace("@", "4242").encode()})
     Path("s.pdf").write_bytes(pipeline.finish(job, pipeline.draft(job)).data)
     assert "byte for byte" in command("verify", "s.pdf", "--against", source).out
+
+
+@pytest.mark.parametrize(
+    "seed", [0, 2026, 987_351_024, 10**30, 2**127 - 1, int("1234567890" * 3), int("2026" * 6)]
+)
+def test_a_short_or_patterned_seed_can_be_guessed(seed):
+    assert is_guessable(seed)
+    assert not is_guessable(int(SEED))
+
+
+def test_a_class_gets_no_handouts_from_a_seed_that_can_be_guessed_unless_it_is_given(project):
+    text = "---\nseed: 2026\nstatement: Count.\n---\nText"
+    source = project.write("a.md", text)
+    project.write("r.csv", "Name,ID\nAnn,1\n")
+    call = ("batch", source, "--roster", "r.csv", "--edition", "handout", "--jobs", 1, "-o")
+    message = refusal(command, *call, "refused")
+    assert "a.md:2" in message
+    assert not Path("refused").exists()
+    assert command(*call, "kept", "--seed", 2026).status == 0
+    [path] = Path("kept").glob("*.pdf")
+    assert json.loads(Pdf(path).attachments[NAME])["seed"] == student_seed(2026, "1")
+    [line] = re.findall(r"(?m)^ +(seed: \d+)$", message)
+    project.write("a.md", text.replace("seed: 2026", line))
+    assert command(*call, "pasted").status == 0
+
+
+def test_a_random_class_seed_cannot_be_guessed():
+    assert not is_guessable(parse(["batch", "a", "--seed", "random"]).seed)

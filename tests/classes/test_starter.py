@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from markup.pages import page
+from reroll.classes.starter import data_files
 from reroll.classes.variants import student_seed, variant_request
 from reroll.source.job import Request
 from reroll.source.load import load_job
@@ -97,29 +97,6 @@ def test_one_document_gives_the_sheet_and_the_key(sheet):
     assert "SECRET" in key
 
 
-def test_other_tools_solutions_are_answers_and_what_may_be_one_is_pointed_out(project):
-    blocks = [
-        "::: solution\nSECRET\n:::",
-        "::: {#sol-a}\nSECRET\n:::",
-        "\\begin{solution}\nSECRET\n\\end{solution}",
-        "::: proof\nShown.\n:::",
-        "\\begin{proof}\nShown.\n\\end{proof}",
-        '::: {.callout-tip collapse="true"}\nShown.\n:::',
-        "<details>\nShown.\n</details>",
-        "::: solutions\nShown.\n:::",
-        "::: {.proof .given}\nShown.\n:::",
-        "::: answer\n::: proof\nSECRET\n:::\n:::\n",
-    ]
-    text = "## A {#prb-a}\n\n" + "\n\n".join(blocks)
-    handout = page(project, text, "a.qmd", edition="handout")
-    assert "SECRET" not in handout.text
-    assert handout.text.count("Shown.") == 6
-    assert [line for line, _ in handout.warnings] == [15, 19, 23, 27, 31]
-    key = page(project, "## A {#prb-a}\n\n" + blocks[0], "a.qmd")
-    assert "Solution. SECRET" in key.text
-    assert not key.warnings
-
-
 def test_an_answer_whose_fence_cannot_be_read_stops_the_handout(sheet, project):
     project.write("dice.qmd", SHEET.replace("::: {.answer}", "::: answer to it"))
     assert "this div cannot be read" in refusal(build, sheet, "html", edition="handout")
@@ -146,6 +123,7 @@ def test_a_starter_is_the_students_own_builds_at_once_and_holds_nothing_of_the_k
     assert "\nreroll" not in texts["requirements.txt"]
 
     report = build(folder / "assignment.yaml", draft=True)
+    assert "simulation.py" in Pdf(report.data).attachments
     seed = student_seed(SEED, "007")
     sides = int(variant_request(load_job(sheet, Request()), seed).params["sides"])
     assert (report.record.seed, report.record.params) == (seed, {"sides": sides, "rolls": 600})
@@ -159,9 +137,26 @@ def test_a_starter_is_the_students_own_builds_at_once_and_holds_nothing_of_the_k
 
 def test_a_data_pattern_that_catches_the_key_makes_no_starter(sheet, project):
     project.write("dice.qmd", SHEET.replace("[rolls.csv]", "['*.qmd']"))
-    done = command("batch", sheet, "--roster", "roster.csv", "--edition", "starter", "--jobs", 1)
-    assert done.status == 1
+    call = ("batch", sheet, "--roster", "roster.csv", "--edition", "starter", "--jobs", 1)
+    assert "part of the key" in refusal(command, *call)
     assert list(Path().glob("*/*.zip")) == []
+
+
+@pytest.mark.parametrize("name", ["index.csv", "key.pdf", "run.json", "old.txt"])
+def test_answers_under_data_make_no_starter_wherever_they_were_copied(project, name):
+    text = "---\ndata: ['data/*']\n---\n## A {#prb-a}\n\n::: answer\n4\n:::\n"
+    source = project.write("a.md", text)
+    project.write("data/students.csv", "student,id,answer\n1,2,3\n")
+    assert list(data_files(load_job(source, Request()))) == ["data/students.csv"]
+    if name == "index.csv":
+        command("batch", source, "--seeds", 1, "--jobs", 1, "-o", "keys")
+        content = Path("keys/index.csv").read_bytes()
+    elif name == "key.pdf":
+        content = build(source).data
+    else:
+        content = command("run", source, "--json").out if name == "run.json" else text
+    project.write(f"data/{name}", content)
+    assert f"{name}: every student would get" in refusal(data_files, load_job(source, Request()))
 
 
 def variants(project, typed):

@@ -64,7 +64,7 @@ def test_a_wrong_option_is_refused_at_its_line(project, chunk, line, message):
 @pytest.mark.parametrize(
     ("chunk", "messages"),
     [
-        (["python, ehco=FALSE"], ["unknown chunk option `ehco`, so it is ignored"]),
+        (["python, ehco=TRUE"], ["unknown chunk option `ehco`, so it is ignored"]),
         (["python", "#| eval: [1, 2]"], ["`eval` should be true or false"]),
         (["python, fig.asp=1, cache=TRUE"], ["the chunk option `fig.asp` is ignored"]),
         (["r", "#| column: margin", "#| fig-asp: 1"], ["the chunk option `column` is ignored"]),

@@ -9,9 +9,11 @@ from typing import Any
 
 from reroll import pipeline
 from reroll.classes import starter_files
+from reroll.classes.answer_files import answers_in
 from reroll.classes.questions import questions_in
 from reroll.document.plain import plain_text
 from reroll.errors import Place, ReportError, faults_under, suggest
+from reroll.source.image_metadata import without_metadata
 from reroll.source.job import Job
 from reroll.source.privacy import check_files
 
@@ -42,22 +44,25 @@ def starter_zip(job: Job, made: pipeline.Draft, handout_pdf: bytes, folder: str)
 
 def data_files(job: Job) -> dict[str, bytes]:
     """By their paths from the config. One from outside the config's folder goes in `data/`."""
+    for name in job.large_files:
+        hint = "hand it out by itself, and keep it out of `data:` while you make the starters"
+        raise ReportError("this file is too big for a starter", Place(name), hint)
     of_the_key = {*job.option_files, *job.modules, *job.document.templates}
     if job.config.template:
         of_the_key.add(job.locate(job.config.template))
     taken = {name.casefold() for name in _OWN_FILES}
     files = {}
     for name in dict.fromkeys(job.data):
-        if name in of_the_key:
+        if what := "part of the key" if name in of_the_key else answers_in(job, name):
             hint = "keep it out of `data:`"
-            raise ReportError("every student would get this part of the key", Place(name), hint)
+            raise ReportError(f"every student would get this file, {what}", Place(name), hint)
         path = posixpath.relpath(f"/{name}", f"/{job.folder}")
         if path.startswith("../"):
             path = f"data/{posixpath.basename(name)}"
         if path.casefold() in taken:
             raise ReportError(f"a starter has another `{path}`", Place(name), "rename this one")
         taken.add(path.casefold())
-        files[path] = job.files[name]
+        files[path] = without_metadata(job.files[name])
     return files
 
 

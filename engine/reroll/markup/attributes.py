@@ -9,7 +9,7 @@ from markdown_it.token import Token
 from reroll.document import nodes as n
 from reroll.markup import rules
 from reroll.markup.reader import Reader
-from reroll.source import conditions
+from reroll.source import conditions, slips
 
 _ITEM = r"""(?:([#.])([^\s{}]+)|(-)|([\w-]+) ?= ?(?:"([^"]*)"|'([^']*)'|([^\s{}"']+))|=(\w+))"""
 # Without its groups: inside a possessive repeat, they can crash Python's `re`.
@@ -48,9 +48,10 @@ def of(reader: Reader, token: Token) -> n.Attributes:
 
 
 def conditional(reader: Reader, token: Token, node: n.Node) -> n.Node:
-    """Code or a link, in a span that takes its attributes if those hide it."""
+    """Code or a link, in a span that takes its attributes if those may hide it."""
     given = of(reader, token)
-    if conditions.is_hidden(reader.job, given.classes, given.values):
+    may_hide = "answer" in given.classes or any(slips.in_attributes(given.classes, given.values))
+    if may_hide or conditions.is_hidden(reader.job, given.classes, given.values):
         return n.Span(node.place, (node,), given)
     return node
 

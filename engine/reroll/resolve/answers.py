@@ -10,11 +10,12 @@ from reroll.document.tree import child_lists, find, rewrite, walk
 from reroll.errors import Fault, Place, nearest, suggest
 from reroll.resolve import problems, solutions
 from reroll.source.job import Job
+from reroll.source.marked_code import MarkedCode
 
 
 def check_answers(document: n.Document, job: Job) -> n.Document:
     parts = [node for node in walk(document) if isinstance(node, n.Heading | n.Div)]
-    document = replace(document, answered=_answered(parts))
+    document = replace(document, answered=_answered(document, MarkedCode(job)))
     document = document.with_errors(list(_misnamed(parts, job)))
     if job.config.page_per_problem:
         document = _on_own_pages(document)
@@ -26,16 +27,16 @@ def check_answers(document: n.Document, job: Job) -> n.Document:
     return document.with_errors(omissions)
 
 
-def _answered(parts: list[n.Heading | n.Div]) -> frozenset[str]:
+def _answered(document: n.Document, code: MarkedCode) -> frozenset[str]:
     answered = set()
     problem, problem_level = None, 0
-    for part in parts:
-        if isinstance(part, n.Div):
-            if problem and solutions.is_solution(part) and not is_blank(*part.children):
-                answered.add(problem)
-        elif name := problems.answered_under(part):
+    for part in find(n.Parent, document):
+        is_marked = solutions.is_solution(part) and not is_blank(*part.children)
+        if isinstance(part, n.Heading) and (name := problems.answered_under(part)):
             problem, problem_level = name, part.level
-        elif part.level <= problem_level:
+        elif problem and (is_marked or code.has(part.place, *solutions.MARKS)):
+            answered.add(problem)
+        elif isinstance(part, n.Heading) and part.level <= problem_level:
             problem = None
     return frozenset(answered)
 
@@ -56,7 +57,7 @@ def _misnamed(parts: list[n.Heading | n.Div], job: Job) -> Iterator[Fault]:
 
 def _is_misspelt_answer(div: n.Div) -> bool:
     classes = div.attributes.classes
-    if "answer" in classes:
+    if "answer" in classes or "given" in classes:
         return False
     return any(nearest(name, ["answer"], cutoff=0.8) for name in classes)
 

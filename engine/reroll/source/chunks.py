@@ -10,6 +10,7 @@ from typing import Any
 from reroll.errors import Fault, Place, ReportError, nearest, raise_all
 from reroll.source.job import FOREIGN
 from reroll.source.scalars import resolve
+from reroll.source.slips import is_off, meant_by
 from reroll.source.yaml_reader import read_yaml
 from reroll.text.passage import Passage
 
@@ -36,8 +37,11 @@ class Options:
     out_width: str = ""
     fig_align: str = ""
     tags: tuple[str, ...] = ()
+    classes: tuple[str, ...] = ()
     # Warnings of options that were passed over, each after the option's name.
     ignored: tuple[tuple[str, Fault], ...] = field(default=(), compare=False)
+    # Near misses of the options that hide. They are raised with those of the prose.
+    slips: tuple[Fault, ...] = field(default=(), compare=False)
 
     def with_captions(self, change: Callable[[str], str]) -> "Options":
         return replace(
@@ -88,7 +92,7 @@ HEADER = re.compile(
 _NAMES = {option.name: option.type for option in fields(Options) if option.compare}
 # Other tools' options that look like a slip for one of ours, and are not.
 _NOT_SLIPS = (
-    "fig_fullwidth", "fig_id", "fig_lp", "fig_path", "fig_scap", "height",
+    "class", "fig_fullwidth", "fig_id", "fig_lp", "fig_path", "fig_scap", "height",
 )  # fmt: skip
 # Options that would change the page. knitr applies the first ones, and so only to its own chunks.
 _KNITR_ALONE = (
@@ -102,6 +106,7 @@ _NOT_APPLIED = (
 )  # fmt: skip
 _APPLIED_BY_KNITR = {*_KNITR_ALONE, *_NAMES, "results"} - {"layout_ncol", "layout_nrow", "tbl_cap"}
 _SWITCHES = ("echo", "eval", "include")
+HIDING = (*_SWITCHES, "output", "results")
 _NOT_LITERAL = (ValueError, TypeError, RecursionError, MemoryError)
 
 
@@ -194,10 +199,15 @@ def _fold(name: str) -> str:
 
 
 def configure(options: Options, given: Mapping[str, Any], place: Place) -> Options:
-    """Options with `given` laid over them. In another tool's document a fault is only a warning."""
+    """Options with `given` laid over them. In another tool's document most faults only warn."""
     is_foreign = place.file.lower().endswith((*FOREIGN, "_quarto.yml", "_quarto.yaml"))
     for key, value in given.items():
         name, warning = _fold(key), None
+        if slip := _slip(key, value, place):
+            if not is_foreign or nearest(name, HIDING) == "eval":  # that code must not run
+                raise_all([slip])
+            options = replace(options, slips=(*options.slips, slip))
+            continue
         try:
             options = replace(options, **_changes(key, value, place))
         except ReportError as error:
@@ -213,6 +223,23 @@ def configure(options: Options, given: Mapping[str, Any], place: Place) -> Optio
         if warning:
             options = replace(options, ignored=(*options.ignored, (name, warning)))
     return options
+
+
+def _slip(key: str, value: Any, place: Place) -> Fault | None:
+    """The fault of an option that was meant to hide something, and would not."""
+    name, word = _fold(key), str(value).lower()
+    if name in HIDING:
+        understood = ["false", "hide" if name == "results" else "no"]
+        if name == "output":
+            understood.append("hide")
+        if is_off(value) and word not in understood:
+            hint = f"did you mean `{'hide' if name == 'results' else 'false'}`?"
+            return Fault(f"`{key}` cannot be {value}", place, hint)
+    elif is_off(value) or is_r_code(value):
+        is_anothers = name.startswith("output_")  # such as knitr's `output.var`
+        if not is_anothers and (meant := meant_by(name, HIDING, cutoff=0.75)):
+            return Fault(f"unknown chunk option `{key}`", place, f"did you mean `{meant}`?")
+    return None
 
 
 def _changes(key: str, value: Any, place: Place) -> dict[str, Any]:

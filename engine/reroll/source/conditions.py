@@ -32,12 +32,6 @@ def is_hidden(job: Job, classes: Collection[str], values: Mapping[str, str]) -> 
     return False
 
 
-def is_about_format(classes: Collection[str], values: Mapping[str, str]) -> bool:
-    """Whether it only chooses between a web page and paper, and so keeps nothing from a reader."""
-    subjects = {name.partition("-")[2] for name in values if name.startswith(("when-", "unless-"))}
-    return subjects == {"format"} and not _is_always_hidden(classes, values)
-
-
 def _is_always_hidden(classes: Collection[str], values: Mapping[str, str]) -> bool:
     if "hidden" in classes or "d-none" in classes or "hidden" in values:
         return True
