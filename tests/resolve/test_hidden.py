@@ -115,3 +115,22 @@ def test_code_in_a_line_and_a_link_can_be_hidden(project):
     text = "A `one`{.hidden} [two](https://example.org){.content-hidden} `three`{.python} B"
     read = page(project, text, "a.qmd")
     assert read.text == "A three B"
+
+
+@pytest.mark.parametrize(
+    ("css", "has_text", "is_listed"),
+    [
+        (".key { display: none }", False, False),
+        (".sheet div.key { visibility: hidden }", False, False),
+        (".key { display: flex } .key { display: none }", False, False),
+        (".key { display: none } .key { display: block }", True, True),
+        (".key { display: none } .sheet > .key { display: block }", True, False),
+        (".other .key { display: none }", True, False),
+        ("@media print { .key { display: none } }", True, False),
+        (".key::before, .other { display: none }", True, True),
+    ],
+)
+def test_what_a_style_surely_hides_is_not_in_the_page(project, css, has_text, is_listed):
+    block = f":::: sheet\n::: key\nWords.\n\n{QUIET_CHUNK.format('its_code')}\n:::\n::::"
+    read = page(project, f"<style>{css}</style>\n\n{block}", "a.qmd", overrides=WITH_CODE)
+    assert ("Words." in read.html, "its_code" in read.appendices) == (has_text, is_listed)

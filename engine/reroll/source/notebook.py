@@ -17,9 +17,11 @@ from reroll.text.scanner import Rule
 _TAGS = {
     "parameters": "tags: [parameters]",
     "remove-cell": "include: false",
+    "hide-cell": "include: false",
     "remove-input": "echo: false",
     "hide-input": "echo: false",
     "remove-output": "output: false",
+    "hide-output": "output: false",
     "raises-exception": "error: true",
     "skip-execution": "eval: false",
 }
@@ -120,7 +122,8 @@ def _cell(name: str, number: int, entry: dict[str, Any], language: str) -> Cell:
     kind = entry["cell_type"]
     # Colab adds this cell, with its badge, to a copy that is saved on GitHub. It never shows it.
     is_badge = entry.get("metadata", {}).get("id") == "view-in-github"
-    if is_badge or "injected-parameters" in tags or (kind != "code" and "remove-cell" in tags):
+    is_hidden_text = kind != "code" and ("remove-cell" in tags or "hide-cell" in tags)
+    if is_badge or is_hidden_text or "injected-parameters" in tags:
         return Cell(number, kind, Passage.of_file(name, "", number))
     if kind == "code":
         chunk = _as_chunk(Passage.of_file(name, source, number), language, tags)
