@@ -342,7 +342,6 @@ class Document(Node):
     body: Nodes = ()
     appendices: Nodes = ()
     answered: frozenset[str] = frozenset()  # the ids of problems
-    withheld: tuple[Place, ...] = ()  # where the sources hold what the author hid
     errors: tuple[Fault, ...] = ()
     warnings: tuple[Fault, ...] = ()
 
