@@ -4,7 +4,7 @@ import sys
 
 from reroll import pipeline
 from reroll.caching import store
-from reroll.processes import libraries
+from reroll.processes import progress
 from reroll.source.job import Request
 from reroll.source.load import load_job
 
@@ -12,17 +12,26 @@ from reroll.source.load import load_job
 HEAD = "from sys import audit as ran\nfrom reroll import figure, result\n"
 
 _heard = []
+said = []  # by the cache, in the last build
 sys.addaudithook(lambda event, _: _heard.append(event[4:]) if event.startswith("ran ") else None)
 
 
 def drafted(source, cache, **request):
     """The draft, and the steps that ran."""
     _heard.clear()
-    libraries._LOADED_BEFORE.update(sys.modules)  # by other tests, and not by this report
+    said.clear()
     job = load_job(source, Request(**request))
-    with store.using(cache):
-        draft = pipeline.draft(job)
+    token = progress.listener.set(lambda event: said.extend(event if _is_note(event) else ()))
+    try:
+        with store.using(cache):
+            draft = pipeline.draft(job)
+    finally:
+        progress.listener.reset(token)
     return draft, sorted(_heard)
+
+
+def _is_note(event):
+    return isinstance(event, progress.Note)
 
 
 def content(draft):

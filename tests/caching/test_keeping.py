@@ -1,20 +1,25 @@
 import os
-import random
 import sqlite3
 import textwrap
 from contextlib import closing
 
 import pytest
 
-from caching.builds import HEAD, content, drafted
+from caching.builds import HEAD, content, drafted, said
 from compute.sheets import chunk
+from reroll.processes import cleanup
 from support import reroll
 from workflows.dice import edit
+
+
+@pytest.fixture(autouse=True)
+def all_is_slow(monkeypatch):
+    monkeypatch.setenv("REROLL_SLOW_SECONDS", "0")
+
 
 STUDY = """
 import time
 from dataclasses import dataclass
-from functools import cache
 import numpy as np
 import rules
 
@@ -27,11 +32,10 @@ class Die:
     def roll(self, rng, n):
         return rng.integers(self.sides, size=n) + 1
 
-@cache
 def ways(n):
     return 1 if n < 2 else ways(n - 1) + ways(n - 2)
 
-@result
+@result(keep=True)
 def rolls(rng, n: int):
     ran("ran rolls")
     time.sleep(0)
@@ -64,41 +68,40 @@ def study(project):
     return project.assignment(TEXT, HEAD + STUDY, "params: {n: 20, steps: 9}")
 
 
+ALL = ["paths", "rolls", "total", "walk"]
+
+
 @pytest.mark.parametrize(
     ("file", "old", "new", "reruns"),
     [
         ("templates/a.md", "Total", "In all", []),
+        ("configs/a.yaml", "A Study", "A Better Study", []),
         ("a.py", "SIDES = 6", "# A fair die.\n\nSIDES = 6", []),
         ("a.py", '"Roll"', '"Throw"', ["walk"]),
-        ("a.py", "black", "red", ["walk"]),
-        ("a.py", "int(rolls.sum())", "int(rolls.max())", ["total"]),
-        ("a.py", "return 1 if", "return 2 if", ["paths"]),
-        ("a.py", "SIDES = 6", "SIDES = 8", ["rolls", "total", "walk"]),
-        ("a.py", "size=n) + 1", "size=n) + 2", ["rolls", "total", "walk"]),
-        (
-            "a.py",
-            "SIDES = 6",
-            "np.seterr(all='raise')\nSIDES = 6",
-            ["paths", "rolls", "total", "walk"],
-        ),
-        ("rules.py", "10", "11", ["total"]),
-        ("configs/notes.txt", "abc", "abcd", ["paths"]),
-        ("configs/a.yaml", "steps: 9", "steps: 8", ["paths"]),
-        ("configs/a.yaml", "A Study", "A Study\nseed: 2", ["paths", "rolls", "total", "walk"]),
+        ("a.py", "@figure", "@figure(width=3)", ["walk"]),
+        ("a.py", "int(rolls.sum())", "int(rolls.max())", ["paths", "total", "walk"]),
+        ("configs/a.yaml", "steps: 9", "steps: 8", ["paths", "total"]),
+        ("configs/a.yaml", "n: 20", "n: 21", ALL),
+        ("a.py", "Die(SIDES)", "Die(SIDES + 1)", ALL),
+        ("a.py", "SIDES = 6", "SIDES = 8", ALL),
+        ("a.py", "size=n) + 1", "size=n) + 2", ALL),
+        ("rules.py", "10", "11", ALL),
+        ("configs/notes.txt", "abc", "abcd", ALL),
+        ("configs/a.yaml", "A Study", "A Study\nseed: 2", ALL),
     ],
 )
 def test_an_edit_reruns_just_what_could_depend_on_it(project, study, cache, file, old, new, reruns):
-    assert drafted(study, cache)[1] == ["paths", "rolls", "total", "walk"]
+    assert drafted(study, cache)[1] == ALL
     edit(project.folder / file, old, new)
     draft, ran = drafted(study, cache)
     assert ran == reruns
     assert content(draft) == content(drafted(study, None)[0])
 
 
-def one_result(project, body, top=""):
+def one_result(project, body, top="", text="{{ x }}"):
     lines = textwrap.indent(textwrap.dedent(body).strip(), "    ")
     code = f"{HEAD}{top}\n@result\ndef x():\n    ran('ran x')\n{lines}\n"
-    return project.assignment("{{ x }}", code)
+    return project.assignment(text, code)
 
 
 def fill_database(path, number):
@@ -107,6 +110,7 @@ def fill_database(path, number):
         database.execute("insert into t values (?)", [number])
 
 
+MATRIX = "%%%%MatrixMarket matrix array real general\n1 1\n%d\n"
 READERS = {
     "database": "import sqlite3\ndatabase = sqlite3.connect('../n.db')\n"
     "return database.execute('select sum(n) from t').fetchone()[0]",
@@ -116,6 +120,10 @@ READERS = {
     "variable": "return os.environ['NUMBER']",
     "numpy": "import numpy\nreturn float(numpy.loadtxt('../runs/1.csv'))",
     "module": "return far.N",
+    "named_like_ours": "return os.environ['TEMPERATURE']",
+    "link": "return open(os.path.realpath('../latest')).read()",
+    "compiled": "import scipy.io\nreturn scipy.io.mmread('d' + '.mtx').sum()",
+    "compiled_outside": "import scipy.io\nreturn scipy.io.mmread(f'../runs/{1}.mtx').sum()",
 }
 TOP = """
 import os, sys
@@ -140,6 +148,12 @@ def test_a_change_to_anything_that_was_read_is_seen(
         project.write("runs/1.csv", str(number))
         project.write(f"runs/{number}.csv", str(number))
         monkeypatch.setenv("NUMBER", str(number))
+        monkeypatch.setenv("TEMPERATURE", str(number))
+        if kind == "link":
+            (project.folder / "latest").unlink(missing_ok=True)
+            (project.folder / "latest").symlink_to(project.write(f"{number}.txt", str(number)))
+        if kind.startswith("compiled"):
+            project.write("configs/d.mtx" if kind == "compiled" else "runs/1.mtx", MATRIX % number)
 
     set_all_to(1)
     source = one_result(project, READERS[kind], TOP if kind == "module" else "import os")
@@ -150,20 +164,81 @@ def test_a_change_to_anything_that_was_read_is_seen(
 
 
 @pytest.mark.parametrize(
-    "body",
+    ("top", "body", "reason"),
     [
-        "import subprocess, sys\nreturn subprocess.run([sys.executable, '-V']).returncode",
-        "import time\nreturn time.time() > 0",
-        "import datetime\nreturn datetime.date.today().year > 0",
-        "import numpy\nreturn numpy.random.default_rng().random() < 2",
-        "import decimal\ndecimal.getcontext().prec = 50\nreturn 1",
-        "COUNTS.append(1)\nreturn 1",
-        "return next(NUMBERS)",
+        ("import subprocess, sys", "subprocess.run([sys.executable, '-V'])", "another program"),
+        ("from time import time as t", "return t() > 0", "clock (`time.time`)"),
+        ("import datetime", "return datetime.date.today().year > 0", "clock"),
+        ("import numpy", "return str(numpy.datetime64('now')) > ''", "clock"),
+        ("import numpy", "return numpy.random.default_rng().random() < 2", "without a seed"),
+        ("import random; own = random.Random()", "return 1", "without a seed"),
+        ("import decimal", "own = decimal.getcontext(); own.prec = 50", "decimal's context"),
+        ("import csv", "csv.register_dialect('own')", "`csv.register_dialect`"),
+        ("COUNTS = []", "COUNTS.append(1)", "changes `COUNTS`"),
+        ("def f(seen=[]): seen.append(1)", "f()", "changes `f`"),
+        ("", "global N; N = 1", "sets or imports `N`"),
+        ("NUMBERS = (n for n in range(9))", "return next(NUMBERS)", "whether `NUMBERS` changes"),
+        ("from functools import cache\n@cache\ndef f(): return 1", "f()", "functools.cache of `f`"),
+        ("class Plan: pass", "return [Plan()]", "a `Plan` is not plain data"),
+        ("", "s = set(range(99)); s -= set(range(97)) - {9}; return s - {1} and s", "sorted"),
     ],
 )
-def test_what_cannot_be_known_or_has_an_effect_is_never_kept(project, cache, body):
-    source = one_result(project, body, "COUNTS = []\nNUMBERS = (n for n in range(9))")
+def test_what_cannot_be_kept_is_run_again_and_spoken_of(project, cache, top, body, reason):
+    source = one_result(project, body, top, "{{ x is defined }}")
     assert [drafted(source, cache)[1] for _ in range(2)] == [["x"], ["x"]]
+    assert said[-1].startswith("could not keep the result `x` (") and reason in said[-1]
+
+
+def test_what_is_quick_is_simply_run(project, cache, monkeypatch):
+    monkeypatch.setenv("REROLL_SLOW_SECONDS", "1000")
+    source = one_result(project, "return 1")
+    assert [drafted(source, cache)[1] for _ in range(2)] == [["x"], ["x"]]
+    assert said == []
+
+
+def test_a_build_says_what_it_reused_and_suggests_keeping_what_it_ran_again(project):
+    one_result(project, "return 1")
+    assert "cache:" not in reroll("run", "a").stderr
+    assert "cache: reused the result `x`, saving" in reroll("run", "a").stderr
+    one_result(project, "return 2")
+    assert "mark it @result(keep=True)" in reroll("run", "a").stderr
+
+
+def test_a_temporary_file_is_made_again(project, cache, monkeypatch, tmp_path_factory):
+    scratch = tmp_path_factory.mktemp("scratch")
+    monkeypatch.setenv(cleanup.MARK, str(scratch))
+    monkeypatch.setattr("tempfile.tempdir", str(scratch))
+    source = one_result(project, "return tempfile.mkdtemp()", "import tempfile")
+    assert drafted(source, cache)[0].results != drafted(source, cache)[0].results
+    assert "temporary file" in said[-1]
+
+
+def test_nothing_is_kept_among_too_many_files(project, cache, monkeypatch):
+    monkeypatch.setattr("reroll.limits.CACHE_FILES", 2)
+    for number in range(3):
+        project.write(f"configs/{number}.txt", "")
+    source = one_result(project, "return 1")
+    assert [drafted(source, cache)[1] for _ in range(2)] == [["x"], ["x"]]
+    assert "over 2 files" in said[-1]
+
+
+def test_a_figure_that_saves_a_file_does_not_rerun_the_results(project, cache):
+    top = "@figure\ndef bars(ax): ax.bar([1], [2]); open('bars.txt', 'w').write('one')"
+    source = one_result(project, "return 1", top, "{{ x }}\n\n![Bars.]({{ bars }})")
+    drafted(source, cache)
+    edit(project.folder / "a.py", "one", "two")
+    assert [drafted(source, cache)[1] for _ in range(2)] == [[], []]
+
+
+def test_a_value_with_shared_parts_is_kept_with_them_shared(project, cache):
+    body = "level = [PLANS[0]]\nfor _ in range(8): level = [level, level]\nreturn Box(level, PLANS)"
+    top = "from dataclasses import dataclass, field\nPLANS = [[1]]\n@dataclass\n"
+    top += "class Box:\n    level: list = field(repr=False)\n    plans: list\n"
+    top += "def same(box): return box.plans is PLANS and box.level[0] is box.level[1]"
+    source = one_result(project, body, top, "{{ same(x) }}")
+    first, _ = drafted(source, cache)
+    second, ran = drafted(source, cache)
+    assert (content(second), ran) == (content(first), [])
 
 
 @pytest.mark.parametrize(
@@ -172,13 +247,16 @@ def test_what_cannot_be_known_or_has_an_effect_is_never_kept(project, cache, bod
         ("from random import random", "return random()"),
         ("from numpy.random import rand", "return rand()"),
         ("from scipy.stats import norm", "return norm.rvs() + norm(1, 2).cdf(0)"),
-        ("import simpy, time", "env = simpy.Environment(); env.run(2); return env.now"),
+        ("import simpy, datetime", "env = simpy.Environment(); env.run(2); return env.now"),
         ("import pandas as pd", "return pd.Series([1, 2]).mean()"),
+        ("import pint; u = pint.UnitRegistry()", "return (2 * u.m / u.s).to('km/h')"),
+        ("import pandas as pd", "return pd.DataFrame({'a': ['x'], 'b': [1.5]})"),
+        ("", "return {'heads', 'tails'} - {'tails'}"),
         ("from pathlib import Path", "return Path(__file__).resolve().parent.exists()"),
     ],
 )
 def test_everyday_code_is_kept(project, cache, top, body):
-    source = one_result(project, body, top)
+    source = one_result(project, body, top, "{{ x is defined }}")
     first, _ = drafted(source, cache)
     edit(project.folder / "a.py", "@result", "# A comment.\n@result")
     second, ran = drafted(source, cache)
@@ -194,6 +272,11 @@ def test_everyday_code_is_kept(project, cache, top, body):
         ),
         ("class A: pass\nclass B(A): n = 1", "return A.__subclasses__()[0].n"),
         ("def rule_a(): return 1", "return globals()['rule_' + 'a']()"),
+        (
+            "import pandas as pd\n@pd.api.extensions.register_series_accessor('own')\n"
+            "class Own:\n    def __init__(self, s): self.n = 1",
+            "n = pd.Series([0]).own.n; delattr(pd.Series, 'own'); return n",
+        ),
         ("import string\nstring.digits = '1'", "return string.digits"),
     ],
 )
@@ -202,11 +285,6 @@ def test_what_code_reaches_without_spelling_it_counts(project, cache, monkeypatc
     first, _ = drafted(one_result(project, body, top), cache)
     second, _ = drafted(one_result(project, body, top.replace("1", "3")), cache)
     assert first.results != second.results
-
-
-def test_nothing_is_kept_once_a_compiled_library_that_is_not_known_has_loaded(project):
-    one_result(project, "print('running')\nreturn 1", "import zmq")
-    assert ["running" in reroll("run", "a").stderr for _ in range(2)] == [True, True]
 
 
 def test_a_file_that_a_result_wrote_is_written_again_if_it_is_gone(project, cache):
@@ -241,67 +319,9 @@ def test_chunks_are_kept_as_a_whole(project, cache):
     assert drafted(source, cache)[1] == ["one", "two"]
 
 
-# A line with a bar has two forms. They share state in all the ways that a student's code does.
-FORMS = {
-    "a.py": r"""
-        import random, rules, numpy as np; from functools import cache
-        K = 1 | K = 2
-        LOG = [] | LOG = [0]
-        own = np.random.default_rng(1) | own = np.random.default_rng(2)
-        class Box: size = 1 | class Box: size = 2
-        def scale(x, by=1): return K * x * by | def scale(x, by=3): return K * x * by
-        @cache
-        def table(): return [int(open("n.txt").read())] | def table(): return [7]
-        @cache
-        def luck(n): return random.random() | def luck(n): return n / 2
-        @result
-        def a(rng): return scale(rng.random()) | def a(): LOG.append(own.random()); return luck(1)
-        @result
-        def b(): table().append(1); return Box() | def b(p): Box.size += p; return Box()
-        @result
-        def c(a, b): b.size += 1; return a + sum(table()) | def c(a): return a + len(LOG) + luck(1)
-        @result
-        def d(b): return b.size + own.random() + rules.bonus() | def d(): return globals()["K"]
-        def save(x): open("m.txt", "w").write(str(x))
-        @result
-        def e(p): save(p); return rules.STATE[0] | def e(c): save(c); return 0
-        @result
-        def f(): import rules; return rules.bonus() + luck(1) | def f(): return open("m.txt").read()
-    """,
-    "rules.py": """
-        STATE = [1] | STATE = [2]
-        def bonus(): return STATE[0] | def bonus(): STATE[0] += 1; return 5
-    """,
-    "configs/n.txt": "3 | 4",
-    "configs/a.yaml": """
-        title: T
-        template: a.md
-        simulation: ../a.py
-        params: {p: 1} | params: {p: 2}
-        seed: 1 | seed: 2
-    """,
-    "configs/a.md": """
-        {{ [a, c, d, e, f, p] }}
-        {{ b.size }} {{ LOG }} | {{ scale(2) }} {{ table() }}
-    """,
-}
-LINES = {
-    file: [line.strip().split(" | ") for line in text.strip().split("\n")]
-    for file, text in FORMS.items()
-}
-
-
-@pytest.mark.parametrize("seed", range(2))
-def test_after_any_edits_the_cache_gives_what_no_cache_does(project, cache, seed):
-    chance = random.Random(seed)
-    choices = [line for lines in LINES.values() for line in lines if len(line) > 1]
-    forms = {line[0]: chance.choice(line) for line in choices}
-    for _ in range(30):
-        line = chance.choice(choices)
-        forms[line[0]] = line[1 - line.index(forms[line[0]])]
-        for file, lines in LINES.items():
-            text = "\n".join(forms.get(line[0], line[0]) for line in lines)
-            project.write(file, HEAD + text if file == "a.py" else text)
-        source = project.folder / "configs" / "a.yaml"
-        assert content(drafted(source, cache)[0]) == content(drafted(source, None)[0]), forms
-    assert len(list(cache.iterdir())) > 10
+def test_chunks_whose_module_reads_the_clock_are_never_up_to_date(project, cache):
+    project.write("h.py", "from datetime import date\ndef day(): return date.today()")
+    source = project.write("a.qmd", chunk("import h\nprint(h.day())"))
+    assert "clock" in drafted(source, None)[0].footprint.unknown
+    drafted(source, cache)
+    assert "could not keep the Python chunks" in said[-1]

@@ -106,7 +106,8 @@ def test_a_batch_is_stale_after_a_change_to_whatever_it_read(project, elsewhere)
     assert (is_built(), is_built()) == (True, True)
 
 
-def test_what_the_workers_of_a_result_read_counts_as_read(project, elsewhere):
+def test_what_the_workers_of_a_result_read_counts_as_read(project, elsewhere, monkeypatch):
+    monkeypatch.setenv("REROLL_SLOW_SECONDS", "0")
     project.write("configs/large", "")
     found = []
     for number in "12":

@@ -58,6 +58,7 @@ class Watched:
 def watched(project, tmp_path_factory, monkeypatch):
     log = tmp_path_factory.mktemp("log") / "runs"
     monkeypatch.setenv("RUN_LOG", str(log))
+    monkeypatch.setenv("REROLL_SLOW_SECONDS", "0")
     return lambda source, to="html": closing(Watched(source, to, log))
 
 
@@ -135,6 +136,15 @@ def test_a_missing_data_file_is_noticed_when_it_arrives(project, watched):
     with watched(project.assignment("{{ size }}", code)) as session:
         assert "late.txt not found" in str(next(session.outcomes))
         project.write("configs/late.txt", "1 2 3")
+        session.rebuild()
+
+
+def test_a_file_that_only_a_c_library_reads_is_watched(project, watched):
+    code = "import reroll, scipy.io\n@reroll.result\ndef x(): return scipy.io.mmread('d.mtx').sum()"
+    matrix = project.write("configs/d.mtx", "%%MatrixMarket matrix array real general\n1 1\n5\n")
+    with watched(project.assignment("{{ x }}", code)) as session:
+        session.rebuild()
+        edit(matrix, "5", "7")
         session.rebuild()
 
 

@@ -14,12 +14,26 @@ class Role:
     is_figure: bool
     width: float | None = None
     height: float | None = None
+    keep: bool = False
 
 
-def result(function: Function) -> Function:
-    """Make a function a result: its arguments are filled by name, and it runs once."""
-    setattr(function, ROLE, Role(is_figure=False))
-    return function
+@overload
+def result(function: Function, /) -> Function: ...
+@overload
+def result(*, keep: bool = False) -> Callable[[Function], Function]: ...
+def result(
+    function: Function | None = None, /, *, keep: bool = False
+) -> Function | Callable[[Function], Function]:
+    """Make a function a result: its arguments are filled by name, and it runs once.
+
+    `keep=True` says that it only returns a value, so that the cache may keep it by itself.
+    """
+
+    def mark(computing: Function) -> Function:
+        setattr(computing, ROLE, Role(is_figure=False, keep=keep))
+        return computing
+
+    return mark(function) if function else mark
 
 
 @overload

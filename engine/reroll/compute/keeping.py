@@ -1,249 +1,329 @@
-"""Keep a result, a figure or a document's chunks, until anything that it could depend on changes.
+"""Keep a step until anything that it could depend on changes. docs/cache.md has the rules.
 
-The key holds what can be known beforehand: code, data in reach, arguments and the seed. The entry
-holds what was seen as it ran, such as files, which is checked before it is used. A step that
-changes anything but its own value is not kept, since skipping it would change the later ones.
+The key holds what is known beforehand: the code's text, its globals, the arguments and the seed.
+The entry holds what was seen as it ran, such as files, which is checked before it is used. A step
+that leaves anything behind but its value is not kept, since skipping it would change later ones.
 """
 
-import ast
+import decimal
 import os
-import pickle
 import random
+import secrets
 import sys
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from decimal import Decimal
-from fractions import Fraction
-from functools import cached_property
-from types import FunctionType
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
-from reroll.caching import store, surroundings
-from reroll.caching.fingerprints import Fingerprint, Unknowable, fingerprint, stored_in
+from reroll import limits
+from reroll.caching import store
+from reroll.caching.code import Code, module_text
+from reroll.caching.nearby import Stamps, chunk_texts, code_texts, nearby_files
+from reroll.caching.pickles import Snapshot, Unkeepable, pack, unpack, variables_in
 from reroll.compute import provenance
+from reroll.compute.decorators import Role
 from reroll.compute.failures import CHUNK_FILE
-from reroll.compute.provenance import Notes
-from reroll.processes import recording
-from reroll.processes.footprints import ENTRY, FILE, Footprint, is_lasting, state_of, still_hold
+from reroll.errors import shown_path
+from reroll.processes import progress, recording
+from reroll.processes.footprints import ENTRY, FILE, Footprint, is_lasting, name_in, state_of
 from reroll.source.job import Job
 from reroll.stats import cautions
-from reroll.text.decoding import decode
 
 T = TypeVar("T")
 
-BYTES_A_SECOND = 200_000_000  # what is made faster than this is not worth reading back
-_ARITHMETIC = {
-    "builtins", "math", "fractions", "decimal", "itertools", "functools", "operator", "collections",
-    "dataclasses", "typing", "reroll",
-}  # fmt: skip
-_UNCHANGING = (int, float, complex, str, bytes, Fraction, Decimal, np.generic, type(None))
+SLOW_SECONDS = 1.0  # what takes less is simply run
+# The most that one look at a step's variables may take. A figure is soon drawn anew.
+LOOKING_SECONDS, LOOKING_SECONDS_FOR_A_FIGURE = 0.5, 0.05
+
+
+@dataclass(frozen=True)
+class Step:
+    kind: Literal["results", "alone", "chunks", "figure"]
+    title: str  # as in "the result `waits`"
+    functions: Collection[str]  # the results or the figure that it runs
+    arguments: Mapping[str, Any]
+    options: object = None  # anything else that decides it, and that `repr` says in full
 
 
 @dataclass(frozen=True)
 class _Entry:
-    value: bytes  # pickled
-    footprint: Footprint
+    value: bytes
+    seconds: float
+    build: str
+    footprint: Footprint  # with all that the build had read by then, and what it wrote itself
     left: dict[str, str]  # the facts of the files that it wrote
-    notes: Notes
+    nearby: Stamps
+    generators: tuple[Any, Any]  # as it left the global ones
+    notes: provenance.Notes
     cautions: list[tuple[str, str, list[provenance.Line]]]  # a message, a hint and the stack
 
 
-@dataclass(frozen=True)
-class _Run:
-    value: Any
+@dataclass
+class _Heard:
     footprint: Footprint
-    notes: Notes
+    provenance: provenance.Provenance
     cautions: list[cautions.Caution]
+    seconds: float = 0  # less those of the steps inside it
 
 
 class Keeper:
-    def __init__(self, job: Job, loading: Footprint) -> None:
-        """`loading` is the footprint of the simulation's top level."""
+    def __init__(self, job: Job, roles: Mapping[str, Role]) -> None:
         self.job = job
-        self.loading = loading
-        self.memos_as_data: set[int] = set()
-        # A process that one step started may go on to work for the next.
-        self.has_started_a_program = loading.unknown == recording.ANOTHER_PROGRAM
+        self.roles = roles
+        self._build = secrets.token_hex(8)
+        self._so_far = Footprint()  # of the modules' top levels and every step
+        self._obstacle = ""  # why nothing more can be kept in this build
+        self._seconds_in_steps = 0.0
 
-    def kept(self, inputs: object, shared: object, run: Callable[[], T], code: str = "") -> T:
-        """What `run` gives. It can reach `shared`, which outlasts it, and `inputs`, which do not.
+    @contextmanager
+    def loading(self) -> Iterator[None]:
+        """Around the modules' top levels, on which every step depends."""
+        with self._hearing() as heard:
+            yield
+        self._obstacle = _why_unrepeatable(heard)
 
-        `code` is any that it runs from text.
-        """
+    def kept(self, step: Step, run: Callable[[], T]) -> T:
         cache = store.current.get()
-        if cache is None or self.has_started_a_program:
+        if cache is None:
             return run()
-        try:
-            before = self._fingerprint(shared)
-            given = self._fingerprint((inputs, self._setting))
-        except Unknowable:
-            self.memos_as_data.update(map(id, self._memos()))
-            unkept: T = self._run(run).value
-            return unkept
-        key = before.digest + given.digest + self._sources_in_reach(before)
-        entry = cache.get(key)
-        if entry and (recalled := self._recall(entry)):
-            value: T = recalled[0]
-            return value
-        misses = [memo.cache_info().misses for memo in before.memos]
-        generators = _global_generators() if before.memos else None
-        started = time.perf_counter()
-        ran = self._run(run)
-        value, footprint, notes = ran.value, ran.footprint, ran.notes
-        seconds = time.perf_counter() - started
-        for memo, earlier in zip(before.memos, misses, strict=True):
-            if memo.cache_info().misses != earlier:
-                took_nothing_in = not footprint.facts and generators == _global_generators()
-                if not _is_harmless(memo, took_nothing_in):
-                    self.memos_as_data.add(id(memo))
-        used = before.words | given.words | surroundings.words_in(code)
-        imported = provenance.imported_so_far()
-        if footprint.unknown or notes.is_unseeded or surroundings.is_fleeting(used, imported):
-            return value
-        if self._is_unchanged(shared, before) and (pickled := _pickled(value, seconds)):
-            said = [(each.message, each.hint, self._lines_of(each.stack)) for each in ran.cautions]
-            lasting = replace(footprint, facts=footprint.lasting_facts())
-            cache.put(key, _Entry(pickled, lasting, _left_by(footprint), notes, said))
+        obstacle = ""
+        with recording.unheard():
+            try:
+                key, before, nearby = self._look(step)
+                if (entry := cache.get(key)) and self._holds(cache, step, entry, nearby):
+                    with suppress(Unkeepable):
+                        recalled: T = self._recall(cache, step, entry, before)
+                        return recalled
+            except Unkeepable as error:
+                obstacle = str(error)
+        with self._hearing() as heard:
+            value = run()
+        with recording.unheard():
+            self._note_outputs(cache)
+            is_slow = heard.seconds >= slow_seconds()
+            if not obstacle and (is_slow or step.kind == "figure"):
+                try:
+                    self._check_effects(step, heard, before)
+                    data = pack(value, before, LOOKING_SECONDS + heard.seconds / 10)
+                    # Later steps hash the same objects in this build as in the next.
+                    value = unpack(data, before)
+                    cache.put(key, self._entry(data, heard, nearby))
+                except Unkeepable as error:
+                    obstacle = str(error)
+            if obstacle and is_slow:
+                _say(f"could not keep {step.title} ({heard.seconds:.0f} s): {obstacle}")
         return value
 
-    def _run(self, run: Callable[[], object]) -> _Run:
+    def suggest_keeping(self, name: str, seconds: float) -> None:
+        """To an author who has now waited twice for a result."""
+        if (cache := store.current.get()) and seconds >= slow_seconds():
+            with recording.unheard():
+                key = f"slow {self.job.root / self.job.source} {name}"
+                if cache.get(key):
+                    advice = "if it only returns a value, mark it @result(keep=True)"
+                    _say(f"ran `{name}` again ({seconds:.0f} s); {advice}")
+                cache.put(key, True)
+
+    def _look(self, step: Step) -> tuple[str, Snapshot, Stamps]:
+        """The key, the variables and the nearby files, before a step runs."""
+        job = self.job
+        code = self._code(step)
+        if reason := self._obstacle or code.why_unrepeatable():
+            raise Unkeepable(reason)
+        before = self._snapshot(step)
+        nearby = nearby_files(job, code)
+        if nearby is None:
+            folder = shown_path(job.root / job.folder)
+            where = f"in {folder} and the folders that the code names"
+            raise Unkeepable(f"there are over {limits.CACHE_FILES:,} files {where}")
+        written = sorted(_left_by(self._so_far).values())
+        memos = None if step.kind == "alone" else before.memos
+        place = str(job.root), job.source, os.getcwd()
+        data = [file.digest for file in job.large_files.values()]
+        names = step.kind, sorted(step.functions), step.options
+        key = place, job.seed, names, code.key(), before.digests, memos, written, data
+        return repr(key), before, nearby
+
+    def _code(self, step: Step, with_results: bool = False) -> Code:
+        texts = code_texts(self.job) | far_modules(self._so_far)
+        if step.kind == "chunks":
+            texts |= chunk_texts(self.job)
+        optional = self.roles.keys() - step.functions
+        if with_results or step.kind != "alone":
+            optional = {name for name in optional if self.roles[name].is_figure}
+        return Code(texts, optional)
+
+    def _snapshot(self, step: Step) -> Snapshot:
+        modules = self._modules()
+        variables = {
+            name if module == "simulation" else f"{module}.{name}": value
+            for module, namespace in modules.items()
+            for name, value in variables_in(namespace).items()
+        }
+        variables |= {f"{name} (an argument)": value for name, value in step.arguments.items()}
+        context = decimal.getcontext()
+        variables["decimal's context"] = repr((context.prec, context.rounding))
+        seconds = LOOKING_SECONDS_FOR_A_FIGURE if step.kind == "figure" else LOOKING_SECONDS
+        return Snapshot(variables, modules, seconds)
+
+    def _modules(self) -> dict[str, dict[str, Any]]:
+        """The namespaces of the user's modules that have been loaded."""
+        files = {str(self.job.root / name) for name in self.job.modules}
+        files |= set(map(str, self._so_far.paths(FILE)))
+        found = {}
+        for name, module in list(sys.modules.items()):
+            file = getattr(module, "__dict__", {}).get("__file__")
+            if (
+                isinstance(file, str)
+                and (os.path.normpath(file) if ".." in file else file) in files
+            ):
+                found[name] = vars(module)
+        return dict(sorted(found.items()))
+
+    @contextmanager
+    def _hearing(self) -> Iterator[_Heard]:
+        started, in_steps = time.perf_counter(), self._seconds_in_steps
         with (
+            recording.recording(self._so_far),
             recording.recording(Footprint()) as footprint,
-            provenance.apart(self.job) as heard,
+            provenance.apart(self.job) as seen,
             cautions.collecting() as said,
         ):
-            value = run()
+            yield (heard := _Heard(footprint, seen, said))
         cautions.repeat(said)
-        if footprint.unknown == recording.ANOTHER_PROGRAM:
-            self.has_started_a_program = True
-        return _Run(value, footprint, heard.notes(), said)
+        seconds = time.perf_counter() - started
+        heard.seconds = seconds - (self._seconds_in_steps - in_steps)
+        self._seconds_in_steps = in_steps + seconds
+
+    def _check_effects(self, step: Step, heard: _Heard, before: Snapshot) -> None:
+        # A program that one step started may go on to work for the next.
+        if self._so_far.unknown == recording.ANOTHER_PROGRAM:
+            raise Unkeepable(recording.ANOTHER_PROGRAM)
+        # The step may have loaded modules that lie elsewhere.
+        reason = _why_unrepeatable(heard) or self._code(step).why_unrepeatable()
+        if reason := reason or heard.footprint.effect:
+            raise Unkeepable(reason)
+        for path in heard.footprint.written:
+            if not is_lasting(path) and os.path.exists(path):
+                raise Unkeepable("it leaves a temporary file")
+        if not self.job.simulation and not self.job.document.tag_words:
+            return  # no code comes after the chunks
+        setting = self._code(step, with_results=True).library_setting()
+        if step.kind == "chunks":
+            setting = setting or Code(chunk_texts(self.job)).library_setting(at_top_too=True)
+        if setting:
+            raise Unkeepable(f"the code changes a library's setting as it runs (`{setting}`)")
+        # With keep=True, the author says that a memo or a module that it loads makes no difference.
+        may_load = step.kind == "alone" or not self.job.simulation
+        _check_variables(before, self._snapshot(step), may_load)
+
+    def _entry(self, data: bytes, heard: _Heard, nearby: Stamps) -> _Entry:
+        footprint = replace(heard.footprint, facts=self._so_far.lasting_facts())
+        left = {fact: state for fact, state in _left_by(footprint).items() if _lasts(fact)}
+        generators = random.getstate(), np.random.get_state()
+        said = [(each.message, each.hint, self._lines_of(each.stack)) for each in heard.cautions]
+        notes = heard.provenance.notes()
+        build, seconds = self._build, heard.seconds
+        return _Entry(data, seconds, build, footprint, left, nearby, generators, notes, said)
+
+    def _note_outputs(self, cache: store.Store) -> None:
+        """What a later step of the same build wrote is no input of an entry."""
+        if self._so_far.written:
+            cache.put(f"outputs {self._build}", self._so_far.written)
+
+    def _holds(self, cache: store.Store, step: Step, entry: _Entry, nearby: Stamps) -> bool:
+        outputs = cache.get(f"outputs {entry.build}") or set()
+        facts = entry.footprint.facts | entry.left
+        changed = [path for path, _ in entry.nearby.items() ^ nearby.items() if path not in outputs]
+        changed = changed or [name_in(fact) for fact in facts if state_of(fact) != facts[fact]]
+        if changed and entry.seconds >= slow_seconds():
+            _say(f"running {step.title} again, as {shown_path(min(changed))} has changed")
+        return not changed
+
+    def _recall(self, cache: store.Store, step: Step, entry: _Entry, before: Snapshot) -> Any:
+        value = unpack(entry.value, before)
+        said = [
+            cautions.Caution(message, hint, self._stack_of(lines))
+            for message, hint, lines in entry.cautions
+        ]
+        if not provenance.replay(entry.notes):
+            raise Unkeepable("a line that it seeded at has changed")
+        cautions.repeat(said)
+        recording.include(entry.footprint)
+        self._so_far.add(entry.footprint)
+        self._note_outputs(cache)
+        random.setstate(entry.generators[0])
+        np.random.set_state(entry.generators[1])
+        if entry.seconds >= slow_seconds():
+            _say(f"reused {step.title}, saving {entry.seconds:.0f} s")
+        return value
 
     def _lines_of(self, stack: traceback.StackSummary) -> list[provenance.Line]:
-        frames = [
-            frame
+        return [
+            provenance.line_at(self.job, frame.filename, frame.lineno or 1)
             for frame in stack
             if frame.filename in self.job.modules or CHUNK_FILE.fullmatch(frame.filename)
         ]
-        return [provenance.line_at(self.job, frame.filename, frame.lineno or 1) for frame in frames]
 
-    def _recall(self, entry: _Entry) -> tuple[Any] | None:
-        if not still_hold(entry.footprint.facts) or not still_hold(entry.left):
-            return None
-        try:
-            value = pickle.loads(entry.value)
-        except Exception:  # unpickling raises all kinds
-            return None
-        said = []
-        for message, hint, lines in entry.cautions:
-            frames = [
-                traceback.FrameSummary(line.file, provenance.number_of(self.job, line), "")
-                for line in lines
-            ]
-            if not all(frame.lineno for frame in frames):
-                return None
-            said.append(cautions.Caution(message, hint, traceback.StackSummary.from_list(frames)))
-        if not provenance.replay(entry.notes):
-            return None
-        cautions.repeat(said)
-        recording.include(entry.footprint)
-        return (value,)
-
-    def _fingerprint(self, values: object) -> Fingerprint:
-        settings = surroundings.library_settings()
-        return fingerprint(values, settings, memos_as_data=self.memos_as_data)
-
-    def _is_unchanged(self, shared: object, before: Fingerprint) -> bool:
-        try:
-            return self._fingerprint(shared).digest == before.digest
-        except Unknowable:
-            return False
-
-    def _sources_in_reach(self, reached: Fingerprint) -> str:
-        """The text of the modules that the code may import as it runs."""
-        job = self.job
-        local = [name for name in job.modules if name != job.simulation]
-        parts = {f"import {part}" for name in local for part in name.removesuffix(".py").split("/")}
-        if reached.looks_around:
-            return repr([job.files[name] for name in job.modules])
-        return repr([job.files[name] for name in local]) if parts & reached.words else ""
-
-    def _modules(self) -> dict[str, dict[str, Any]]:
-        """The namespace of each of the job's modules that has run, by its file."""
-        found: dict[str, dict[str, Any]] = {}
-        for module in list(sys.modules.values()):
-            file = str(getattr(module, "__dict__", {}).get("__file__")).replace(os.sep, "/")
-            found |= {name: vars(module) for name in self.job.modules if file.endswith(f"/{name}")}
-        return found
-
-    def _memos(self) -> list[Any]:
-        members = [each for names in self._modules().values() for each in names.values()]
-        return [member for member in members if hasattr(member, "cache_info")]
-
-    @cached_property
-    def _setting(self) -> object:
-        """What every step depends on: the seed, and what the modules' top levels did."""
-        job, namespaces = self.job, self._modules()
-        statements, functions = [], []
-        for name in job.modules:
-            for statement in surroundings.active_statements(decode(job.files[name], name)):
-                statements.append(ast.dump(statement))
-                for node in ast.walk(statement):
-                    named = namespaces.get(name, {}).get(getattr(node, "id", ""))
-                    if isinstance(named, FunctionType):
-                        functions.append(named)
-        facts = {
-            fact: state
-            for fact, state in self.loading.lasting_facts().items()
-            if fact.startswith(FILE)
-        }
-        return str(job.root), job.folder, job.seed, job.modules, statements, functions, facts
+    def _stack_of(self, lines: list[provenance.Line]) -> traceback.StackSummary:
+        frames = [
+            traceback.FrameSummary(line.file, provenance.number_of(self.job, line), "")
+            for line in lines
+        ]
+        if not all(frame.lineno for frame in frames):
+            raise Unkeepable("a line that it was cautioned at has changed")
+        return traceback.StackSummary.from_list(frames)
 
 
-def _global_generators() -> bytes:
-    return pickle.dumps((random.getstate(), np.random.get_state()))
+def slow_seconds() -> float:
+    with recording.unheard(), suppress(ValueError):
+        return float(os.environ.get("REROLL_SLOW_SECONDS", SLOW_SECONDS))
+    return SLOW_SECONDS
 
 
-def _is_harmless(memo: Any, took_nothing_in: bool) -> bool:
-    """Whether it holds what it would have, whichever step had asked first.
-
-    That is sure if the step read no file and drew nothing, or if the memo only does arithmetic.
-    """
-    stored = stored_in(memo)
-    if not _cannot_change(stored, own_levels=2):
-        return False
-    try:
-        return took_nothing_in or fingerprint(memo, stored).libraries <= _ARITHMETIC
-    except Unknowable:
-        return False
+def far_modules(footprint: Footprint) -> dict[str, str]:
+    """The text of the user's modules that were imported from outside the job."""
+    texts = {}
+    for path in sorted(footprint.paths(FILE)):
+        if path.suffix == ".py":
+            with suppress(OSError), recording.unheard():
+                texts[str(path)] = module_text(path.read_text("utf-8-sig", "replace"))
+    return texts
 
 
-def _cannot_change(value: Any, own_levels: int) -> bool:
-    """The first levels are the memo's own containers."""
-    if own_levels and isinstance(value, dict | list):
-        items = value.values() if isinstance(value, dict) else value
-        return all(_cannot_change(item, own_levels - 1) for item in items)
-    if isinstance(value, tuple | frozenset):
-        return all(_cannot_change(item, 0) for item in value)
-    return isinstance(value, _UNCHANGING) or type(value) is object
+def _why_unrepeatable(heard: _Heard) -> str:
+    if heard.provenance.unseeded:
+        return "it makes a random generator without a seed"
+    return heard.footprint.unknown
 
 
-def _pickled(value: object, seconds: float) -> bytes | None:
-    """None unless it comes back just as it is; a set, for one, may change its order."""
-    try:
-        pickled = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
-        if len(pickled) > 1_000_000 + seconds * BYTES_A_SECOND:
-            return None
-        is_faithful = fingerprint(pickle.loads(pickled)).digest == fingerprint(value).digest
-    except Exception:  # pickling raises all kinds
-        return None
-    return pickled if is_faithful else None
+def _check_variables(before: Snapshot, after: Snapshot, may_load: bool) -> None:
+    for name, digest in before.digests.items():
+        if after.digests.get(name) != digest:
+            raise Unkeepable(f"it changes `{name}`")
+    if not may_load:
+        if new := after.digests.keys() - before.digests.keys():
+            raise Unkeepable(f"it sets or imports `{min(new)}` as it runs")
+        for name, misses in after.memos.items():
+            if before.memos.get(name) != misses:
+                raise Unkeepable(f"it fills the functools.cache of `{name}`")
 
 
 def _left_by(footprint: Footprint) -> dict[str, str]:
-    paths = filter(is_lasting, footprint.written)
-    facts = [f"{ENTRY if path in footprint.appended else FILE}:{path}" for path in paths]
+    """Of a file that it only added to, as to a log, only that it is there."""
+    facts = [
+        f"{ENTRY if path in footprint.appended else FILE}:{path}" for path in footprint.written
+    ]
     return {fact: state_of(fact) for fact in facts}
+
+
+def _lasts(fact: str) -> bool:
+    return is_lasting(name_in(fact))
+
+
+def _say(text: str) -> None:
+    progress.tell(progress.Note(text))

@@ -4,12 +4,13 @@ import copy
 import inspect
 import re
 import sys
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import wraps
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
-from typing import Any, TypeVar
+from typing import Any
 
 import cloudpickle
 
@@ -17,22 +18,18 @@ from reroll.compute import params
 from reroll.compute.copies import own_copy
 from reroll.compute.decorators import ROLE, Role
 from reroll.compute.failures import place_of, users_code
-from reroll.compute.keeping import Keeper
+from reroll.compute.keeping import Keeper, Step
 from reroll.compute.mentions import may_give, unused_params, words
 from reroll.compute.text_params import text_params
 from reroll.compute.workspace import SIMULATION, compile_file
 from reroll.document.image import Image
 from reroll.errors import Fault, Place, ReportError, nearest, raise_all, suggest
 from reroll.processes import progress
-from reroll.processes.footprints import Footprint
-from reroll.processes.recording import recording
 from reroll.source.job import Job
 from reroll.source.scalars import resolve
 from reroll.source.settings import COVER
 from reroll.stats.streams import seed_globals, stream
 from reroll.text.decoding import decode
-
-T = TypeVar("T")
 
 RESERVED = ("rng", "ax", "fig", "seed", "report")
 
@@ -49,10 +46,10 @@ class Simulation:
     def __init__(self, job: Job, root: Path, checks_all: bool = True) -> None:
         """Checking every function takes longer than a small result, so a repeat may skip it."""
         self.job = job
-        with recording(Footprint()) as loading:
-            self.members = _execute(job, root)
-        self.keeper = Keeper(job, loading)
         self.roles: dict[str, Role] = {}
+        self.keeper = Keeper(job, self.roles)
+        with self.keeper.loading():
+            self.members = _execute(job, root)
         for name, member in self.members.items():
             if callable(member) and ROLE in getattr(member, "__dict__", ()):
                 self.roles[name] = vars(member)[ROLE]
@@ -67,7 +64,14 @@ class Simulation:
             raise_all([*self._clashes(), *self._convert_params(), *self._check_arguments()])
 
     def results(self) -> dict[str, Any]:
-        return {name: self.result(name) for name in self._result_names}
+        """They are kept together, as any of them can change what a later one does."""
+        names = self._result_names
+        if len(self._results) < len(names):
+            arguments = {key: value for name in names for key, value in self._inputs(name).items()}
+            title = f"the result{'s' if len(names) > 1 else ''} `{'`, `'.join(names)}`"
+            step = Step("results", title, names, arguments)
+            self._results = self.keeper.kept(step, lambda: {n: self.result(n) for n in names})
+        return {name: self._results[name] for name in names}
 
     def result(self, name: str) -> Any:
         if name not in self._results:
@@ -77,7 +81,7 @@ class Simulation:
                 raise ReportError(f"results need each other: {circle}", self._place(name))
             self._pending.append(name)
             try:
-                self._results[name] = self._kept(name, {}, self._call)
+                self._results[name] = self._compute(name)
             finally:
                 self._pending.pop()
         return self._results[name]
@@ -91,9 +95,9 @@ class Simulation:
     def figure(self, name: str, given: Mapping[str, Any]) -> Image:
         """`given` are the arguments with which the template places it."""
         if given:
-            return self._kept(name, given, self._draw)
+            return self._figure(name, given)
         if name not in self._figures:
-            self._figures[name] = self._kept(name, {}, self._draw)
+            self._figures[name] = self._figure(name, {})
         return self._figures[name]
 
     def check_placing(self, name: str, given: Mapping[str, Any]) -> None:
@@ -125,17 +129,34 @@ class Simulation:
             returned = self._call(name, arguments)
             return figures.render(figures.drawn(canvas, returned), needs_every_glyph=True)
 
-    def _kept(
-        self, name: str, given: Mapping[str, Any], run: Callable[[str, dict[str, Any]], T]
-    ) -> T:
+    def _compute(self, name: str) -> Any:
+        arguments = self._arguments(name, skip=set())
+        with progress.step(f"computing the result `{name}`"):
+            if self.roles[name].keep:
+                step = Step("alone", f"the result `{name}`", [name], self._inputs(name))
+                return self.keeper.kept(step, lambda: self._call(name, arguments))
+            started = time.perf_counter()
+            value = self._call(name, arguments)
+        self.keeper.suggest_keeping(name, time.perf_counter() - started)
+        return value
+
+    def _figure(self, name: str, given: Mapping[str, Any]) -> Image:
         arguments = self._arguments(name, skip=set(given)) | own_copy(dict(given))
-        # Only containers are copied, so it could change what another result holds.
-        others = [self._results[key] for key in arguments if key in self._results]
-        shared = self.members[name], others, dict(given)
-        seed_globals(self.job.seed, name)
-        doing = "drawing the figure" if self.roles[name].is_figure else "computing the result"
-        with progress.step(f"{doing} `{name}`"):
-            return self.keeper.kept((name, arguments), shared, lambda: run(name, arguments))
+        step = Step("figure", f"the figure `{name}`", [name], self._inputs(name) | dict(given))
+        with progress.step(f"drawing the figure `{name}`"):
+            return self.keeper.kept(step, lambda: self._draw(name, arguments))
+
+    def _inputs(self, name: str) -> dict[str, Any]:
+        """A function's arguments so far, and not copies: it could change what a result holds."""
+        inputs = {}
+        for key, wanted in self._parameters(name).items():
+            if key in self.job.params:
+                inputs[f"{name}({key})"] = self._param(name, wanted)
+            elif key in self._results:
+                inputs[key] = self._results[key]
+            elif key == "report":
+                inputs[key] = cover_fields(self.job)
+        return inputs
 
     def helpers(self) -> dict[str, Any]:
         """The plain functions and the CONSTANTS, for a template."""

@@ -9,9 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from reroll.caching.code import Code
+from reroll.caching.nearby import chunk_texts, code_texts
 from reroll.compute import stored
 from reroll.compute.copies import snapshot
 from reroll.compute.failures import place_of
+from reroll.compute.keeping import Step, far_modules
 from reroll.compute.outputs import ChunkResult
 from reroll.compute.provenance import Provenance, note_import, watching
 from reroll.compute.simulation import Simulation, cover_fields
@@ -89,6 +92,9 @@ def compute(job: Job, space: Workspace, draws: bool = True, check: Check | None 
         values.warnings = warnings
         _run_chunks(job, values)
     values.cautions = cautions + later
+    if draws:  # a report that reads the clock is never up to date
+        code = Code(code_texts(job) | chunk_texts(job) | far_modules(space.footprint))
+        note_unknown(code.why_unrepeatable())
     return values
 
 
@@ -147,22 +153,22 @@ def _run_python(job: Job, chunks: dict[int, Any], r: dict[int, Any], values: Val
     simulation, document = values.simulation, job.document
     code = "\n".join(chunk.code.text for chunk in chunks.values())
     words = set(re.findall(r"\w+", code))
-    inputs = (
+    options = (
         [
             (number, c.code.text, c.options.with_captions(lambda _: ""), c.inline)
             for number, c in chunks.items()
         ],
         sorted(_tag_names(job, words)),
         sorted(document.tag_positions) if _tag_names(job, words) else None,
-        [job.files[name] for name in job.modules],
-        simulation.params,
-        cover_fields(job) if "report" in words or job.simulation else None,
         values.draws,
-        job.source,
         _possible_exit(chunks, r),
     )
-    shared = simulation.members, simulation.results()
-    run = simulation.keeper.kept(inputs, shared, lambda: _run_kernel(job, chunks, r, values), code)
+    arguments = simulation.results() | {"params": simulation.params}
+    if "report" in words or job.simulation:
+        arguments["report"] = cover_fields(job)
+    # Their text counts with its comments, which the page shows.
+    step = Step("chunks", "the Python chunks", (), arguments, options)
+    run = simulation.keeper.kept(step, lambda: _run_kernel(job, chunks, r, values))
     values.chunk_results |= run.chunk_results
     values.snapshots = run.snapshots
     values.variables = run.variables

@@ -92,6 +92,8 @@ def workspace(job: Job) -> Iterator[Workspace]:
             for name, data in job.files.items():
                 (root / name).parent.mkdir(parents=True, exist_ok=True)
                 (root / name).write_bytes(data)
+            for name, file in job.large_files.items():
+                file.link_from(root / name)
         stack.enter_context(chdir(root / job.folder))
         stack.enter_context(globals_restored())
         stack.enter_context(np.printoptions(legacy="1.25"))  # 0.5, not np.float64(0.5)

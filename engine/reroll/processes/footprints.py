@@ -10,7 +10,7 @@ from reroll.processes import cleanup
 
 # A fact is a kind and a name, as in "file:/home/ada/data.csv".
 FILE = "file"  # its bytes
-ENTRY = "entry"  # whether it is a file, a folder or missing
+ENTRY = "entry"  # whether it is a file, a folder or missing, and where it leads
 FOLDER = "folder"  # the names in it
 MODULES = "modules"  # the names of the Python files in it
 VARIABLE = "variable"  # of the environment
@@ -22,6 +22,7 @@ class Footprint:
     written: set[str] = field(default_factory=set)  # paths
     appended: set[str] = field(default_factory=set)  # those that it only added to, as to a log
     unknown: str = ""  # why this may not be all, as in "it starts another program"
+    effect: str = ""  # what it did to its process, as in "it changes the current folder"
 
     def add(self, other: "Footprint") -> None:
         for fact, state in other.facts.items():
@@ -31,10 +32,15 @@ class Footprint:
         self.appended -= other.written - other.appended
         self.written |= other.written
         self.unknown = self.unknown or other.unknown
+        self.effect = self.effect or other.effect
 
     def lasting_facts(self) -> dict[str, str]:
         """Without those of temporary files."""
-        return {fact: state for fact, state in self.facts.items() if is_lasting(name_in(fact))}
+        return {
+            fact: state
+            for fact, state in self.facts.items()
+            if fact.startswith(VARIABLE) or is_lasting(name_in(fact))
+        }
 
     def paths(self, *kinds: str) -> set[Path]:
         return {Path(name_in(fact)) for fact in self.facts if fact.partition(":")[0] in kinds}
@@ -61,6 +67,8 @@ def state_of(fact: str) -> str:
         if kind in (FOLDER, MODULES):
             names = sorted(set(os.listdir(name)) - {"__pycache__"})
             return _digest(repr([each for each in names if kind == FOLDER or each.endswith(".py")]))
+        if kind == ENTRY and os.path.islink(name):
+            return f"a link to {os.readlink(name)}" if os.path.exists(name) else "a broken link"
         if not os.path.isfile(name):
             return "a folder" if os.path.isdir(name) else "missing"
         if kind == ENTRY:

@@ -13,7 +13,8 @@ from urllib.parse import unquote, urlsplit
 
 from reroll.processes import cleanup
 from reroll.processes.footprints import ENTRY, FILE, FOLDER, MODULES, VARIABLE, Footprint, state_of
-from reroll.processes.libraries import LIBRARIES, unwatched_library
+from reroll.processes.libraries import LIBRARIES
+from reroll.processes.workers import REPEATABLE
 
 T = TypeVar("T")
 
@@ -22,13 +23,17 @@ _UNKNOWN = {
     **dict.fromkeys(("subprocess.Popen", "os.system", "os.exec", "os.spawn"), ANOTHER_PROGRAM),
     **dict.fromkeys(("os.fork", "os.posix_spawn", "_winapi.CreateProcess"), ANOTHER_PROGRAM),
     **dict.fromkeys(("socket.connect", "socket.getaddrinfo"), "it uses the network"),
-    **dict.fromkeys(("os.putenv", "os.unsetenv", "os.chdir"), "it changes its surroundings"),
-    "ctypes.dlopen": "it calls a C library",
+}
+_EFFECTS = {
+    **dict.fromkeys(("os.putenv", "os.unsetenv"), "it sets an environment variable"),
+    "os.chdir": "it changes the current folder",
 }
 _CHANGES = {"os.remove": 1, "os.rmdir": 1, "os.mkdir": 1, "os.truncate": 1, "os.rename": 2}  # paths
-_EVENTS = {"open", "os.listdir", "os.scandir", "sqlite3.connect", *_UNKNOWN, *_CHANGES}
+_EVENTS = {"open", "os.listdir", "os.scandir", "sqlite3.connect", *_UNKNOWN, *_EFFECTS, *_CHANGES}
 # reroll sets these for each worker.
-_OWN_VARIABLES = (cleanup.MARK, "TMPDIR", "TEMP", "TMP", "JOBLIB_TEMP_FOLDER", "PYTHON")
+_OWN_VARIABLES = {
+    cleanup.MARK, "TMPDIR", "TEMP", "TMP", "JOBLIB_TEMP_FOLDER", "PYTHONWARNINGS", *REPEATABLE,
+}  # fmt: skip
 
 _active: list[Footprint] = []
 _here = threading.local()
@@ -44,11 +49,7 @@ def recording(footprint: Footprint) -> Iterator[Footprint]:
                 setattr(owner, name, _noting(getattr(owner, name), note))
         _active.append(footprint)
         stack.callback(_active.pop)
-        try:
-            yield footprint
-        finally:
-            if library := unwatched_library():
-                note_unknown(f"{library} can read files unseen")
+        yield footprint
 
 
 @contextmanager
@@ -122,6 +123,8 @@ def _audit(event: str, arguments: tuple[Any, ...]) -> None:
 def _on_event(event: str, arguments: tuple[Any, ...], caller: FrameType) -> None:
     if event in _UNKNOWN:
         note_unknown(_UNKNOWN[event])
+    elif event in _EFFECTS:
+        include(Footprint(effect=_EFFECTS[event]))
     elif event == "open":
         note_file(arguments[0], arguments[2])
     elif event == "sqlite3.connect":
@@ -171,7 +174,7 @@ def _is_for_the_user(frame: FrameType | None) -> bool:
 
 def _stand_ins() -> Iterator[tuple[Any, str, Callable[..., None]]]:
     """For what raises no audit event."""
-    for name in ("stat", "lstat", "access"):
+    for name in ("stat", "lstat", "access", "readlink"):
         yield os, name, _note_entry
     for name in ("exists", "lexists", "isfile", "isdir"):  # in C, on Windows
         yield os.path, name, _note_entry
@@ -199,10 +202,9 @@ def _note_program(*_: Any) -> None:
 
 
 def _note_variable(_: Any, name: Any) -> None:
-    is_ours = str(name).startswith(_OWN_VARIABLES) or str(name).endswith("_THREADS")
     # matplotlib reads one for every label, and walking the stack each time would be slow.
     is_noted = f"{VARIABLE}:{name}" in _active[-1].facts
-    if not is_ours and not is_noted:
+    if str(name) not in _OWN_VARIABLES and not is_noted:
         _if_users(_note, VARIABLE, name)
 
 

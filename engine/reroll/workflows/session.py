@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from reroll import pipeline
+from reroll.caching.nearby import Stamps, all_nearby_files
 from reroll.errors import ReportError
 from reroll.pipeline import Draft
 from reroll.processes import footprints, interrupts
@@ -22,6 +23,7 @@ from reroll.workflows.build import DRAFTING, draft_on
 
 # Asking after a few dozen files costs nothing, and works on any disk and with any way of saving.
 POLL_SECONDS = 0.01
+WALK_SECONDS = 0.5  # between looks at the files that a C library may have read, which are more
 
 State = tuple[object, ...]
 
@@ -37,6 +39,10 @@ class Session:
         self._gathered: set[Path] = {source}
         self._footprint = Footprint()
         self._known: dict[Path, State | None] = {}
+        self._job: Job | None = None
+        self._nearby: Stamps = {}
+        self._next_walk = 0.0
+        self._is_repeat = False
         self._worker = Worker(*DRAFTING)
 
     def close(self) -> None:
@@ -54,10 +60,19 @@ class Session:
             for path in self._inputs():
                 is_new_since = _saved_since(path, started) and path.is_file()
                 self._known[path] = before.get(path, None if is_new_since else self._state(path))
+            # If a nearby file changed meanwhile, build again, but only once: the code may write it.
+            after = self._walk()
+            is_restless = self._job is not None and self._differ(self._nearby, after)
+            self._is_repeat = is_restless and not self._is_repeat
+            if not self._is_repeat:
+                self._nearby = after
 
     def load(self) -> Job:
         self._gathered = {self.source}
-        return load_job(self.source, self.request, wanted=self._gathered)
+        self._job = None
+        self._job = load_job(self.source, self.request, wanted=self._gathered)
+        self._nearby = self._walk()
+        return self._job
 
     def draft(self, job: Job, meanwhile: Iterable[object] = ()) -> Draft:
         if not self._worker.alive:
@@ -74,6 +89,10 @@ class Session:
 
     def has_changed(self) -> bool:
         interrupts.check()
+        if time.monotonic() > self._next_walk:
+            if self._differ(self._nearby, self._walk()):
+                return True
+            self._next_walk = time.monotonic() + WALK_SECONDS
         return any(self._state(path) != state for path, state in self._known.items())
 
     def wait_for_change(self) -> None:
@@ -84,6 +103,16 @@ class Session:
         while (now := [self._state(path) for path in self._known]) != last:
             last = now
             time.sleep(POLL_SECONDS)
+
+    def _walk(self) -> Stamps:
+        job = self._job
+        if job is None or not (job.modules or job.document.chunks):
+            return {}
+        return all_nearby_files(job) or {}
+
+    def _differ(self, before: Stamps, after: Stamps) -> bool:
+        ours = {*map(str, self.outputs), *self._footprint.written}
+        return any(path not in ours for path, _ in before.items() ^ after.items())
 
     def _inputs(self) -> set[Path]:
         read = self._footprint.paths(FILE, ENTRY, FOLDER)

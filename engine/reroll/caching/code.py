@@ -1,0 +1,190 @@
+"""What the text of the user's code says: the part that goes into a key, and what rules one out."""
+
+import ast
+import re
+import time
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import PurePosixPath
+
+# With one of these, code can use a function without naming it, or read its comments.
+_INTROSPECTION = re.compile(r"(globals|eval|exec|__import__|inspect|sys\.modules)(\..*)?")
+_CLOCK = re.compile(
+    r"time\.(time|perf_counter|process_time|thread_time|monotonic|clock_gettime)(_ns)?"
+    r"|time\.(localtime|gmtime|ctime|asctime|strftime)|timeit\..*|.*\.(now|utcnow|today)"
+    r"|.*\.(st_[amc]time(_ns)?|get[amc]time)"
+)
+_CHANCE = re.compile(r"secrets\..*|uuid\.uuid[1467]|os\.(urandom|getpid)")
+_SETTER = re.compile(r"set|register|define|enable|disable")
+_PLOTTING = ("matplotlib.pyplot", "matplotlib.rc", "seaborn")  # each figure starts from one style
+
+
+class Code:
+    """The user's modules and chunks, less the marked functions that a step cannot be using."""
+
+    def __init__(self, texts: Mapping[str, str], optional: Collection[str] = ()) -> None:
+        """`optional` are results and figures. Each is left out unless the rest names it."""
+        self.texts = texts
+        self.statements = [each for text in texts.values() for each in _statements(text)]
+        self.origins = dict(_origins(self.statements))
+        self.is_introspective = any(map(_INTROSPECTION.fullmatch, self._names(self.statements)))
+        if not self.is_introspective:
+            self._leave_out(optional)
+
+    def key(self) -> list[str]:
+        """Comments and layout do not count."""
+        if self.is_introspective:
+            return list(self.texts.values())
+        return [ast.dump(statement) for statement in self.statements]
+
+    def strings(self) -> set[str]:
+        """With those that are joined, as in `Path("..") / "data"`, also as one path."""
+        found = set()
+        for node in _nodes(self.statements):
+            parts = node.args if isinstance(node, ast.Call) else _divided(node)
+            found.add("/".join(filter(None, map(_string, parts))))
+        return found - {""}
+
+    def why_unrepeatable(self) -> str:
+        for node in _nodes(self.statements):
+            name = self._full_name(node.func if isinstance(node, ast.Call) else node)
+            is_call = isinstance(node, ast.Call)
+            # SimPy's `env.now` is neither called nor imported.
+            if is_call or _root(node) in self.origins or ".st_" in name:
+                if _CLOCK.fullmatch(name):
+                    return f"it reads the clock (`{name}`)"
+                if _CHANCE.fullmatch(name):
+                    return f"it calls `{name}`, which no seed repeats"
+            if isinstance(node, ast.Call) and re.search("(?i)date|time|period", name):
+                if {_string(argument).lower() for argument in node.args} & {"now", "today"}:
+                    return f"it reads the clock (`{name}`)"
+        return ""
+
+    def library_setting(self, at_top_too: bool = False) -> str:
+        """One that a function changes. The top of a module runs in every build, and so may."""
+        functions = [each for each in _nodes(self.statements) if isinstance(each, ast.FunctionDef)]
+        for node in _nodes(self.statements if at_top_too else functions):
+            match node:
+                case ast.Expr(ast.Call(ast.Attribute(attr=verb) | ast.Name(id=verb) as target)):
+                    if not _SETTER.match(verb):
+                        continue
+                case ast.Attribute(ctx=ast.Store()) | ast.Subscript(ctx=ast.Store()) as target:
+                    pass
+                case _:
+                    continue
+            name = self._full_name(target)
+            if _root(target) in self.origins and not name.startswith(_PLOTTING):
+                return name
+        return ""
+
+    def _leave_out(self, optional: Collection[str]) -> None:
+        left_out = {
+            each: each.name
+            for each in self.statements
+            if isinstance(each, ast.FunctionDef) and each.name in optional and _only_defines(each)
+        }
+        added = [each for each in self.statements if each not in left_out]
+        while added:
+            named = self._own_names(added)
+            added = [each for each, name in left_out.items() if name in named]
+            left_out = {each: name for each, name in left_out.items() if name not in named}
+        self.statements = [each for each in self.statements if each not in left_out]
+
+    def _own_names(self, statements: list[ast.stmt]) -> set[str]:
+        """`np.histogram` does not name a figure called `histogram`, but `plots.histogram` may."""
+        own = {"simulation", *(PurePosixPath(file).stem for file in self.texts)}
+        named = {node.arg for node in _nodes(statements) if isinstance(node, ast.arg)}
+        for name in self._names(statements):
+            *owners, last = name.split(".")
+            if not owners or own & set(owners):
+                named.add(last)
+        return named
+
+    def _names(self, statements: list[ast.stmt]) -> set[str]:
+        kinds = ast.Name | ast.Attribute
+        return {self._full_name(node) for node in _nodes(statements) if isinstance(node, kinds)}
+
+    def _full_name(self, node: ast.AST) -> str:
+        """`np.seterr` is `numpy.seterr`, and `getcontext().prec` is `decimal.getcontext.prec`."""
+        match node:
+            case ast.Name(id=name):
+                return self.origins.get(name, name)
+            case ast.Attribute(value=owner, attr=name):
+                return f"{self._full_name(owner)}.{name}"
+            case ast.Call(func=inner) | ast.Subscript(value=inner):
+                return self._full_name(inner)
+        return ""
+
+
+@lru_cache(maxsize=256)
+def _statements(text: str) -> list[ast.stmt]:
+    try:
+        body = ast.parse(text).body
+    except (SyntaxError, ValueError):  # a chunk with IPython's magics, so take what lines parse
+        body = [ast.Expr(ast.Constant(text))]
+        for line in text.split("\n"):
+            with suppress(SyntaxError, ValueError):
+                body += ast.parse(re.sub(r"^\s*(%+\w+\s*)?", "", line)).body
+    return body
+
+
+def module_text(text: str) -> str:
+    """Less the block that runs only when the module is a script."""
+    body = _statements(text)
+    lines = text.split("\n")
+    for each in body:
+        if isinstance(each, ast.If) and ast.unparse(each.test) == "__name__ == '__main__'":
+            if not each.orelse and each is body[-1]:
+                return "\n".join(lines[: each.lineno - 1])
+    return text
+
+
+def _nodes(statements: Collection[ast.stmt]) -> Iterator[ast.AST]:
+    for statement in statements:
+        yield from _walked(statement)
+
+
+@lru_cache(maxsize=4096)  # each step goes through the same statements several times
+def _walked(statement: ast.stmt) -> list[ast.AST]:
+    return [node for node in ast.walk(statement) if not isinstance(node, ast.expr_context)]
+
+
+def _origins(statements: list[ast.stmt]) -> Iterator[tuple[str, str]]:
+    """Each imported name, with its full name."""
+    for node in _nodes(statements):
+        if isinstance(node, ast.Import):
+            for alias in node.names:
+                package = alias.name.partition(".")[0]
+                yield (alias.asname, alias.name) if alias.asname else (package, package)
+        elif isinstance(node, ast.Assign) and isinstance(node.value, ast.Call):
+            if ast.unparse(node.value.func).endswith("UnitRegistry"):  # it holds pint's settings
+                yield _root(node.targets[0]), "pint.UnitRegistry"
+        elif isinstance(node, ast.ImportFrom):
+            names = {alias.asname or alias.name: alias.name for alias in node.names}
+            if "*" in names and node.module == "time":
+                names = {name: name for name in dir(time)}
+            yield from ((local, f"{node.module}.{name}") for local, name in names.items())
+
+
+def _only_defines(function: ast.FunctionDef) -> bool:
+    """Whether nothing runs at its `def` but our own decorator."""
+    calls = [node for node in ast.walk(function.args) if isinstance(node, ast.Call)]
+    return len(function.decorator_list) == 1 and not calls
+
+
+def _root(node: ast.AST) -> str:
+    while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
+        node = node.func if isinstance(node, ast.Call) else node.value
+    return node.id if isinstance(node, ast.Name) else ""
+
+
+def _divided(node: ast.AST) -> list[ast.AST]:
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Div):
+        left = node.left.args if isinstance(node.left, ast.Call) else _divided(node.left)
+        return [*left, node.right]
+    return [node]
+
+
+def _string(node: ast.AST) -> str:
+    return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else ""
