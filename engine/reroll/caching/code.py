@@ -17,6 +17,7 @@ _CLOCK = re.compile(
 )
 _CHANCE = re.compile(r"secrets\..*|uuid\.uuid[1467]|os\.(urandom|getpid)")
 _SETTER = re.compile(r"set|register|define|enable|disable")
+_IS_SCRIPT = "__name__ == '__main__'"
 _PLOTTING = ("matplotlib.pyplot", "matplotlib.rc", "seaborn")  # each figure starts from one style
 
 
@@ -57,7 +58,8 @@ class Code:
                 if _CHANCE.fullmatch(name):
                     return f"it calls `{name}`, which no seed repeats"
             if isinstance(node, ast.Call) and re.search("(?i)date|time|period", name):
-                if {_string(argument).lower() for argument in node.args} & {"now", "today"}:
+                texts = {_string(argument).lower() for argument in node.args}
+                if texts & {"now", "today"}:
                     return f"it reads the clock (`{name}`)"
         return ""
 
@@ -131,12 +133,9 @@ def _statements(text: str) -> list[ast.stmt]:
 
 def module_text(text: str) -> str:
     """Less the block that runs only when the module is a script."""
-    body = _statements(text)
-    lines = text.split("\n")
-    for each in body:
-        if isinstance(each, ast.If) and ast.unparse(each.test) == "__name__ == '__main__'":
-            if not each.orelse and each is body[-1]:
-                return "\n".join(lines[: each.lineno - 1])
+    match _statements(text):
+        case [*_, ast.If(test, orelse=[]) as last] if ast.unparse(test) == _IS_SCRIPT:
+            return "\n".join(text.split("\n")[: last.lineno - 1])
     return text
 
 

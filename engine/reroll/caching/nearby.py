@@ -1,4 +1,4 @@
-"""The files that a C library may have read. Python hears nothing of that, so all near ones count."""
+"""The files that a C library may have read. Python cannot tell, so all near ones count."""
 
 import hashlib
 import os
@@ -37,7 +37,7 @@ def chunk_texts(job: Job) -> dict[str, str]:
 
 
 def nearby_files(job: Job, code: Code, skip: Iterable[Path] = ()) -> Stamps | None:
-    """Those where the code runs, and at any path that is spelled out. None if there are too many."""
+    """Those where the code runs, and at any path that it spells out. None if too many."""
     folders = {str(job.root / job.folder)}
     data = [str(job.root / name) for name in job.data]
     params = _strings_in([resolve(value) for value in job.params.values()])

@@ -139,7 +139,7 @@ class _Hasher(pickle.Pickler):
         if function.__module__ not in self.own and "<" not in name:
             return _named(name)
         cells = [cell.cell_contents for cell in function.__closure__ or ()]
-        state = [
+        state: list[Any] = [
             function.__defaults__,
             function.__kwdefaults__,
             variables_in(vars(function)),
@@ -164,7 +164,8 @@ class _Packer(pickle.Pickler):
             raise Unkeepable(f"a `{type(value).__name__}` is not plain data")
         number = self.numbers.get(id(value))
         if number is None and isinstance(value, set | frozenset):
-            if list(set(list(value))) != list(value):
+            items = list(value)
+            if list(set(items)) != items:
                 raise Unkeepable("a set would come back in another order, so return it sorted")
         return number
 
