@@ -93,13 +93,15 @@ class Doubts:
         if isinstance(node, n.Notice):  # all that is left of an unknown command's name
             is_latex = node.fault.message.startswith("unknown LaTeX")
             return "LaTeX" if is_latex and self._is_named(node.fault.message) else None
+        if isinstance(node, n.Math) and "\\boxed" in node.tex:
+            return "boxed formula"
         if not isinstance(node, n.Parent):
             return None
         values, tag = node.attributes.values, node.tag if isinstance(node, n.Element) else ""
         is_named = self._is_named(node.attributes.id, *classes_of(node))
         if isinstance(node, n.Heading):
-            if problems.answered_under(node):  # it is a question, whatever it is about
-                return None
+            if problems.answered_under(node) and not self.is_label(node):
+                return None  # it is a question, even if it is about a saline solution
             return "heading" if is_named or self._is_title(node) else None
         if tag == "details" or values.get("collapse", "").lower() == "true":
             return "folded block"
@@ -123,9 +125,10 @@ class Doubts:
         return "text" if self._has_lead(node) else None
 
     def _opens_code(self, line: str) -> bool:
-        if line.startswith(("#", "%", "//")):
-            return bool(self._lead.search(line) or re.search(r"\b(?:begin|end) solution", line))
-        return bool(self._word.search(line) and self._lead.search(line)) or "# solution" in line
+        code, *comments = re.split(r"#+|//|^%", line)
+        if any(map(self._lead.search, comments)) or re.search(r"\b(?:begin|end) solution", line):
+            return True
+        return bool(self._word.search(code) and self._lead.search(code))
 
     def _is_title(self, *nodes: n.Node) -> bool:
         text = _folded(plain_text(*nodes))
@@ -152,9 +155,15 @@ class Doubts:
             return False
         if isinstance(parts[0], n.Styled | n.Span | n.Element) and self._is_title(parts[0]):
             return True
+        if any(isinstance(part, n.Styled) and self._is_bold_label(part) for part in parts):
+            return True
         # A line that was merely wrapped may start with "answer.", so later ones need a colon.
         later = [line for line in lines[1:] if ":" in line or line[:1].isupper()]
         return any(self._lead.search(_folded(line)) for line in (lines[0], *later))
+
+    def _is_bold_label(self, words: n.Styled) -> bool:
+        """A capital tells it from a word that a sentence only stresses."""
+        return self.is_label(words) and plain_text(words)[:1].isupper()
 
     def _is_named(self, *names: str) -> bool:
         """Whether a class, a label or a file's name hints at a solution, even if it is misspelt."""
