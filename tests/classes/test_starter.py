@@ -27,6 +27,12 @@ problems:
   - {id: chance, points: 2, check: {chance: {tolerance: 0.0137}}}
 ---
 
+```{python}
+#| tags: [parameters]
+#| include: false
+password = "SECRET"
+```
+
 Read **all** of it, for $5 [or so]. <!-- SECRET -->
 
 ## The chance {#prb-chance}

@@ -5,6 +5,7 @@ import posixpath
 import re
 import zipfile
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from reroll import pipeline
@@ -16,6 +17,7 @@ from reroll.errors import Place, ReportError, faults_under, suggest
 from reroll.source.image_metadata import without_metadata
 from reroll.source.job import Job
 from reroll.source.privacy import check_files
+from reroll.weave.reproduction import listed_params
 
 _OWN_FILES = (
     "handout.pdf", "README.txt", "requirements.txt",
@@ -27,6 +29,7 @@ def starter_zip(job: Job, made: pipeline.Draft, handout_pdf: bytes, folder: str)
     """`job` is the student's handout. All that the zip holds is inside `folder`."""
     with faults_under(job.root):
         handout = pipeline.resolved(job, made.woven, made.written, for_writing=False)
+        job = replace(job, params={name: job.params[name] for name in listed_params(job)})
         questions = questions_in(handout, job.is_sheet)
         data = data_files(job)
         notes = _notes(job, made, plain_text(*handout.body))
@@ -68,7 +71,8 @@ def data_files(job: Job) -> dict[str, bytes]:
 
 def _notes(job: Job, made: pipeline.Draft, handout_text: str) -> dict[str, str]:
     # How many trials counted may itself be an answer, so it is told only if it is given already.
-    given = {value for value in made.params.values() if type(value) is int}
+    params = [made.params.get(name) for name in job.params]
+    given = {value for value in params if type(value) is int}
     for number in re.findall(r"[0-9]{1,3}(?:,[0-9]{3})+|[0-9]{1,18}", handout_text):
         given.add(int(number.replace(",", "")))
     notes = {}

@@ -27,7 +27,6 @@ _BEFORE = r"(?:(?:the|model|sample|worked|final|correct|suggested|expected|short
 _AFTER = (
     r"(?: key| sketch)?(?: (?:to|of|for|zu|de)(?: \w+){1,2})?(?: ?\(?\d[\w.]{0,4}\)?| \(.{1,20}\))?"
 )
-_FOLDING_TAGS = ("hide-cell", "hide-output", "hide_cell", "hide_output", "toggle")
 _TITLE_TAGS = ("summary", "h1", "h2", "h3", "h4", "h5", "h6", "dt", "caption", "legend")
 _BOLD_TAGS = ("b", "strong", "i", "em", "u", "span", "font", "mark")
 
@@ -78,7 +77,6 @@ class Doubts:
             return None
         if marked and (
             self._is_named(*marked.marks, marked.options)
-            or self.code.has(node.place, *_FOLDING_TAGS)
             or (isinstance(node, n.CodeBlock) and self._kind(node))
         ):
             what, place = "cell" if marked.place.cell else "chunk", marked.place

@@ -11,7 +11,7 @@ from reroll.source.chunks import HIDING
 from reroll.source.job import Job
 from reroll.source.marked_code import tagged_cells
 
-_TAGS = ("remove-cell", "remove-input", "remove-output", "hide-input")
+_TAGS = [f"{verb}-{part}" for verb in ("remove", "hide") for part in ("cell", "input", "output")]
 # Options count only at the very top of a chunk, and only after `#|`.
 _STRAY_OPTION = re.compile(
     r"(?i)\s*(?:#\s*\||\|\s*#|#[!/\\])\s*(echo|include|output)\s*[:=]\s*false"
