@@ -146,7 +146,8 @@ def rebuild_attached(submission: Submission, timeout: float) -> Verdict:
     """This runs a stranger's code, with no sandbox."""
     record = submission.record
     if record.too_large:
-        raise _lacking(submission, "this PDF carries no data that was too big to attach", record.too_large)
+        message = "this PDF carries no data that was too big to attach"
+        raise _lacking(submission, message, record.too_large)
     with tempfile.TemporaryDirectory(prefix="reroll-") as scratch:
         extract(submission, Path(scratch))
         job = load_job(Path(scratch, record.source), record.request, submission.files)
