@@ -46,9 +46,10 @@ def test_the_sources_of_1_0_give_the_stored_results_and_words():
     folder = RELEASES / "1"
     stored, report = Pdf(folder / "study.pdf"), build(folder / "study.yaml")
     then = json.loads(stored.attachments[NAME])["results"]
-    assert report.record.results["totals"] == then["totals"]
-    assert report.record.results["share"] == pytest.approx(then["share"])
-    assert report.record.results["prize"] == then["prize"] == {"value": 0.9, "exact": "9/10"}
+    now = report.whole_record.results
+    assert now["totals"] == then["totals"]
+    assert now["share"] == pytest.approx(then["share"])
+    assert now["prize"] == then["prize"] == {"value": 0.9, "exact": "9/10"}
     for sentence in (
         r"The prize .*? stake",
         r"The mean .*? Figure 1",
@@ -59,7 +60,8 @@ def test_the_sources_of_1_0_give_the_stored_results_and_words():
 
 def test_the_sources_of_1_1_give_the_stored_results_and_words():
     folder = RELEASES / "1.1.0"
-    then, report = record_of(folder / "study.pdf"), build(folder / "study.yaml")
+    then = record_of(folder / "study.pdf")
+    report = build(folder / "study.yaml", overrides={"attach": "true"})
     now = record_of(report.data)
     for key in ("seed", "params", "cover", "results"):
         assert now[key] == nearly(then[key])
@@ -103,7 +105,10 @@ def test_a_batch_goes_on_in_a_stored_folder_with_the_same_seeds_and_variants(
     assert rows(Path(folder, "index.csv")) == nearly(index)
     for row in index:
         then, now = record_of(stored / row["file"]), record_of(Path(folder, row["file"]))
-        assert (now["seed"], now["params"]) == (then["seed"], then["params"])
+        assert now["seed"] == then["seed"]
+        assert now["overrides"]["params"] == then["overrides"]["params"]
+        assert now["params"]["sides"] == then["params"]["sides"]
+        assert now["params"].items() <= then["params"].items()  # less those that no page shows
 
 
 def test_a_stored_starter_builds_with_its_students_seed_and_params(project):
@@ -113,6 +118,21 @@ def test_a_stored_starter_builds_with_its_students_seed_and_params(project):
     record = build("Ada-Example-001/assignment.yaml", "html", draft=True).record
     key = record_of(folder / "keys/Ada-Example-001.pdf")
     assert (record.seed, record.params) == (key["seed"], key["params"])
+
+
+def test_a_report_built_now_from_a_stored_starter_is_graded(project):
+    copy_of("1.1.0/class", project)
+    with zipfile.ZipFile("starter.zip") as starter:
+        starter.extractall()
+    stubs = Path("Ada-Example-001/simulation.py")
+    code = stubs.read_text().replace("return None", "return 1 / sides", 1)
+    work = "return proportion(rng.integers(sides, size=rolls) == 0)"
+    stubs.write_text(code.replace("return None", work))
+    report = build("Ada-Example-001/assignment.yaml", draft=True)
+    assert list(Pdf(report.data).attachments) == [NAME]
+    project.write("new/report.pdf", report.data)
+    command("grade", "dice.qmd", "new", "--roster", "roster.csv", "--jobs", 1, "-o", "marked")
+    assert rows("marked/marks.csv")[0]["ones"] == "10"
 
 
 def test_a_stored_submission_gets_its_stored_marks_and_the_stored_draft_is_read(project):

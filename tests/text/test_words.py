@@ -47,6 +47,7 @@ TEMPLATE = r"""
     :::
 """
 CONFIG = """
+    attach: true
     author: X
     id: "7"
     instructor: Y

@@ -49,7 +49,11 @@ def test_the_versions_are_those_that_this_report_imported(project):
 
 @pytest.mark.parametrize(
     ("header", "body", "says_so"),
-    [("appendices: false", chunk("1"), True), ("", "Text.", True), ("attach: false", "A.", False)],
+    [
+        ("appendices: false\nattach: true", chunk("1"), True),
+        ("attach: true", "Text.", True),
+        ("", "A.", False),
+    ],
 )
 def test_a_page_says_when_sources_are_attached(project, header, body, says_so):
     read = sheet(project, f"---\ntitle: T\n{header}\n---\n{body}")

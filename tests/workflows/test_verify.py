@@ -15,15 +15,20 @@ from support import Pdf, Project, build, needs_links, refusal
 from workflows.dice import command, dice, edit
 
 
+def attached_dice(project, more_code="", more_text="", more_config=""):
+    attach = "" if "attach:" in more_config else "attach: true\n"
+    return dice(project, more_code, more_text, more_config + attach)
+
+
 @pytest.fixture(scope="module")
 def honest(tmp_path_factory):
-    return build(dice(Project(tmp_path_factory.mktemp("student"))), seed=7).data
+    return build(attached_dice(Project(tmp_path_factory.mktemp("student"))), seed=7).data
 
 
 @pytest.fixture
 def handed_in(project, honest):
     """A student's PDF, beside the checker's copy of the sources."""
-    dice(project)
+    attached_dice(project)
     return project.write("in.pdf", honest)
 
 
@@ -47,7 +52,7 @@ def forge(project, old, new):
     job = load_job(project.folder / "configs/a.yaml", Request(seed=7))
     edit(project.folder / "templates/a.md", old, new)
     woven = pipeline.draft(load_job(project.folder / "configs/a.yaml", Request(seed=7))).woven
-    dice(project)
+    attached_dice(project)
     project.write("in.pdf", pipeline.finish(job, replace(pipeline.draft(job), woven=woven)).data)
 
 
@@ -102,11 +107,11 @@ def test_an_edit_that_changes_no_text_is_found(project, handed_in):
     )
 
 
-def test_an_edited_record_passes_the_hashes_and_fails_the_rebuild(handed_in):
+def test_an_edited_record_is_a_change_and_fails_the_rebuild(handed_in):
     results = record_of(handed_in)["results"]
     seen, results["ones"]["successes"] = results["ones"]["successes"], 1
     reattach(handed_in, results=results)
-    assert verdict()["status"] == "matches"
+    assert verdict()["differences"] == ["the PDF was changed after its build"]
     assert verdict("--against", "a")["differences"] == [
         f"the record has results.ones.successes = 1, and the rebuild gives {seen}"
     ]
@@ -139,7 +144,7 @@ def test_a_students_own_name_date_and_params_are_taken_from_the_record(project):
     config = dice(project, more_config="author: Bo Nimbus\ndate: 2026-03-04\nattach: false\n")
     edit(config, "rolls: 6e2", "rolls: 50")
     project.write("in.pdf", build(config).data)
-    dice(project, more_config="author: Your Name\ndate: today\n")
+    attached_dice(project, more_config="author: Your Name\ndate: today\n")
     found = verdict("--against", "a")
     assert found["status"] == "matches"
     assert found["notes"][0] == "its params are not those of your source: rolls = 50"

@@ -30,7 +30,7 @@ def test_marks_given_on_the_command_line_are_pointed_out(project):
 
 
 def test_marks_in_its_own_config_are_pointed_out(project):
-    dice(project, more_config="Marks: {ones: 10}\n")
+    dice(project, more_config="attach: true\nMarks: {ones: 10}\n")
     command("build", "a", "-o", "in.pdf")
     assert verdict()["notes"] == ["it gives itself marks, under `marks:` in configs/a.yaml"]
 
@@ -52,13 +52,16 @@ def test_an_annotation_that_is_not_on_screen_is_pointed_out(project):
     assert verdict()["notes"] == ["page 1 has an annotation that is hidden on screen"]
     annotate(AnnotationFlag.PRINT | AnnotationFlag.NO_VIEW)
     found = verdict("--against", "a")
-    assert found["notes"] == ["page 1 has an annotation that shows only in print"]
+    assert found["notes"] == [
+        "page 1 has an annotation that shows only in print",
+        "the PDF was changed after its build",
+    ]
     assert found["status"] == "differs"
     assert found["differences"][0].startswith("page 1 in print shows")
 
 
 def chunk(code):
-    return f"---\ntitle: T\n---\n\nThe answer is 42.\n\n```{{python}}\n{code}\n```\n"
+    return f"---\ntitle: T\nattach: true\n---\n\nThe answer is 42.\n\n```{{python}}\n{code}\n```\n"
 
 
 def test_a_printed_object_is_rebuilt_byte_for_byte(project):

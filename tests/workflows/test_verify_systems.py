@@ -46,7 +46,7 @@ def test_line_ends_make_no_difference(project, theirs, count, ours, attach):
 def test_other_changes_still_count(project):
     project.write("a.csv", b"n\r\n1\r\n")
     project.write("a.bin", b"\x00\r\n")
-    source = dice(project, more_config="data: [../a.csv, ../a.bin]\n")
+    source = dice(project, more_config="attach: true\ndata: [../a.csv, ../a.bin]\n")
     project.write("in.pdf", build(source).data)
     project.write("a.csv", b"n\n2\n")
     project.write("a.bin", b"\x00\n")

@@ -12,20 +12,21 @@ from reroll.source.load import load_job
 from reroll.source.submission import read_submission
 from reroll.workflows.verdict import Rebuild, judge
 from support import ROOT
-from workflows.dice import command, dice, edit
-from workflows.test_verify import reattach, record_of, verdict
+from workflows.dice import command, edit
+from workflows.test_verify import attached_dice, reattach, record_of, verdict
 
 RELEASE = ROOT / "tests" / "releases" / "1"
+SECOND = RELEASE.with_name("1.1.0")
 
 
 def hand_in(project, version="1.0.0", says="We saw", **request):
     """A PDF with honest sources and results, whose pages start the answer with `says`."""
-    config = dice(project)
+    config = attached_dice(project)
     named = {"versions": versions.library_versions() | {"reroll": version}}
     job = replace(load_job(config, Request(**request)), **named)
     edit(project.folder / "templates/a.md", "We saw", says)
     made = pipeline.draft(replace(load_job(config, Request(**request)), **named))
-    dice(project)
+    attached_dice(project)
     return project.write("in.pdf", pipeline.finish(job, made).data)
 
 
@@ -33,7 +34,8 @@ def judged(path, **changes):
     """The verdict if the rebuild had the PDF's own pages, and its record with these changes."""
     submission = read_submission(path)
     job = load_job(path.parent / "configs/a.yaml", Request())
-    return judge(submission, job, Rebuild(replace(submission.record, **changes), False, None))
+    record = replace(submission.record, **changes)
+    return judge(submission, job, Rebuild(record, record, False, None))
 
 
 @pytest.mark.parametrize("options", [["--run", "--yes"], ["--against", RELEASE / "study.yaml"]])
@@ -42,6 +44,15 @@ def test_the_first_releases_pdf_has_matching_results_and_never_differs(options):
     [found] = json.loads(done.out)["pdfs"]
     assert found["status"] in ("matches", "inconclusive")
     assert found["results_match"] is True
+
+
+@pytest.mark.parametrize("options", [["--run", "--yes"], ["--against", SECOND / "study.yaml"]])
+def test_a_pdf_whose_config_never_said_attach_has_the_same_sources_and_record(options):
+    done = command("verify", SECOND / "study.pdf", "--json", *options)
+    [found] = json.loads(done.out)["pdfs"]
+    assert found["results_match"] is True
+    assert [each for each in found["differences"] if "page" not in each] == []
+    assert "the PDF was changed after its build" not in found["notes"]
 
 
 def test_other_pages_are_left_unconfirmed_and_the_version_to_install_is_named(project):
@@ -80,9 +91,9 @@ def test_a_record_with_no_results_is_not_said_to_have_matching_ones(project):
 
 
 def test_results_are_checked_though_this_reroll_refuses_the_document(project):
-    config = dice(project)
+    config = attached_dice(project)
     made = pipeline.draft(load_job(config, Request()))
-    dice(project, more_text="{{ no_such_name }}")
+    attached_dice(project, more_text="{{ no_such_name }}")
     named = versions.library_versions() | {"reroll": "1.0.0"}
     job = replace(load_job(config, Request()), versions=named)
     project.write("in.pdf", pipeline.finish(job, made).data)
@@ -110,7 +121,7 @@ def test_a_later_reroll_may_gather_more_files_but_not_other_code(project):
     path = hand_in(project)
     submission = read_submission(path)
     job = load_job(project.folder / "configs/a.yaml", Request())
-    rebuild = Rebuild(submission.record, False, None)
+    rebuild = Rebuild(submission.record, submission.record, False, None)
     for name, status in (("logo.png", "inconclusive"), ("a.py", "differs")):
         other = replace(job, files={**job.files, name: b"other"})
         assert judge(submission, other, rebuild).status == status

@@ -143,10 +143,12 @@ class Job:
         return dict(sorted(hashes.items()))
 
     def as_published(self, name: str, data: bytes) -> bytes:
-        """A source without what its author never sees, such as where a photo was taken."""
+        """A source without what its author never sees, such as a photo's place or old outputs."""
         if name in self.modules:  # the pages may list it, and a rebuild must list the same
             return data
-        return with_clean_addresses(without_metadata(data))
+        from reroll.source.leftovers import without_leftovers
+
+        return with_clean_addresses(without_metadata(without_leftovers(self, name, data)))
 
     @property
     def command(self) -> str:
