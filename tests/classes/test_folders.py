@@ -72,7 +72,7 @@ def word(seed):
     options = (*CLASS, "--edition", edition, "-o", "out")
     assert "SECRET in an error" in batch(*options).err
     assert [row["status"] for row in index("out")] == ["ok", "failed"]
-    assert list(index("out")[0]) == ["student", "id", "seed", "sides", "rolls", "file", "status"]
+    assert list(index("out")[0]) == ["student", "id", "seed", "sides", "file", "status"]
     files = list(contents("out").values())
     for path in Path("out").glob("*.zip"):
         with zipfile.ZipFile(path) as starter:
@@ -287,3 +287,17 @@ def test_a_short_class_seed_must_be_given_in_the_call_and_keeps_its_numbers(quic
     batch(*options, "--seed", 2026)
     batch(*CLASS, "-o", "keys")
     assert [row["seed"] for row in index("out")] == [row["seed"] for row in index("keys")]
+
+
+def test_a_change_to_a_file_that_a_c_library_may_have_read_rebuilds(quick):
+    table = quick.write("configs/runs/table.h5", "first")
+    batch(*CLASS)
+    assert "0 built" in batch(*CLASS).err
+    table.write_text("second")
+    assert "2 built" in batch(*CLASS).err
+
+
+def test_a_file_that_the_code_saves_does_not_make_the_batch_stale(project):
+    dice(project, "@result\ndef log():\n    with open('log.txt', 'w') as file: file.write('x')")
+    assert "1 built" in batch("--seeds", "1").err
+    assert "0 built" in batch("--seeds", "1").err

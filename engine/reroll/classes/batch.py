@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from reroll import pipeline
+from reroll.caching.nearby import nearby_digest
 from reroll.classes.index import INDEX, Row, index_csv
 from reroll.classes.journal import Entry, Journal, only_batch_in, read_entries
 from reroll.classes.ledger import JOURNAL, LEDGER, writing_in
@@ -23,7 +24,7 @@ from reroll.classes.variants import student_seed, variant_request
 from reroll.errors import Fault, ReportError
 from reroll.processes import progress
 from reroll.processes.files import HeldOpen
-from reroll.processes.footprints import still_hold
+from reroll.processes.footprints import is_lasting, still_hold
 from reroll.processes.isolation import isolated
 from reroll.processes.pool import Pool
 from reroll.source.job import Job, Request, digest, file_digest
@@ -59,6 +60,8 @@ class _Built:
     scalars: dict[str, Any]
     facts: Mapping[str, str] | None
     warnings: Sequence[Fault]
+    shown_params: Sequence[str] = ()
+    saved: Sequence[str] = ()
 
 
 def orders_for_seeds(job: Job, seeds: Sequence[int]) -> list[Order]:
@@ -109,7 +112,6 @@ def batch(job: Job, orders: Sequence[Order], outbox: Outbox, pool: Pool, timeout
     folder = outbox.folder
     is_handed_out = outbox.kind == "handouts"
     outbox.refuse_inputs([INDEX, *(order.file for order in orders)])
-    inputs = _input_hashes(job, orders)
     build = partial(_build, replace(job, detached=bool(pool.scheduler)))
     ready: dict[str, Entry] = {}
     failures: dict[str, ReportError] = {}
@@ -121,8 +123,10 @@ def batch(job: Job, orders: Sequence[Order], outbox: Outbox, pool: Pool, timeout
     with only_batch_in(folder):
         _recognise_old_index(job, orders, outbox)
         journal = Journal(folder, is_handed_out)
+        nearby = _nearby_data(job, outbox, journal)
+        inputs = _input_hashes(job, orders, nearby)
         for file, entry in journal.entries.items():
-            if entry.inputs == inputs.get(file) and _is_intact(folder, entry):
+            if nearby and entry.inputs == inputs.get(file) and _is_intact(folder, entry):
                 ready[file] = entry
         write_index()  # From here on, it vouches for no file that is about to be replaced.
         if is_handed_out:
@@ -138,8 +142,7 @@ def batch(job: Job, orders: Sequence[Order], outbox: Outbox, pool: Pool, timeout
                     failures[file] = outcome
                 else:
                     outbox.write(file, outcome.data)
-                    output = digest(outcome.data)
-                    ready[file] = Entry(file, inputs[file], output, outcome.scalars, outcome.facts)
+                    ready[file] = _entry(file, inputs[file], outcome)
                     journal.add(ready[file])
                     warnings |= dict.fromkeys(outcome.warnings)
                 if done % between_updates == 0:
@@ -165,9 +168,22 @@ def _recognise_old_index(job: Job, orders: Sequence[Order], outbox: Outbox) -> N
         outbox.claim(INDEX, index_csv(_rows(job, orders, entries, {}, is_handed_out=False)))
 
 
-def _input_hashes(job: Job, orders: Sequence[Order]) -> dict[str, str]:
+def _nearby_data(job: Job, outbox: Outbox, journal: Journal) -> str | None:
+    """A hash of the files that a C library may have read. None if there are too many to check."""
+    # What the code saved is new after every run, and one student's marks concern no other.
+    saved = {Path(path) for entry in journal.entries.values() for path in entry.saved}
+    sheets = set(outbox.inputs) - {job.root / name for name in job.hashes}
+    return nearby_digest(job, skip=[*saved, *sheets])
+
+
+def _entry(file: str, inputs: str, built: _Built) -> Entry:
+    output = digest(built.data)
+    return Entry(file, inputs, output, built.scalars, built.facts, built.shown_params, built.saved)
+
+
+def _input_hashes(job: Job, orders: Sequence[Order], nearby: str | None) -> dict[str, str]:
     """For each file, a hash of all that decides its bytes."""
-    common = json.dumps([job.source, job.hashes, installed_versions()])
+    common = json.dumps([job.source, job.hashes, installed_versions(), nearby])
     hashes = {}
     for order in orders:
         request = json.dumps(vars(order.request), sort_keys=True)
@@ -203,7 +219,9 @@ def _rows(
             status = "not built"
         params = {}
         for name, usual_text in usual.items():
-            params[name] = _param_cell(order.request.params.get(name, usual_text))
+            # A param that a handout does not show may be its answer.
+            if not is_handed_out or (status == "ok" and name in ready[order.file].shown_params):
+                params[name] = _param_cell(order.request.params.get(name, usual_text))
         seed = order.request.seed or 0
         yield Row(order.student, order.id, seed, params, order.file, status, order.marks, scalars)
 
@@ -222,16 +240,17 @@ def _build(job: Job, order: Order) -> _Built:
         own = replace(own, private_seeds=(*own.private_seeds, job.seed))
     pipeline.prepare_to_draft(own)
     made, scalars, wrote_files = isolated(_draft, own)
+    saved = sorted(filter(is_lasting, made.footprint.written))
     # Another worker may have saved over what this one wrote, so do it again in a folder of its own.
     can_detach = not made.unlisted  # a scratch folder would lack the unlisted files
     if not own.detached and (made.written or (wrote_files and can_detach)):
-        return _build(replace(job, detached=True), order)
+        return replace(_build(replace(job, detached=True), order), saved=saved)
     report = pipeline.finish(own, made)
     facts = None if made.footprint.unknown else made.footprint.lasting_facts()
     data = report.data
     if order.is_starter:
         data = starter_zip(own, made, data, order.file.removesuffix(".zip"))
-    return _Built(data, scalars, facts, report.warnings)
+    return _Built(data, scalars, facts, report.warnings, list(report.record.params), saved)
 
 
 def _draft(job: Job) -> tuple[pipeline.Draft, dict[str, Any], bool]:

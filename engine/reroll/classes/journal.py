@@ -1,7 +1,7 @@
 """What a batch has built so far, so that it can resume."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -22,6 +22,8 @@ class Entry:
     output: str  # a hash of the PDF
     scalars: dict[str, Any]
     facts: Mapping[str, str] | None  # of its footprint; None if that may not be all that it read
+    shown_params: Sequence[str] = ()  # those that the PDF's record has
+    saved: Sequence[str] = ()  # the paths that its code wrote
 
 
 class Journal:
@@ -41,9 +43,11 @@ class Journal:
 def read_entries(path: Path) -> dict[str, Entry]:
     entries = {}
     for line in json_lines(path):
-        with suppress(TypeError, KeyError):
-            file, facts = line["file"], line.get("facts")  # release 1.0 kept no facts
-            entries[file] = Entry(file, line["inputs"], line["output"], line["scalars"], facts)
+        with suppress(TypeError, AttributeError):
+            line.pop("unlisted", None)  # Release 1.0 kept this, and no facts.
+            line.setdefault("facts", None)
+            entry = Entry(**line)
+            entries[entry.file] = entry
     return entries
 
 

@@ -25,7 +25,8 @@ class Outbox:
         self._source = _source_hashes(job.root / job.source, folder)
         self._lines = read_ledger(folder)
         self._ours = {(line.file, line.hash) for line in self._lines if self._is_ours(line)}
-        self._inputs: set[tuple[int, int] | None] = set()
+        self.inputs: list[Path] = []
+        self._input_identities: set[tuple[int, int] | None] = set()
         self.protect(job.root / name for name in job.hashes)
 
     def _is_ours(self, line: Written) -> bool:
@@ -41,11 +42,12 @@ class Outbox:
         return {(self.folder / line.file).resolve() for line in self._lines}
 
     def protect(self, inputs: Iterable[Path]) -> None:
-        self._inputs |= {_identity(path) for path in inputs} - {None}
+        self.inputs += inputs
+        self._input_identities = {_identity(path) for path in self.inputs} - {None}
 
     def refuse_inputs(self, names: Iterable[str]) -> None:
         for name in names:
-            if _identity(self.folder / name) in self._inputs:
+            if _identity(self.folder / name) in self._input_identities:
                 message = f"this is an input, and the new {name} would replace it"
                 hint = "rename it, or choose another folder with -o"
                 raise ReportError(message, Place(shown_path(self.folder / name)), hint)
@@ -55,7 +57,10 @@ class Outbox:
         path = self.folder / name
         if not path.exists():
             return True
-        return _identity(path) not in self._inputs and (name, file_digest(path)) in self._ours
+        return (
+            _identity(path) not in self._input_identities
+            and (name, file_digest(path)) in self._ours
+        )
 
     def claim(self, name: str, data: bytes) -> None:
         """Note that a file of this name with these bytes is ours."""
