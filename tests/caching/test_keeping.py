@@ -189,6 +189,13 @@ def test_what_cannot_be_kept_is_run_again_and_spoken_of(project, cache, top, bod
     assert said[-1].startswith("could not keep the result `x` (") and reason in said[-1]
 
 
+def test_a_result_that_is_kept_alone_may_fill_a_memo(project, cache):
+    top = "from functools import cache\n@cache\ndef twice(n): return 2 * n"
+    source = one_result(project, "return twice(4)", top)
+    edit(project.folder / "a.py", "@result", "@result(keep=True)")
+    assert [drafted(source, cache)[1] for _ in range(2)] == [["x"], []]
+
+
 def test_what_is_quick_is_simply_run(project, cache, monkeypatch):
     monkeypatch.setenv("REROLL_SLOW_SECONDS", "1000")
     source = one_result(project, "return 1")
@@ -251,6 +258,16 @@ def test_a_value_with_shared_parts_is_kept_with_them_shared(project, cache):
         ("import pandas as pd", "return pd.Series([1, 2]).mean()"),
         ("import pint; u = pint.UnitRegistry()", "return (2 * u.m / u.s).to('km/h')"),
         ("import pandas as pd", "return pd.DataFrame({'a': ['x'], 'b': [1.5]})"),
+        (
+            "import pandas as pd",
+            "days = pd.date_range('2020', periods=2, tz='UTC')\n"
+            "return pd.DataFrame({'a': pd.Categorical(['x', 'y'])}, days)",
+        ),
+        (
+            "import collections, fractions, numpy, reroll",
+            "return reroll.mean(range(20)), collections.Counter('aa'), fractions.Fraction(1, 3), "
+            "numpy.ma.array([1.0]), numpy.float32(1), range(3)",
+        ),
         ("", "return {'heads', 'tails'} - {'tails'}"),
         ("from pathlib import Path", "return Path(__file__).resolve().parent.exists()"),
     ],
