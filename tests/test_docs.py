@@ -80,7 +80,7 @@ def follow(page, project):
 
 def test_the_tutorial_builds_what_it_shows(project):
     assert "seed 7" in follow("tutorial.md", project).text
-    assert "configs/shafts.csv" in " ".join(Pdf(Path("reports/gap.pdf")).attachments)
+    assert b"configs/shafts.csv" in Pdf(Path("reports/gap.pdf")).attachments["reroll-record.json"]
 
 
 def test_the_examples_of_the_config_page_run(project):
@@ -136,7 +136,7 @@ def test_a_layout_has_the_blocks_and_names_that_the_theme_page_lists(project):
     names = [name for cell, _ in rows("theme.md", "Name") for name in cell.split("`, `")]
     project.write("configs/own.html", "".join(f"{{{{ {name} is defined }}}} " for name in names))
     page = build(project.assignment(config="layout: own.html"), "html").data
-    assert page.split() == [b"True"] * len(names)
+    assert page.partition(b"<!-- reroll-checksum")[0].split() == [b"True"] * len(names)
 
 
 def test_the_simulations_page_names_the_whole_python_interface():

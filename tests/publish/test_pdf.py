@@ -52,7 +52,7 @@ def source(project):
 
 
 def test_formulas_and_figures_are_described_and_the_sources_attached(project, source):
-    pdf = Pdf(build(source).data)
+    pdf = Pdf(build(source, overrides={"attach": "true"}).data)
     assert pdf.alts == ["\\mu", "x^2", "A walk.", "It wanders"]
     attached = pdf.attachments
     assert json.loads(attached.pop(NAME))["results"]["average"]["n"] == 3
@@ -60,8 +60,8 @@ def test_formulas_and_figures_are_described_and_the_sources_attached(project, so
     assert attached == {name: (project.folder / name).read_bytes() for name in names}
 
 
-def test_attach_false_leaves_only_the_record(source):
-    assert list(Pdf(build(source, overrides={"attach": "false"}).data).attachments) == [NAME]
+def test_only_the_record_is_attached_by_default(source):
+    assert list(Pdf(build(source).data).attachments) == [NAME]
 
 
 def test_the_bytes_depend_on_nothing_but_the_sources(

@@ -195,7 +195,7 @@ def test_each_of_many_files_gets_a_line_and_twins_are_pointed_out(project, hande
     expected = {
         "in.pdf": "the attached sources match the record (seed 7)",
         "twin.pdf": "the attached sources match the record (seed 7)",
-        "other.pdf": "the attached sources match the record (seed 8)",
+        "other.pdf": "DIFFERS: the PDF was changed after its build (seed 8)",
         "newer.pdf": "NOT CHECKED: the record is in a newer format",
         "odd.pdf": "NOT CHECKED: the record is damaged at `results`",
         "cut.pdf": "NOT CHECKED: this PDF is damaged or locked",
