@@ -29,6 +29,7 @@ ENDLESS_LINES = 1_000_000  # printed by one chunk, which is then stopped
 CHAIN_STATES = 20_000
 CACHE_BYTES = 1_000_000_000  # past either, what was used longest ago is thrown out
 CACHE_ENTRIES = 20_000
+CACHE_CODE_BYTES = 500_000  # imported from outside the project, and not installed
 CACHE_FILES = 5_000  # beside the code; with more, nothing is kept
 RANGE_VALUES = 100_000  # of one variant
 PRIVATE_SEED_DIGITS = 8  # a seed this long is looked for in all that students get

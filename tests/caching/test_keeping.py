@@ -229,6 +229,20 @@ def test_nothing_is_kept_among_too_many_files(project, cache, monkeypatch):
     assert "over 2 files" in said[-1]
 
 
+@pytest.mark.parametrize("is_installed", [False, True])
+def test_a_module_elsewhere_is_the_users_unless_pip_put_it_there(
+    project, cache, tmp_path_factory, monkeypatch, is_installed
+):
+    elsewhere = tmp_path_factory.mktemp("elsewhere")
+    (elsewhere / "timer.py").write_text("import time\ndef seconds(): return time.time()")
+    if is_installed:
+        (elsewhere / "timer-1.0.dist-info").mkdir()
+    monkeypatch.syspath_prepend(elsewhere)
+    source = one_result(project, "return 1", "import sys, timer\ndel sys.modules['timer']")
+    drafted(source, cache)
+    assert drafted(source, cache)[1] == ([] if is_installed else ["x"])
+
+
 def test_a_figure_that_saves_a_file_does_not_rerun_the_results(project, cache):
     top = "@figure\ndef bars(ax): ax.bar([1], [2]); open('bars.txt', 'w').write('one')"
     source = one_result(project, "return 1", top, "{{ x }}\n\n![Bars.]({{ bars }})")

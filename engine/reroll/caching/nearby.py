@@ -9,10 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from reroll import limits
-from reroll.caching.code import Code, module_text
+from reroll.caching.code import Code
+from reroll.caching.modules import chunk_texts, code_texts
 from reroll.source.job import Job
 from reroll.source.scalars import resolve
-from reroll.text.decoding import decode
 
 # Reports, their text and code, and editors' leavings. One that the code spells out still counts.
 _NOT_DATA = re.compile(
@@ -25,15 +25,6 @@ _MARKS_OF_LIBRARIES = {"pyvenv.cfg", "conda-meta"}
 _LONGEST_PATH = 1_000
 
 Stamps = dict[str, str]  # for each path: its size, its times and where it leads
-
-
-def code_texts(job: Job) -> dict[str, str]:
-    return {name: module_text(decode(job.files[name], name)) for name in job.modules}
-
-
-def chunk_texts(job: Job) -> dict[str, str]:
-    chunks = enumerate(job.document.chunks)
-    return {f"<chunk {n}>": chunk.code.text for n, chunk in chunks if chunk.language == "python"}
 
 
 def nearby_files(job: Job, code: Code, skip: Iterable[Path] = ()) -> Stamps | None:

@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 
 from reroll import limits
+from reroll.caching.store import Unkeepable
 
 # These are seeded anew for each step.
 _GLOBAL_GENERATORS = [getattr(draw, "__self__", None) for draw in (random.random, np.random.rand)]
@@ -27,10 +28,6 @@ _DATA_LIBRARIES = {
 _ATOMS = {int, float, complex, bool, str, bytes, type(None)}
 _DEEPEST = 2_000  # calls; pickle's C code would overflow the stack under a far higher limit
 _BLOCK_BYTES = 2**24
-
-
-class Unkeepable(Exception):
-    """Says why, to the user."""
 
 
 class Snapshot:

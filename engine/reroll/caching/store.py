@@ -20,6 +20,10 @@ _CHECKSUM_BYTES = 32
 _OURS = re.compile(r"[0-9a-f]{64}(\.\w+)?")  # the folder may be one that holds other files too
 
 
+class Unkeepable(Exception):
+    """Says why, to the user."""
+
+
 class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder

@@ -21,9 +21,11 @@ import numpy as np
 
 from reroll import limits
 from reroll.caching import store
-from reroll.caching.code import Code, module_text
-from reroll.caching.nearby import Stamps, chunk_texts, code_texts, nearby_files
-from reroll.caching.pickles import Snapshot, Unkeepable, pack, unpack, variables_in
+from reroll.caching.code import Code
+from reroll.caching.modules import chunk_texts, code_texts, far_modules
+from reroll.caching.nearby import Stamps, nearby_files
+from reroll.caching.pickles import Snapshot, pack, unpack, variables_in
+from reroll.caching.store import Unkeepable
 from reroll.compute import provenance
 from reroll.compute.decorators import Role
 from reroll.compute.failures import CHUNK_FILE
@@ -173,7 +175,7 @@ class Keeper:
     def _modules(self) -> dict[str, dict[str, Any]]:
         """The namespaces of the user's modules that have been loaded."""
         files = {str(self.job.root / name) for name in self.job.modules}
-        files |= set(map(str, self._so_far.paths(FILE)))
+        files |= far_modules(self._so_far).keys()
         found = {}
         for name, module in list(sys.modules.items()):
             file = getattr(module, "__dict__", {}).get("__file__")
@@ -283,16 +285,6 @@ def slow_seconds() -> float:
     with recording.unheard(), suppress(ValueError):
         return float(os.environ.get("REROLL_SLOW_SECONDS", SLOW_SECONDS))
     return SLOW_SECONDS
-
-
-def far_modules(footprint: Footprint) -> dict[str, str]:
-    """The text of the user's modules that were imported from outside the job."""
-    texts = {}
-    for path in sorted(footprint.paths(FILE)):
-        if path.suffix == ".py":
-            with suppress(OSError), recording.unheard():
-                texts[str(path)] = module_text(path.read_text("utf-8-sig", "replace"))
-    return texts
 
 
 def _why_unrepeatable(heard: _Heard) -> str:

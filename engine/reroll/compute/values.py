@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 
 from reroll.caching.code import Code
-from reroll.caching.nearby import chunk_texts, code_texts
+from reroll.caching.modules import chunk_texts, code_texts, far_modules
+from reroll.caching.store import Unkeepable
 from reroll.compute import stored
 from reroll.compute.copies import snapshot
 from reroll.compute.failures import place_of
-from reroll.compute.keeping import Step, far_modules
+from reroll.compute.keeping import Step
 from reroll.compute.outputs import ChunkResult
 from reroll.compute.provenance import Provenance, note_import, watching
 from reroll.compute.simulation import Simulation, cover_fields
@@ -93,8 +94,11 @@ def compute(job: Job, space: Workspace, draws: bool = True, check: Check | None 
         _run_chunks(job, values)
     values.cautions = cautions + later
     if draws:  # a report that reads the clock is never up to date
-        code = Code(code_texts(job) | chunk_texts(job) | far_modules(space.footprint))
-        note_unknown(code.why_unrepeatable())
+        try:
+            code = Code(code_texts(job) | chunk_texts(job) | far_modules(space.footprint))
+            note_unknown(code.why_unrepeatable())
+        except Unkeepable as error:
+            note_unknown(str(error))
     return values
 
 
