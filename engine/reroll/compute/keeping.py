@@ -80,6 +80,7 @@ class Keeper:
         self._so_far = Footprint()  # of the modules' top levels and every step
         self._obstacle = ""  # why nothing more can be kept in this build
         self._seconds_in_steps = 0.0
+        self._callers_modules = set(sys.modules) - {"simulation"}
 
     @contextmanager
     def loading(self) -> Iterator[None]:
@@ -177,12 +178,10 @@ class Keeper:
         files = {str(self.job.root / name) for name in self.job.modules}
         files |= far_modules(self._so_far).keys()
         found = {}
-        for name, module in list(sys.modules.items()):
+        for name in sys.modules.keys() - self._callers_modules:
+            module = sys.modules.get(name)
             file = getattr(module, "__dict__", {}).get("__file__")
-            if (
-                isinstance(file, str)
-                and (os.path.normpath(file) if ".." in file else file) in files
-            ):
+            if isinstance(file, str) and os.path.normpath(file) in files:
                 found[name] = vars(module)
         return dict(sorted(found.items()))
 
