@@ -77,7 +77,9 @@ def test_paper_logo_css_layout_and_page_per_problem_all_apply(project):
     )
     config = "paper: a4\nlogo: logo.svg\ncss: style/house.css\nlayout: house.html\n"
     pdf = report(
-        project, config + "page_per_problem: true", TEMPLATE.replace("{{< pagebreak >}}", "")
+        project,
+        config + "page_per_problem: true\nattach: true",
+        TEMPLATE.replace("{{< pagebreak >}}", ""),
     )
     assert {tuple(map(round, page.get_size())) for page in pdf.document} == {(595, 842)}
     assert pdf.alts == ["Logo"]
