@@ -31,6 +31,7 @@ _NO_NUMBER = re.compile(r"\\(?:nonumber|notag)\b")
 _COEFFICIENT = re.compile(r"(?<![_^])(?<!frac)(?<!frac )\d$")
 _INTERTEXT = re.compile(r"\\(?:short)?intertext\b")
 _PERCENTAGE = re.compile(rf"(?:\d|{VALUE_SLOT.pattern}) ?%")
+_COMMENT = re.compile(r"(\\.)|%.*")  # the group keeps an escaped character, such as \%
 # The same alignments without MathJax's own numbers, which need the width of a page.
 _UNNUMBERED = {"multline": "multlined", "flalign": "align*"}
 
@@ -124,7 +125,7 @@ def _math(reader: Reader, tex: str, place: Place, rows: n.Nodes) -> n.Nodes:
     tex = latex_syntax.take_definitions(reader, reader.as_typed(tex))
     if not tex.strip():
         return ()
-    description = " ".join(reader.plain(tex).split())
+    description = " ".join(reader.plain(_COMMENT.sub(r"\1", tex)).split())
     tex = latex_syntax.write_units(reader, tex, is_math=True)
     warnings: n.Nodes = ()
     if reader.job.is_foreign:
@@ -135,7 +136,7 @@ def _math(reader: Reader, tex: str, place: Place, rows: n.Nodes) -> n.Nodes:
     if _PERCENTAGE.search(tex):
         message = "a bare % hides the rest of this line of math"
         warnings = (reader.warning(message, place, r"write \%"),)
-    without_comments = re.sub(r"(\\.)|%.*", r"\1", tex)
+    without_comments = _COMMENT.sub(r"\1", tex)
     coloured = math_repairs.with_web_colours(without_comments, reader.preamble.colours)
     formula = n.Math(
         place,
