@@ -10,7 +10,8 @@ if TYPE_CHECKING:
     from reroll.errors import ReportError
     from reroll.stats.chains import absorb
     from reroll.stats.comparisons import difference, ratio
-    from reroll.stats.estimates import Estimate, mean, proportion, quantile
+    from reroll.stats.estimates import Estimate
+    from reroll.stats.estimators import mean, proportion, quantile
     from reroll.stats.planning import runs_needed
     from reroll.stats.replications import replicate
     from reroll.stats.resampling import bootstrap
@@ -46,7 +47,8 @@ _HOMES = {
     "compute.decorators": ("figure", "result"),
     "errors": ("ReportError",),
     "stats.chains": ("absorb",),
-    "stats.estimates": ("Estimate", "mean", "proportion", "quantile"),
+    "stats.estimates": ("Estimate",),
+    "stats.estimators": ("mean", "proportion", "quantile"),
     "stats.comparisons": ("difference", "ratio"),
     "stats.steady_state": ("batch_means", "warmup_length"),
     "stats.resampling": ("bootstrap",),

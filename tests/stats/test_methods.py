@@ -22,7 +22,7 @@ from reroll import (
 )
 from reroll.compute.serialise import to_json
 from reroll.stats.calibration import calibrate
-from reroll.stats.estimates import chance_of_at_most
+from reroll.stats.estimators import chance_of_at_most
 from reroll.stats.tally import Tally
 from support import build
 

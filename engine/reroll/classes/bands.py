@@ -11,7 +11,7 @@ from statistics import fmean, variance
 
 from scipy.special import betaincinv, chdtrc, ndtri, stdtrit
 
-from reroll.stats.estimates import chance_of_at_most
+from reroll.stats.estimators import chance_of_at_most
 
 # The chance of missing on one side. It is well under 1 in 10,000, as some steps are approximate.
 TAIL = 1e-5

@@ -8,16 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from reroll.stats.cautions import warn
-from reroll.stats.estimates import (
-    ROUNDING,
-    USUAL_LEVEL,
-    Estimate,
-    Exact,
-    Ratio,
-    checked_level,
-    mean,
-    t_critical,
-)
+from reroll.stats.estimates import ROUNDING, USUAL_LEVEL, Estimate, Exact, Ratio
+from reroll.stats.estimators import checked_level, mean, t_critical
 from reroll.stats.quantities import refuse_unlike_units
 from reroll.stats.tally import Tally, as_columns, as_sample
 

@@ -3,7 +3,8 @@
 import math
 
 from reroll.stats.cautions import FEW_RUNS, Count, warn
-from reroll.stats.estimates import Estimate, normal_critical, t_critical
+from reroll.stats.estimates import Estimate
+from reroll.stats.estimators import normal_critical, t_critical
 
 
 def runs_needed(estimate: Estimate, half_width: float) -> Count:

@@ -11,7 +11,8 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike, NDArray
 
 from reroll.stats.cautions import FEW_RUNS, warn
-from reroll.stats.estimates import USUAL_LEVEL, Approximate, Estimate, Exact, checked_level
+from reroll.stats.estimates import USUAL_LEVEL, Approximate, Estimate, Exact
+from reroll.stats.estimators import checked_level
 from reroll.stats.tally import as_sample
 
 # These decide the digits of an answer, so they are part of the stored format.

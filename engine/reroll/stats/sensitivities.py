@@ -8,14 +8,8 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from reroll.stats.cautions import FEW_RUNS, warn
-from reroll.stats.estimates import (
-    USUAL_LEVEL,
-    Approximate,
-    Estimate,
-    Exact,
-    checked_level,
-    normal_critical,
-)
+from reroll.stats.estimates import USUAL_LEVEL, Approximate, Estimate, Exact
+from reroll.stats.estimators import checked_level, normal_critical
 from reroll.stats.tally import as_columns
 
 

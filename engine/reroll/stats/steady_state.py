@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from reroll.stats.cautions import Count, warn
-from reroll.stats.estimates import USUAL_LEVEL, Approximate, Estimate, Exact, mean
+from reroll.stats.estimates import USUAL_LEVEL, Approximate, Estimate, Exact
+from reroll.stats.estimators import mean
 from reroll.stats.quantities import without_unit
 from reroll.stats.tally import as_columns, as_sample
 
