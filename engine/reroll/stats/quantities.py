@@ -1,38 +1,199 @@
-"""An estimate has no unit, so a sample of pint's quantities must not lose its own in silence."""
+"""Samples of pint's quantities. An estimator works on their numbers, and gets the unit back.
 
-from typing import Any
+pint is the user's library, so we never import it.
+"""
+
+import inspect
+import warnings
+from collections.abc import Callable, Iterator, ValuesView
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 
-from reroll.stats.cautions import warn
-
-_HINT = 'give plain numbers, as from x.m_as("mm"), and add the unit in the template: | unit("mm")'
+P = ParamSpec("P")
+R = TypeVar("R")
+Arguments = dict[str, Any]
+_OURS = "reroll.stats.measured"
 
 
 def unit_of(value: Any) -> Any:
-    """None, unless it is one of pint's quantities. We never import pint."""
-    is_pints = any(kind.__module__.partition(".")[0] == "pint" for kind in type(value).__mro__)
-    return getattr(value, "units", None) if is_pints else None
+    """The unit of a quantity, or of an estimate or a tally of quantities. Otherwise None."""
+    for kind in type(value).__mro__:
+        if kind.__module__.partition(".")[0] == "pint" or kind.__module__ == _OURS:
+            return getattr(value, "units", None)
+    return None
+
+
+def plain(value: Any) -> Any:
+    """A quantity's number, or an estimate in plain numbers. Anything else is left as it is."""
+    return value if unit_of(value) is None else value.magnitude
+
+
+def quantity(number: Any, unit: Any) -> Any:
+    """`number * unit` would refuse a temperature in °C."""
+    return unit._REGISTRY.Quantity(number, unit)
+
+
+def unit_of_gaps(unit: Any) -> Any:
+    """The unit of a difference: the same, except that two temperatures in °C differ in Δ°C."""
+    return (quantity(1.0, unit) - quantity(0.0, unit)).units
+
+
+def in_unit(value: Any, unit: Any, name: str = "`exact`") -> Any:
+    """The number that `value` is in `unit`. A plain number is taken to be in it already."""
+    own = unit_of(value)
+    if own is None:
+        return value
+    if own == unit:
+        return value.magnitude
+    try:
+        return value.m_as("dimensionless" if unit is None else unit)
+    except TypeError:  # pint's DimensionalityError
+        wanted = "a plain number" if unit is None else unit
+        raise ValueError(f"{name} is in {own}, which cannot be converted to {wanted}") from None
+
+
+def split(sample: Any, name: str = "the sample") -> tuple[Any, Any]:
+    """A sample's numbers, and their unit or None. A list takes the unit of its first item."""
+    if isinstance(sample, Iterator | ValuesView):
+        sample = list(sample)
+    if (unit := unit_of(sample)) is not None:
+        return sample.magnitude, unit
+    if str(getattr(sample, "dtype", "")).startswith("pint["):  # a column of pint-pandas
+        return split(sample.pint.quantity, name)
+    is_of_objects = getattr(sample, "dtype", None) == np.dtype(object) and sample.ndim > 0
+    if not (isinstance(sample, list | tuple) or is_of_objects):
+        return sample, None
+    if all(issubclass(kind, int | float | np.generic) for kind in set(map(type, sample))):
+        return sample, None  # the usual case, kept quick
+    parts = [split(item, name) for item in sample]
+    unit = next((unit for _, unit in parts if unit is not None), None)
+    if unit is None:
+        return sample, None
+    return [_converted(numbers, own, unit, name) for numbers, own in parts], unit
+
+
+def _converted(numbers: Any, own: Any, unit: Any, name: str) -> Any:
+    if own is not None and own == unit:
+        return numbers
+    if own is not None:
+        return in_unit(quantity(numbers, own), unit, f"part of {name}")
+    # Zero is zero in any unit, as in `max(0, gap)`, unless the unit's scale starts elsewhere.
+    if numbers is None or (not np.any(numbers) and unit_of_gaps(unit) == unit):
+        return numbers
+    if not unit.dimensionless:
+        raise ValueError(f"{name} mixes quantities in {unit} with plain numbers")
+    return quantity(numbers, unit / unit).m_as(unit)
 
 
 def without_unit(sample: Any, name: str) -> Any:
-    """An array with a unit gives its numbers, with a warning. A list of quantities is refused."""
-    if (unit := unit_of(sample)) is not None:
-        if str(unit) != "dimensionless":
-            warn("", f"{name} is in {unit}, and the unit is dropped", _HINT)
-        return sample.magnitude
-    may_hold_objects = isinstance(sample, list | tuple) or (
-        isinstance(sample, np.ndarray) and sample.dtype == object and sample.ndim == 1
+    return split(sample, name)[0]
+
+
+def _keeping_unit(strip: Callable[[Arguments], Any]) -> Callable[[Callable[P, R]], Callable[P, R]]:
+    """A decorator. `strip` makes the arguments plain numbers, and gives the estimate's unit."""
+
+    def decorate(estimator: Callable[P, R]) -> Callable[P, R]:
+        signature = inspect.signature(estimator)
+
+        @wraps(estimator)
+        def estimate(*positional: Any, **named: Any) -> Any:
+            from reroll.stats.measured import with_unit  # which imports the estimators' modules
+
+            call = signature.bind(*positional, **named)
+            unit = strip(call.arguments)
+            if "exact" in call.arguments:
+                call.arguments["exact"] = in_unit(call.arguments["exact"], unit)
+            found: Any = estimator(*call.args, **call.kwargs)
+            return with_unit(found, unit)
+
+        return estimate
+
+    return decorate
+
+
+def _strip(arguments: Arguments, name: str) -> Any:
+    arguments[name], unit = split(arguments[name], f"`{name}`")
+    return unit
+
+
+def _strip_sample(arguments: Arguments) -> Any:
+    return _strip(arguments, next(iter(arguments)))
+
+
+def _strip_difference(arguments: Arguments) -> Any:
+    from reroll.stats.measured import converted_sample
+
+    unit, other = _strip(arguments, "a"), _strip(arguments, "b")
+    if unit is None and other is None:
+        return None
+    if unit is None or other is None:
+        known = other if unit is None else unit
+        if not known.dimensionless:
+            raise ValueError(f"one sample is in {known}, and the other has no unit")
+        unit, other = (known / known if each is None else each for each in (unit, other))
+    arguments["b"] = converted_sample(arguments["b"], other, unit)
+    return unit_of_gaps(unit)
+
+
+def _strip_ratio(arguments: Arguments) -> Any:
+    top, bottom = _strip(arguments, "tops"), _strip(arguments, "bottoms")
+    if top is None and bottom is None:
+        return None
+    for unit in (top, bottom):
+        if unit is not None and unit_of_gaps(unit) != unit:
+            raise ValueError(f'a ratio of {unit} has no meaning; convert first, as with .to("K")')
+    one = (1.0 if top is None else quantity(1.0, top)) / (
+        1.0 if bottom is None else quantity(1.0, bottom)
     )
-    if may_hold_objects and len(sample):
-        first = sample[0]
-        if (unit := unit_of(first)) is not None and not first.dimensionless:
-            raise ValueError(f"{name} holds quantities in {unit}; {_HINT}")
-    return sample
+    if top is not None and bottom is not None and top.is_compatible_with(bottom):
+        one = one.to("dimensionless")  # mm over inches is a plain number
+        arguments["tops"] = np.asanyarray(arguments["tops"]) * one.magnitude
+    return one.units
+
+
+def _strip_bootstrap(arguments: Arguments) -> Any:
+    """The statistic is given quantities, since only it knows that a variance is in mm²."""
+    unit = _strip(arguments, "sample")
+    if unit is None or not len(arguments["sample"]):
+        return unit
+    statistic = arguments["statistic"]
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        found = unit_of(statistic(quantity(np.array(arguments["sample"], float), unit)))
+    if found is None and any(each.category.__name__ == "UnitStrippedWarning" for each in caught):
+        raise ValueError(
+            f"the statistic drops the sample's unit, {unit}; "
+            "give it back, as in `lambda x: iqr(x.magnitude) * x.units`"
+        )
+
+    @wraps(statistic)  # which shows whether it takes `axis`
+    def of_numbers(numbers: Any, **named: Any) -> Any:
+        return in_unit(statistic(quantity(numbers, unit), **named), found, "the statistic")
+
+    arguments["statistic"] = of_numbers
+    return found
+
+
+def _strip_plan(arguments: Arguments) -> None:
+    unit = _strip(arguments, "estimate")
+    gaps = None if unit is None else unit_of_gaps(unit)
+    arguments["half_width"] = in_unit(arguments["half_width"], gaps, "`half_width`")
+
+
+def keeps_unit(estimator: Callable[P, R]) -> Callable[P, R]:
+    """Decorate an estimator so that it takes quantities. Its first argument is the sample."""
+    special = {
+        "difference": _strip_difference,
+        "ratio": _strip_ratio,
+        "bootstrap": _strip_bootstrap,
+        "runs_needed": _strip_plan,
+    }
+    return _keeping_unit(special.get(estimator.__name__, _strip_sample))(estimator)
 
 
 def refuse_unlike_units(a: Any, b: Any) -> None:
     first, second = unit_of(a), unit_of(b)
-    if first is not None and second is not None and str(first) != str(second):
-        units = f"`a` is in {first} and `b` in {second}"
-        raise ValueError(f"{units}; {_HINT}")
+    if first is not None and second is not None and first != second:
+        raise ValueError(f"`a` is in {first} and `b` in {second}")
