@@ -5,14 +5,17 @@ import os
 import re
 import sys
 import traceback
+from collections.abc import Callable
 from contextvars import ContextVar
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, replace
+from typing import Any, Literal, ParamSpec
 
 from reroll import limits
 from reroll.processes.libraries import LIBRARIES
+from reroll.stats.doubted import noticing
 from reroll.text.decoding import printable
 
+P = ParamSpec("P")
 Kind = Literal[
     "code", "text", "warning", "error", "markdown", "html", "image", "value",
     "table",  # a DataFrame's HTML
@@ -44,6 +47,18 @@ class ChunkResult:
     evaluated: bool = True
     is_included: bool = True  # false if knitr found `include` to be so
     ends_document: bool = False  # it called knitr::knit_exit()
+    cautions: tuple[str, ...] = ()  # of the numbers that it turned into text
+
+
+def noting_cautions(run: Callable[P, ChunkResult]) -> Callable[P, ChunkResult]:
+    """Printed text cannot keep a number's caution, so the chunk's result keeps it."""
+
+    def noting(*arguments: P.args, **named: P.kwargs) -> ChunkResult:
+        with noticing() as noticed:
+            result = run(*arguments, **named)
+        return replace(result, cautions=tuple(noticed.cautions))
+
+    return noting
 
 
 class OutputLimitReached(BaseException):  # so that the user's `except Exception` lets it through

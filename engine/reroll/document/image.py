@@ -11,6 +11,7 @@ class Image:
     data: bytes
     kind: str = SVG
     drawn: bool = False  # by MathJax or matplotlib, whose plain SVG can go straight into the PDF
+    cautions: tuple[str, ...] = ()  # of the estimates that it plots
 
     @property
     def url(self) -> str:
