@@ -2,13 +2,13 @@
 
 import os
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
 from reroll.caching.store import usual_folder
-from reroll.errors import UsageError
+from reroll.errors import Fault, ReportError, UsageError
 from reroll.processes.pool import Pool
 from reroll.source.job import Request
 from reroll.source.load import load_job
@@ -41,16 +41,13 @@ def build(
     profiles = tuple(dict.fromkeys(name.strip() for name in names))
     request = replace(request, profiles=profiles, stored_outputs=stored_outputs)
     target = os.fspath(output) if output else None
-    built = build_report(
-        source,
-        request,
-        target,
-        output_format(target, to),
-        Pool(),
-        usual_folder() if cache else None,
-    )
-    for fault in built.warnings:
-        warnings.warn(str(fault), stacklevel=2)
+    folder = usual_folder() if cache else None
+    try:
+        built = build_report(source, request, target, output_format(target, to), Pool(), folder)
+    except ReportError as error:
+        _warn(error.warnings, UserWarning)
+        raise
+    _warn(built.warnings, UserWarning)
     return built.path
 
 
@@ -61,8 +58,20 @@ def run(
     from reroll.compute import callers_figures  # `build` needs no matplotlib in this process
 
     job = load_job(find_source(source), _request(seed, params or {}, {}))
-    with callers_figures.set_aside():
-        return compute_results(job, Pool())
+    try:
+        with callers_figures.set_aside():
+            results, faults = compute_results(job, Pool())
+    except ReportError as error:
+        _warn(error.warnings, RuntimeWarning)
+        raise
+    _warn(faults, RuntimeWarning)
+    return results
+
+
+def _warn(faults: Iterable[Fault], category: type[Warning]) -> None:
+    """At the line that called `build` or `run`."""
+    for fault in faults:
+        warnings.warn(str(fault), category, stacklevel=3)
 
 
 def _request(seed: Any, params: Mapping[str, Any], overrides: Mapping[str, Any]) -> Request:

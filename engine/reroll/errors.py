@@ -1,9 +1,10 @@
-"""An error is a place, a message and a hint."""
+"""An error or a warning is a place, a message and a hint."""
 
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from contextvars import ContextVar
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -28,7 +29,7 @@ class Place:
 
 @dataclass(frozen=True)
 class Fault:
-    """One thing that is wrong: an error when it is raised, a warning when it is returned."""
+    """One thing that is wrong: an error when it is raised, a warning when given to `warn`."""
 
     message: str
     place: Place | None = None
@@ -60,6 +61,7 @@ class ReportError(Exception):
     ) -> None:
         super().__init__(message)
         self.faults: tuple[Fault, ...] = (Fault(message, place, hint, detail),)
+        self.warnings: tuple[Fault, ...] = ()  # what the build had gathered when it stopped
 
     def __str__(self) -> str:
         shown = [str(fault) for fault in self.faults[:FAULTS_SHOWN]]
@@ -99,6 +101,45 @@ def faults_under(root: Path) -> Iterator[None]:
     except ReportError as error:
         error.faults = tuple(fault.under(root) for fault in error.faults)
         raise
+
+
+@dataclass
+class _Collector:
+    root: Path
+    faults: list[Fault] = field(default_factory=list)
+
+
+_collector: ContextVar[_Collector | None] = ContextVar("warnings", default=None)
+
+
+def warn(*faults: Fault) -> None:
+    """Add to the warnings of the build that is under way."""
+    if collector := _collector.get():
+        collector.faults += [fault.under(collector.root) for fault in faults]
+
+
+def warnings_so_far() -> tuple[Fault, ...]:
+    """Each once, in the order that they came."""
+    collector = _collector.get()
+    return tuple(dict.fromkeys(collector.faults)) if collector else ()
+
+
+@contextmanager
+def collecting_warnings(root: Path, earlier: Iterable[Fault] = ()) -> Iterator[None]:
+    """Gather what `warn` is given. An error takes the warnings with it, as they may explain it.
+
+    A build may go on in another process, which starts from the `earlier` warnings.
+    """
+    token = _collector.set(_Collector(root))
+    warn(*earlier)
+    try:
+        yield
+    except ReportError as error:
+        warn(*error.warnings)
+        error.warnings = warnings_so_far()
+        raise
+    finally:
+        _collector.reset(token)
 
 
 def nearest(name: str, known: Iterable[str], cutoff: float = 0.7) -> str | None:

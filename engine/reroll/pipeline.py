@@ -10,7 +10,14 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal
 
 from reroll.document.nodes import Document
-from reroll.errors import Fault, Place, ReportError, faults_under
+from reroll.errors import (
+    Fault,
+    ReportError,
+    collecting_warnings,
+    faults_under,
+    warn,
+    warnings_so_far,
+)
 from reroll.processes.footprints import Footprint
 from reroll.source.job import Job
 from reroll.source.record import Record
@@ -35,6 +42,7 @@ class Draft:
     written: Mapping[str, bytes]  # images that it saved
     libraries: Mapping[str, str]  # that it imported, with the versions installed here
     footprint: Footprint
+    warnings: Sequence[Fault]
 
 
 @dataclass(frozen=True)
@@ -78,20 +86,24 @@ def prepare_to_draft(job: Job) -> None:
 
 def draft_from(job: Job, values: "Values") -> Draft:
     from reroll.compute.serialise import params_json, to_json
+    from reroll.compute.values import warn_of_unlisted_files
     from reroll.weave.reproduction import libraries_used
     from reroll.weave.templates import weave
 
     results = to_json(values.results, abridge=True)
     woven = weave(job, values)
     space = values.workspace
+    unlisted = space.unlisted(job)
+    warn_of_unlisted_files(job, unlisted)
     return Draft(
         woven,
         params_json(job),
         results,
-        space.unlisted(job),
+        unlisted,
         space.saved_images(),
         libraries_used(job, values),
         space.footprint,
+        warnings_so_far(),
     )
 
 
@@ -105,37 +117,29 @@ def finish(job: Job, made: Draft, to: Format = "pdf") -> Report:
         job, files={n: data for n, data in job.files.items() if n not in made.written}
     )
     whole = record(sources, made.params, made.results, made.libraries)
-    with faults_under(job.root):
+    with collecting_warnings(job.root, made.warnings), faults_under(job.root):
         document = resolved(job, made.woven, made.written)
         entries = as_shown(whole, job, document, made.woven.printings)
         check_privacy(sources, document, entries)
         if to == "html":
             from reroll.publish.web import web_page
 
-            data, warnings = web_page(job, document), list[Fault]()
+            data = web_page(job, document)
         elif to == "docx":
             from reroll.publish.word.report import write_word
 
-            data, warnings = write_word(job, document)
+            data = write_word(job, document)
         else:
             from reroll.publish.pdf import write_pdf
 
-            data, warnings = write_pdf(job, document, attachments(sources, entries))
+            data = write_pdf(job, document, attachments(sources, entries))
         if to != "docx":
-            warnings += left_out_by_layout(job, document)
-    warnings += unlisted_files(job, made)
-    if to == "pdf" and entries.attached:
-        for name in job.large_files:
-            message = f"{name} is too big to attach, so the record has only its hash"
-            warnings.append(Fault(message, job.place("data")))
-    distinct = dict.fromkeys((*document.warnings, *warnings))
-    return Report(data, entries, [fault.under(job.root) for fault in distinct], whole)
-
-
-def unlisted_files(job: Job, made: Draft) -> list[Fault]:
-    hint = "list it under `data:`, so that the report's record has its hash"
-    names = [name for name in made.unlisted if name not in job.large_files]
-    return [Fault(f"the code reads {name}", Place(job.source), hint) for name in names]
+            warn(*left_out_by_layout(job, document))
+        if to == "pdf" and entries.attached:
+            for name in job.large_files:
+                message = f"{name} is too big to attach, so the record has only its hash"
+                warn(Fault(message, job.place("data")))
+        return Report(data, entries, list(warnings_so_far()), whole)
 
 
 def resolved(

@@ -6,6 +6,7 @@ from html import unescape
 from reroll import ReportError, pipeline
 from reroll.document.nodes import Heading
 from reroll.document.tree import find
+from reroll.errors import collecting_warnings, warnings_so_far
 from reroll.publish.html.writer import Writer
 from reroll.source.job import Request
 from reroll.source.load import load_job
@@ -19,7 +20,9 @@ class Page:
     def __init__(self, source, **request):
         job = load_job(source, Request(**request))
         draft = pipeline.draft(job)
-        self.document = pipeline.resolved(job, draft.woven, draft.written)
+        with collecting_warnings(job.root, draft.warnings):
+            self.document = pipeline.resolved(job, draft.woven, draft.written)
+            faults = warnings_so_far()
         writer = Writer("pdf")
         body = writer.write(self.document.body).replace("<span> </span>", " ")
         body = re.sub(r'<img class="math"[^>]*alt="([^"]*)"[^>]*>', r"⟦\1⟧", body)
@@ -28,7 +31,7 @@ class Page:
         self.headings = list(find(Heading, self.document))
         self.html = re.sub(r">\n+(?=<|\Z)", ">", body)
         self.text = " ".join(unescape(re.sub("<[^>]*>", "", body)).split())
-        self.warnings = [(fault.place.line, fault.message) for fault in self.document.warnings]
+        self.warnings = [(fault.place.line, fault.message) for fault in faults]
 
     @property
     def rows(self):

@@ -103,7 +103,7 @@ def test_a_fault_that_every_build_reaches_is_an_error(project, template):
 def test_these_names_are_known(project, template):
     project.write("templates/part.md", "{{ b }}")
     project.write("templates/macros.md", "{% macro m() %}{{ LIMIT }}{% endmacro %}")
-    assert draft(project, template).woven.document.warnings == ()
+    assert draft(project, template).warnings == ()
 
 
 @pytest.mark.parametrize(
@@ -123,7 +123,7 @@ def test_these_names_are_known(project, template):
 )
 def test_a_fault_that_is_never_reached_is_a_warning(project, template):
     project.write("templates/part.md", "{{ 1 + }}")
-    (warning,) = draft(project, template).woven.document.warnings
+    (warning,) = draft(project, template).warnings
     assert "only if it is reached" in str(warning)
 
 

@@ -48,8 +48,8 @@ def show_json(value: object) -> None:
 
 
 def fail(error: ReportError) -> None:
-    """The end of a build that another may follow."""
-    _warned_early.clear()
+    """The warnings come first, as they may explain the error."""
+    warn(error.warnings)
     say(str(error))
 
 

@@ -48,5 +48,5 @@ def main(argv: Sequence[str] | None = None) -> int:
             console.say(f"reroll itself failed: {type(error).__name__}: {error}")
             console.say("  hint: --debug shows the details to report")
             return 1
-        console.say(str(error))
+        console.fail(error)
         return 2 if isinstance(error, UsageError) else 1

@@ -1,10 +1,12 @@
 """`reroll run`."""
 
 from argparse import Namespace
+from collections.abc import Sequence
 from pathlib import Path
 
 from reroll.caching import store
 from reroll.cli import console, requests
+from reroll.errors import Fault
 from reroll.processes.pool import Pool
 from reroll.processes.workers import Worker
 from reroll.source.job import Job
@@ -17,9 +19,10 @@ def execute(arguments: Namespace) -> int:
         from reroll.source.load import load_job  # slow to import, so the worker starts first
 
         job = load_job(source, requests.request(arguments))
-        found = worker.call(
+        found, warnings = worker.call(
             _results, job, requests.pool(arguments), requests.cache(arguments), arguments.json
         )
+    console.warn(warnings)
     if isinstance(found, dict):
         console.show_json(found)
     else:
@@ -30,9 +33,11 @@ def execute(arguments: Namespace) -> int:
 
 def _results(
     job: Job, pool: Pool, cache: Path | None, as_json: bool
-) -> dict[str, object] | list[list[str]]:
+) -> tuple[dict[str, object] | list[list[str]], Sequence[Fault]]:
     """Runs in the worker, so that this process need not load NumPy."""
-    from reroll.workflows.results import results_json, results_rows
+    from reroll.workflows.results import compute_results, results_json, results_rows
 
     with store.using(cache):
-        return results_json(job, pool) if as_json else results_rows(job, pool)
+        results, warnings = compute_results(job, pool)
+    found = results_json(job, results) if as_json else results_rows(results)
+    return found, warnings

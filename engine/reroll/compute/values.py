@@ -1,7 +1,7 @@
 """Everything that a job's code produces."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from numbers import Real
@@ -20,12 +20,13 @@ from reroll.compute.outputs import ChunkResult
 from reroll.compute.provenance import Provenance, note_import, watching
 from reroll.compute.simulation import Simulation, cover_fields
 from reroll.compute.workspace import Workspace, workspace
-from reroll.errors import Fault, Place, ReportError
+from reroll.errors import Fault, Place, ReportError, collecting_warnings, warn
 from reroll.processes import progress
 from reroll.processes.recording import note_unknown
+from reroll.source.chunks import ignored_options
 from reroll.source.document import body_length
 from reroll.source.job import Job
-from reroll.stats.cautions import Caution, collecting
+from reroll.stats.cautions import collecting
 from reroll.stats.estimates import Estimate
 
 # Blocks that Quarto would draw or hand to another engine; here they are shown as code.
@@ -50,10 +51,8 @@ class Values:
     own_seeds: list[Place] = field(default_factory=list)  # where the code seeds for itself
     timings: list[Place] = field(default_factory=list)  # where it prints how long it took
     libraries: dict[str, str] = field(default_factory=dict)  # that the code imported, by name
-    cautions: list[Caution] = field(default_factory=list)  # from methods, of their samples
     # The variables that Jinja's tags name, as they stood before each chunk that follows a tag.
     snapshots: dict[int, dict[str, Any]] = field(default_factory=dict)
-    warnings: Sequence[Fault] = ()  # from the check
 
 
 # Called once the simulation is loaded, before any result or chunk runs. It gives warnings.
@@ -63,18 +62,34 @@ Check = Callable[[Job, Simulation], Sequence[Fault]]
 @contextmanager
 def computed(job: Job, draws: bool = True, check: Check | None = None) -> Iterator[Values]:
     """Run the job's code. Its workspace stays open for the block, since templates call the code."""
-    with progress.step(f"running {job.source}"), workspace(job) as space:
+    with (
+        collecting_warnings(job.root, job.warnings),
+        progress.step(f"running {job.source}"),
+        workspace(job) as space,
+    ):
+        warn(*ignored_options(job.document.chunks))
         yield compute(job, space, draws, check)
 
 
-def cautions_as_warnings(job: Job, cautions: list[Caution]) -> list[Fault]:
-    """Each caution once, at the innermost line of the user's own code that led to it."""
-    faults = []
-    for caution in cautions:
-        places = (place_of(job, frame.filename, frame.lineno) for frame in reversed(caution.stack))
-        place = next(filter(None, places), Place(job.source))
-        faults.append(Fault(caution.message, place, caution.hint))
-    return list(dict.fromkeys(faults))
+@contextmanager
+def warning_of_cautions(job: Job) -> Iterator[None]:
+    """Each caution is a warning at the innermost line of the user's own code that led to it."""
+    with collecting() as cautions:
+        try:
+            yield
+        finally:
+            for caution in cautions:
+                frames = reversed(caution.stack)
+                places = (place_of(job, frame.filename, frame.lineno) for frame in frames)
+                place = next(filter(None, places), Place(job.source))
+                warn(Fault(caution.message, place, caution.hint))
+
+
+def warn_of_unlisted_files(job: Job, names: Iterable[str]) -> None:
+    hint = "list it under `data:`, so that the report's record has its hash"
+    for name in names:
+        if name not in job.large_files:
+            warn(Fault(f"the code reads {name}", Place(job.source), hint))
 
 
 def compute(job: Job, space: Workspace, draws: bool = True, check: Check | None = None) -> Values:
@@ -83,16 +98,17 @@ def compute(job: Job, space: Workspace, draws: bool = True, check: Check | None 
     if job.request.stored_outputs:
         stored.check_request(job)
         values = Values(space, Simulation(job, space.root), draws, provenance)
+        warn(*values.simulation.doubtful_params())
         values.chunk_results = stored.stored_results(job)
         return values
-    with stored.offered_on_failure(job), watching(provenance), collecting() as cautions:
+    with stored.offered_on_failure(job), watching(provenance), warning_of_cautions(job):
         simulation = Simulation(job, space.root)
-    warnings = check(job, simulation) if check else ()
-    with stored.offered_on_failure(job), watching(provenance), collecting() as later:
+    if check:
+        warn(*check(job, simulation))
+    warn(*simulation.doubtful_params())
+    with stored.offered_on_failure(job), watching(provenance), warning_of_cautions(job):
         values = Values(space, simulation, draws, provenance, simulation.results())
-        values.warnings = warnings
         _run_chunks(job, values)
-    values.cautions = cautions + later
     if draws:  # a report that reads the clock is never up to date
         try:
             code = Code(code_texts(job) | chunk_texts(job) | far_modules(space.footprint))

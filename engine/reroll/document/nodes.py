@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Literal, Self
 
 from reroll.document.image import Formula, Image
-from reroll.errors import Fault, Place
+from reroll.errors import Fault, Place, warn
 
 # For a node that a filter makes. It takes the place of its slot when that is read.
 UNPLACED = Place("")
@@ -343,13 +343,13 @@ class Document(Node):
     appendices: Nodes = ()
     answered: frozenset[str] = frozenset()  # the ids of problems
     errors: tuple[Fault, ...] = ()
-    warnings: tuple[Fault, ...] = ()
 
     def with_errors(self, faults: list[Fault]) -> Self:
         return replace(self, errors=(*self.errors, *faults))
 
     def with_faults(self, faults: list[Fault], is_lenient: bool) -> Self:
-        return self.with_warnings(faults) if is_lenient else self.with_errors(faults)
-
-    def with_warnings(self, faults: list[Fault]) -> Self:
-        return replace(self, warnings=(*self.warnings, *faults))
+        """Errors, or only warnings where the build is lenient."""
+        if not is_lenient:
+            return self.with_errors(faults)
+        warn(*faults)
+        return self

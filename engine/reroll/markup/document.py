@@ -5,7 +5,7 @@ from functools import partial
 
 from reroll.document import nodes as n
 from reroll.document.tree import rewrite
-from reroll.errors import ReportError
+from reroll.errors import ReportError, warn
 from reroll.markup import dialects, examples, footnotes, latex_syntax
 from reroll.markup.passages import read_unread
 from reroll.markup.reader import Reader
@@ -22,9 +22,8 @@ def read_document(job: Job, woven: Woven) -> n.Document:
     except ReportError as error:
         error.faults = tuple(map(reader.readable, error.faults))
         raise
-    return document.with_warnings(
-        [*footnotes.uncalled(reader), *examples.too_early(reader, document)]
-    )
+    warn(*footnotes.uncalled(reader), *examples.too_early(reader, document))
+    return document
 
 
 def _read_preamble(reader: Reader) -> None:

@@ -16,7 +16,7 @@ from reroll.document import nodes as n
 from reroll.document.image import Image
 from reroll.document.plain import plain_text
 from reroll.document.tree import find
-from reroll.errors import Fault, Place, raise_all
+from reroll.errors import Fault, Place, raise_all, warn
 from reroll.processes.checksums import with_checksum
 from reroll.processes.environment import environment_with
 from reroll.publish import drawings, glyphs, stand_ins, standards
@@ -87,19 +87,18 @@ def rehearse() -> None:
     html.write_pdf(stylesheets=[css], font_config=fonts, counter_style=counters, pdf_tags=True)
 
 
-def write_pdf(
-    job: Job, document: n.Document, attachments: Mapping[str, bytes]
-) -> tuple[bytes, list[Fault]]:
-    """The PDF, and warnings. In another tool's document, a character with no font is one."""
+def write_pdf(job: Job, document: n.Document, attachments: Mapping[str, bytes]) -> bytes:
+    """In another tool's document, a character with no font is only a warning."""
     data, log = _write(job, document, attachments)
     missing = _missing_characters(log)
-    faults = [glyphs.missing_glyph(job, document, character) for character in missing]
     if missing and job.is_foreign:
+        warn(*(glyphs.missing_glyph(job, document, character) for character in missing))
         data, log = _write(job, glyphs.with_stand_ins(document, missing), attachments)
         missing = _missing_characters(log)  # such as those of a name on the cover
     raise_all(glyphs.missing_glyph(job, document, character) for character in missing)
-    data = with_checksum(data, job.source, job.config.title)
-    return data, faults + _judge(job, log) + list(direction.out_of_order(document))
+    _judge(job, log)
+    warn(*direction.out_of_order(document))
+    return with_checksum(data, job.source, job.config.title)
 
 
 def _write(
@@ -234,13 +233,12 @@ def _missing_characters(log: list[logging.LogRecord]) -> list[str]:
     return list(dict.fromkeys(chr(int(code[1], 16)) for code in codes if code))
 
 
-def _judge(job: Job, log: list[logging.LogRecord]) -> list[Fault]:
-    errors, warnings = [], []
+def _judge(job: Job, log: list[logging.LogRecord]) -> None:
+    errors = []
     for record in log:
         message = re.sub(r"data:[^\s'\"]{40,}", "data:…", record.getMessage())
         if record.levelno >= logging.ERROR:
             errors.append(Fault(message, Place(job.source)))
         elif "HarfBuzz-Subset" not in message:  # which only makes it slower
-            warnings.append(Fault(message, Place(job.source)))
+            warn(Fault(message, Place(job.source)))
     raise_all(errors)
-    return warnings

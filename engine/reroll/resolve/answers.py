@@ -22,9 +22,7 @@ def check_answers(document: n.Document, job: Job) -> n.Document:
     if job.request.edition == "handout":
         return document
     omissions = list(_omissions(document, job))
-    if job.request.draft:
-        return document.with_warnings(omissions)
-    return document.with_errors(omissions)
+    return document.with_faults(omissions, is_lenient=job.request.draft)
 
 
 def _answered(document: n.Document, code: MarkedCode) -> frozenset[str]:

@@ -8,7 +8,7 @@ from reroll.document import nodes as n
 from reroll.document.labels import canonical
 from reroll.document.plain import plain_text
 from reroll.document.tree import find, rewrite
-from reroll.errors import Fault, Place, suggest
+from reroll.errors import Fault, Place, suggest, warn
 from reroll.resolve import bibtex
 from reroll.resolve.labels import targets
 from reroll.source.job import Job
@@ -45,13 +45,12 @@ def cite_works(document: n.Document, job: Job) -> n.Document:
     entries = library.entries
     numbers: dict[str, int] = {}  # by key
     errors: list[Fault] = []
-    warnings: list[Fault] = []
 
     def count(key: str, place: Place) -> None:
         if key.lower() in library.damage:
             errors.append(library.damage[key.lower()])
         if key.lower() in library.blemishes:
-            warnings.append(library.blemishes[key.lower()])
+            warn(library.blemishes[key.lower()])
         if key in entries:
             numbers.setdefault(entries[key].key, len(numbers) + 1)
         else:
@@ -63,7 +62,7 @@ def cite_works(document: n.Document, job: Job) -> n.Document:
             count(work.key, citation.place)
     for key in entries if "*" in uncited else uncited:
         count(key, job.place("nocite"))
-    document = document.with_faults(errors, is_lenient=job.is_foreign).with_warnings(warnings)
+    document = document.with_faults(errors, is_lenient=job.is_foreign)
     if job.config.csl and numbers:
         from reroll.resolve.csl.styled import in_style
 

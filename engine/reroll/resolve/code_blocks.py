@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from reroll.document import nodes as n
 from reroll.document.tree import rewrite
-from reroll.errors import Fault
+from reroll.errors import Fault, warn
 from reroll.source.job import Job
 
 _DIAGRAMS = {"mermaid": "Mermaid", "graphviz": "Graphviz"}
@@ -13,19 +13,18 @@ _OPTION = re.compile(r"(?m)^(?:%%|//)\| *([\w-]+): *(.*)\n?")
 
 
 def dress_code_blocks(document: n.Document, job: Job) -> n.Document:
-    warnings: list[Fault] = []
 
     def dressed(block: n.CodeBlock) -> n.Node | n.Nodes:
         place, attributes = block.place, block.attributes
         if attributes.classes and (tool := _DIAGRAMS.get(attributes.classes[0])):
             message = f"this {tool} diagram is not drawn, and its source is shown"
-            warnings.append(Fault(message, place, "save it as an SVG or PNG image, and show that"))
+            warn(Fault(message, place, "save it as an SVG or PNG image, and show that"))
             return _diagram(block)
         if name := attributes.values.get("filename"):
             return n.Paragraph(place, (n.Code(place, name),), n.styled_as("caption")), block
         return block
 
-    return rewrite(document, n.CodeBlock, dressed).with_warnings(warnings)
+    return rewrite(document, n.CodeBlock, dressed)
 
 
 def _diagram(block: n.CodeBlock) -> n.Node:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from reroll.document import nodes as n
 from reroll.document.image import Formula
 from reroll.document.tree import find, rewrite
-from reroll.errors import Fault, ReportError
+from reroll.errors import Fault, ReportError, warn
 from reroll.markup.math import DELIMITED
 from reroll.resolve import landscape
 from reroll.resolve.alignments import room_for_numbers
@@ -28,7 +28,6 @@ _sound_shapes: set[tuple[str, bool, tuple[str, ...]]] = set()
 
 def typeset_formulas(document: n.Document, job: Job) -> n.Document:
     errors: list[Fault] = []
-    warnings: list[Fault] = []
     turned = filter(landscape.is_landscape, find(n.Div, *document.body))
     in_landscape = {math.place for math in find(n.Math, *turned)}
 
@@ -43,19 +42,17 @@ def typeset_formulas(document: n.Document, job: Job) -> n.Document:
             if not job.is_foreign:
                 errors.extend(faults)
                 return math
-            warnings.extend(
-                replace(f, message=f"{f.message}; it is shown as typed") for f in faults
-            )
+            warn(*(replace(f, message=f"{f.message}; it is shown as typed") for f in faults))
             return _stand_in(math)
         width, height = LANDSCAPE if math.place in in_landscape else (TEXT_WIDTH, TEXT_HEIGHT)
         formula = _no_taller_than(height, formula, job.config.fontsize)
         size = _size_on_page(math, formula, job.config.fontsize, width)
         if size < SMALLEST:
             message = f"this formula fits the page only at {size:.1f} pt"
-            warnings.append(Fault(message, math.place, "split it into smaller formulas"))
+            warn(Fault(message, math.place, "split it into smaller formulas"))
         return replace(math, formula=formula)
 
-    return rewrite(document, n.Math, with_formula).with_errors(errors).with_warnings(warnings)
+    return rewrite(document, n.Math, with_formula).with_errors(errors)
 
 
 def _stand_in(math: n.Math) -> n.Node:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from reroll.document import nodes as n
 from reroll.document.plain import is_blank
 from reroll.document.tree import find, rewrite_all
-from reroll.errors import Fault
+from reroll.errors import Fault, warn
 from reroll.source.job import Job
 
 WIDTH, HEIGHT = 9.0, 6.55  # inches of text on such a page, on either paper
@@ -19,13 +19,12 @@ def turn_pages(document: n.Document, job: Job) -> n.Document:
     """Afterwards each is a div with something in it, within nothing but other divs."""
     if not any(map(is_landscape, find(n.Parent, document))):
         return document
-    warnings: list[Fault] = []
 
     def refused(node: n.Parent) -> n.Node:
         if not is_landscape(node):
             return node
         hint = "put `::: landscape` around the whole list, table, figure or box that holds it"
-        warnings.append(Fault("the page cannot be turned here", node.place, hint))
+        warn(Fault("the page cannot be turned here", node.place, hint))
         return _upright(node)
 
     def turned(blocks: n.Nodes) -> n.Nodes:
@@ -46,7 +45,7 @@ def turn_pages(document: n.Document, job: Job) -> n.Document:
         return tuple(done)
 
     abstract = rewrite_all(document.abstract, n.Parent, refused)
-    return replace(document, abstract=abstract, body=turned(document.body)).with_warnings(warnings)
+    return replace(document, abstract=abstract, body=turned(document.body))
 
 
 def _upright(node: n.Parent) -> n.Node:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from reroll.document import nodes as n
 from reroll.document.tree import child_lists
-from reroll.errors import Fault, Place
+from reroll.errors import Fault, Place, warn
 from reroll.source.job import Job
 
 _OTHER = "\ufffc"  # stands for a value, a formula, code or anything else that is not typed text
@@ -56,15 +56,14 @@ _SIGNS = (
 
 
 def warn_of_leftovers(document: n.Document, job: Job) -> n.Document:
-    faults: list[Fault] = []
     pending = [document.body, document.abstract]
     while pending:
         siblings = pending.pop()
-        faults += _leftovers(siblings)
+        warn(*_leftovers(siblings))
         for node in reversed(siblings):
             if _is_prose(node):
                 pending += child_lists(node)
-    return document.with_warnings(list(dict.fromkeys(faults)))
+    return document
 
 
 def _is_prose(node: n.Node) -> bool:

@@ -4,12 +4,11 @@ from dataclasses import replace
 
 from reroll.document import nodes as n
 from reroll.document.tree import find, rewrite
-from reroll.errors import Fault
+from reroll.errors import Fault, warn
 from reroll.source.job import Job
 
 
 def set_nomenclature(document: n.Document, job: Job) -> n.Document:
-    warnings: list[Fault] = []
 
     def in_columns(div: n.Div) -> n.Node:
         if "nomenclature" not in div.attributes.classes:
@@ -17,10 +16,10 @@ def set_nomenclature(document: n.Document, job: Job) -> n.Document:
         blocks = [_table(b) if isinstance(b, n.DefinitionList) else b for b in div.children]
         if not any(find(n.Table, *blocks)):
             hint = "put each symbol on a line, and `: its meaning` on the next"
-            warnings.append(Fault("this nomenclature has no definition list", div.place, hint))
+            warn(Fault("this nomenclature has no definition list", div.place, hint))
         return replace(div, children=tuple(blocks))
 
-    return rewrite(document, n.Div, in_columns).with_warnings(warnings)
+    return rewrite(document, n.Div, in_columns)
 
 
 def _table(definitions: n.DefinitionList) -> n.Table:

@@ -2,19 +2,18 @@
 
 from reroll.document import nodes as n
 from reroll.document.tree import rewrite
-from reroll.errors import Fault
+from reroll.errors import Fault, warn
 from reroll.source.job import Job
 
 
 def gather_notices(document: n.Document, job: Job) -> n.Document:
     errors: list[Fault] = []
-    warnings: list[Fault] = []
 
     def take(notice: n.Notice) -> n.Nodes:
         if notice.is_error:
             errors.append(notice.fault)
         else:
-            warnings.append(notice.fault)
+            warn(notice.fault)
         return ()
 
-    return rewrite(document, n.Notice, take).with_errors(errors).with_warnings(warnings)
+    return rewrite(document, n.Notice, take).with_errors(errors)

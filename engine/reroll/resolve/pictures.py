@@ -25,7 +25,6 @@ MOST_PIXELS = 3_000  # along a side
 def load_pictures(document: n.Document, job: Job) -> n.Document:
     """Another tool would go on without such a picture, so in its documents a frame stands in."""
     faults: list[Fault] = []
-    warnings: list[Fault] = []
 
     def loaded(picture: n.Picture) -> n.Node | n.Nodes:
         is_undrawn = picture.name and not picture.image
@@ -40,7 +39,7 @@ def load_pictures(document: n.Document, job: Job) -> n.Document:
                 values = {**sizes, **picture.attributes.values}
                 picture = replace(picture, attributes=replace(picture.attributes, values=values))
             ratio = check(image, name, picture.place)
-            warnings.extend(check_svg(image, name, picture.place))
+            check_svg(image, name, picture.place)
             return replace(picture, name=name, image=image, ratio=ratio)
         except ReportError as error:
             faults.extend(error.faults)
@@ -49,9 +48,9 @@ def load_pictures(document: n.Document, job: Job) -> n.Document:
     if logo := job.config.logo:
         image = load(job, logo, Place(job.source))
         check(image, logo, job.place("logo"))
-        warnings += check_svg(image, logo, job.place("logo"))
-    document = rewrite(document, n.Picture, loaded).with_warnings(warnings)
-    return document.with_warnings(faults) if job.is_foreign else document.with_errors(faults)
+        check_svg(image, logo, job.place("logo"))
+    document = rewrite(document, n.Picture, loaded)
+    return document.with_faults(faults, is_lenient=job.is_foreign)
 
 
 def _stand_in(picture: n.Picture, name: str, job: Job) -> n.Node:

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from reroll.document.image import SVG, Image
-from reroll.errors import Fault, Place, ReportError, shorten
+from reroll.errors import Fault, Place, ReportError, shorten, warn
 
 # Text that is set as HTML, as by Mermaid, and the flowed text of Inkscape before 1.0.
 _NOT_DRAWN = {
@@ -16,7 +16,7 @@ _NOT_DRAWN = {
 _ADDRESSES = ("href", "{http://www.w3.org/1999/xlink}href")
 
 
-def check_svg(image: Image, name: str, place: Place) -> list[Fault]:
+def check_svg(image: Image, name: str, place: Place) -> None:
     """Refuse a link to a file, which would not travel with it. Warn of text that will be lost."""
     if not _is_from_a_file(image):
         return []
@@ -26,12 +26,10 @@ def check_svg(image: Image, name: str, place: Place) -> list[Fault]:
             if not address.strip().startswith(("data:", "#")):
                 message = f"the image `{name}` links to another file, `{shorten(address)}`"
                 raise ReportError(message, place, "embed that file in it, or save it as PDF or PNG")
-    warnings = []
     for tag, hint in _NOT_DRAWN.items():
         if words := _take_out(root, tag):
             message = f"a PDF or a Word file cannot show this text of `{name}`: “{words}”"
-            warnings.append(Fault(message, place, hint))
-    return warnings
+            warn(Fault(message, place, hint))
 
 
 def for_print(image: Image) -> Image:

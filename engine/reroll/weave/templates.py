@@ -11,12 +11,11 @@ from reroll.compute.copies import own_copy
 from reroll.compute.failures import frames_of, place_of, users_code
 from reroll.compute.provenance import watching
 from reroll.compute.simulation import cover_fields
-from reroll.compute.values import Values, cautions_as_warnings
+from reroll.compute.values import Values, warning_of_cautions
 from reroll.document import nodes as n
 from reroll.errors import Place, ReportError, raise_all, shorten, suggest
-from reroll.source.chunks import ignored_options, parameters
+from reroll.source.chunks import parameters
 from reroll.source.job import Job
-from reroll.stats.cautions import collecting
 from reroll.stats.streams import seed_globals
 from reroll.text.decoding import printable
 from reroll.text.passage import LIFTED_SLOT
@@ -33,10 +32,8 @@ from reroll.weave.woven import Woven
 
 def weave(job: Job, values: Values) -> Woven:
     # Templates call the code too.
-    with watching(values.provenance), collecting() as cautions, in_language(job.words):
-        woven = _weave(job, values)
-    warnings = (*woven.document.warnings, *cautions_as_warnings(job, values.cautions + cautions))
-    return replace(woven, document=replace(woven.document, warnings=warnings))
+    with watching(values.provenance), warning_of_cautions(job), in_language(job.words):
+        return _weave(job, values)
 
 
 def _weave(job: Job, values: Values) -> Woven:
@@ -51,12 +48,6 @@ def _weave(job: Job, values: Values) -> Woven:
         subtitle=weaver.title("subtitle"),
         authors=weaver.authors(),
         date=weaver.title("date") if ":date" in job.document.templates else (),
-        warnings=(
-            *job.warnings,
-            *values.warnings,
-            *values.simulation.doubtful_params(),
-            *ignored_options(job.document.chunks),
-        ),
         abstract=() if is_handout else weaver.part(":abstract"),
         appendices=appendices(job, values),
     )

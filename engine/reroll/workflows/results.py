@@ -1,14 +1,12 @@
 """Results only, with no report."""
 
-import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from reroll import limits
 from reroll.compute.serialise import leaves, members_of, params_json, to_json
-from reroll.compute.values import cautions_as_warnings, computed
-from reroll.errors import shorten
-from reroll.processes import progress
+from reroll.compute.values import computed, warn_of_unlisted_files
+from reroll.errors import Fault, shorten, warnings_so_far
 from reroll.processes.pool import Pool, for_trials
 from reroll.source.job import Job
 from reroll.stats.estimates import Estimate
@@ -21,29 +19,26 @@ BRIEF_ITEMS = 20  # of a list or mapping that is written in one cell
 BRIEF_DEPTH = 3
 
 
-def compute_results(job: Job, pool: Pool) -> dict[str, Any]:
+def compute_results(job: Job, pool: Pool) -> tuple[dict[str, Any], Sequence[Fault]]:
+    """The results, and the warnings that a build gives of the settings and the code."""
     token = for_trials.set(pool)
     try:
         with computed(job, draws=False) as values:
-            for fault in cautions_as_warnings(job, values.cautions):
-                if progress.listener.get():
-                    progress.tell(fault.under(job.root))
-                else:  # called from Python
-                    warnings.warn(str(fault.under(job.root)), RuntimeWarning, stacklevel=3)
-            return values.results
+            warn_of_unlisted_files(job, values.workspace.unlisted(job))
+            return values.results, warnings_so_far()
     finally:
         for_trials.reset(token)
 
 
-def results_json(job: Job, pool: Pool) -> dict[str, Any]:
-    results = to_json(compute_results(job, pool))
-    return {"format": FORMAT, "seed": job.seed, "params": params_json(job), "results": results}
+def results_json(job: Job, results: dict[str, Any]) -> dict[str, Any]:
+    params = params_json(job)
+    return {"format": FORMAT, "seed": job.seed, "params": params, "results": to_json(results)}
 
 
-def results_rows(job: Job, pool: Pool) -> list[list[str]]:
+def results_rows(results: dict[str, Any]) -> list[list[str]]:
     """For people: each result's name, value, interval, n and exact value."""
     rows = []
-    for name, value in compute_results(job, pool).items():
+    for name, value in results.items():
         for path, part in _itemised(name, value):
             cells = [str(cell) for cell in _cells(part)]
             rows.append([path, *cells])

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from reroll.document import nodes as n
 from reroll.document.tree import find
-from reroll.errors import Fault
+from reroll.errors import Fault, warn
 from reroll.publish.word import elements as e
 from reroll.publish.word import equations
 from reroll.publish.word.elements import Json
@@ -55,7 +55,7 @@ def _lines(writer: "Writer", math: n.Math, count: int) -> list[Json]:
         written = [equations.equation(row) for row in (rows if 1 < count == len(rows) else [whole])]
     except NoEquivalent as lack:
         message = f"Word's equations have nothing for {lack}, so it is shown as a picture"
-        writer.parts.warnings.append(Fault(message, math.place))
+        warn(Fault(message, math.place))
         return [_picture(writer, math)]
     return [e.raw_inline(m("oMathPara", line) if math.is_display else line) for line in written]
 

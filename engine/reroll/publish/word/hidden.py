@@ -4,7 +4,7 @@ import re
 
 from reroll.document import nodes as n
 from reroll.document.tree import find, rewrite
-from reroll.errors import Fault, Place
+from reroll.errors import Fault, Place, warn
 from reroll.resolve.hiding_styles import StyleRule, matches, may_match, style_rules
 from reroll.source.job import Job
 
@@ -15,7 +15,6 @@ def without_hidden(job: Job, document: n.Document) -> n.Document:
     selectors = _hiding_selectors(job, document)
     if not selectors:
         return document
-    warnings = []
 
     def shown(node: n.Parent) -> n.Node | n.Nodes:
         if any(matches(selector, node) for selector in selectors):
@@ -23,7 +22,7 @@ def without_hidden(job: Job, document: n.Document) -> n.Document:
         for selector in selectors:
             if may_match(selector, node):
                 message = f"the style `{selector}` may hide this, so the Word file leaves it out"
-                warnings.append(Fault(message, node.place, _HINT))
+                warn(Fault(message, node.place, _HINT))
                 return ()
         return node
 
@@ -32,8 +31,8 @@ def without_hidden(job: Job, document: n.Document) -> n.Document:
     for selector in selectors:
         if not any(may_match(selector, node) for node in parents):
             message = f"whatever the style `{selector}` hides in the PDF, the Word file shows"
-            warnings.append(Fault(message, Place(job.source), _HINT))
-    return rewrite(document, n.Parent, shown).with_warnings(warnings)
+            warn(Fault(message, Place(job.source), _HINT))
+    return rewrite(document, n.Parent, shown)
 
 
 def _hiding_selectors(job: Job, document: n.Document) -> list[str]:

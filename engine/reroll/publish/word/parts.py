@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass, field
 
-from reroll.errors import Fault
 from reroll.publish.word.ooxml import shading, w
 from reroll.publish.word.pictures import SizedImage
 from reroll.publish.word.styles import Style
@@ -20,7 +19,6 @@ class Parts:
     styles: dict[str, Style] = field(default_factory=dict)  # beyond the theme's
     listings: list[int] = field(default_factory=list)  # the numberings of their lines
     has_page_references: bool = False
-    warnings: list[Fault] = field(default_factory=list)
 
     def bookmark(self, label: str) -> str:
         """A name that Word accepts. The count keeps apart labels that would be spelt alike."""

@@ -7,7 +7,7 @@ from itertools import groupby
 from reroll.document import nodes as n
 from reroll.document.plain import plain_text
 from reroll.document.tree import walk
-from reroll.errors import Fault
+from reroll.errors import Fault, warn
 from reroll.processes.checksums import with_checksum
 from reroll.publish import front, glyphs
 from reroll.publish.html import direction
@@ -29,8 +29,7 @@ from reroll.source.job import Job
 Section = tuple[Paper, list[Json]]  # each starts a page
 
 
-def write_word(job: Job, document: n.Document) -> tuple[bytes, list[Fault]]:
-    """The file, and warnings."""
+def write_word(job: Job, document: n.Document) -> bytes:
     document = without_html(without_hidden(job, document))
     paper, size = Paper(job.config.paper), float(job.config.fontsize)
     has_both = direction.has_both(document)
@@ -47,9 +46,9 @@ def write_word(job: Job, document: n.Document) -> tuple[bytes, list[Fault]]:
     files["word/settings.xml"] = package.settings(parts.has_page_references)
     files["docProps/core.xml"] = package.core_properties(_properties(job, document))
     files["docProps/app.xml"] = package.application_properties()
-    warnings = [*document.warnings, *parts.warnings, *_unused_settings(job)]
-    warnings += [glyphs.missing_glyph(job, document, character) for character in missing]
-    return with_checksum(package.zipped(files), job.source, job.config.title), warnings
+    warn(*_unused_settings(job))
+    warn(*(glyphs.missing_glyph(job, document, character) for character in missing))
+    return with_checksum(package.zipped(files), job.source, job.config.title)
 
 
 def _sections(job: Job, document: n.Document, writer: Writer) -> list[Section]:

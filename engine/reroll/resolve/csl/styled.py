@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 from reroll.document import nodes as n
 from reroll.document.plain import plain_text
 from reroll.document.tree import child_lists, rewrite
-from reroll.errors import Fault, Place, ReportError
+from reroll.errors import Fault, Place, ReportError, warn
 from reroll.resolve import bibtex
 from reroll.resolve.csl import processor
 from reroll.resolve.csl.items import as_item
@@ -34,19 +34,18 @@ def in_style(
     anchors = {work: f"ref-{number}" for number, work in enumerate(formatted.ids, start=1)}
     texts = iter(formatted.citations)
     finished = []
-    warnings = []
     for (citation, _, is_in_note), group in zip(citations, clusters, strict=True):
         html = _EMPTY.sub("", ", ".join(next(texts) for _ in group)).strip()
         if group and not html:
-            warnings.append(Fault("the style prints nothing for this citation", citation.place))
+            warn(Fault("the style prints nothing for this citation", citation.place))
         nodes = RichText(html, citation.place, anchors).nodes
         finished.append(style.finished(citation, nodes, is_in_note))
     for key, work in style.ids.items():
         if anchors and work not in anchors:
-            warnings.append(Fault(f"the style prints no entry for `{key}`", job.place("csl")))
+            warn(Fault(f"the style prints no entry for `{key}`", job.place("csl")))
     in_order = iter(finished)
     document = close_up(rewrite(document, n.Citation, lambda _: next(in_order)))
-    return document.with_warnings(warnings), _listed(formatted, anchors, Place(job.source))
+    return document, _listed(formatted, anchors, Place(job.source))
 
 
 class _Style:

@@ -8,7 +8,7 @@ from typing import NoReturn
 
 from reroll import pipeline
 from reroll.caching import store
-from reroll.errors import ReportError, faults_under
+from reroll.errors import ReportError, collecting_warnings, faults_under, warnings_so_far
 from reroll.processes import garbage
 from reroll.publish.web import live_page
 from reroll.source.job import Request
@@ -54,9 +54,8 @@ def _build(session: Session, board: Board, save: int) -> Order:
         meanwhile = () if board.view.page else pipeline.warm_up(job, "html")
         made = session.draft(job, meanwhile)
         check_not_read(target, job, made)
-        with faults_under(job.root):
+        with collecting_warnings(job.root, made.warnings), faults_under(job.root):
             document = pipeline.resolved(job, made.woven, made.written)
             page = live_page(job, document)
-        warnings = dict.fromkeys((*document.warnings, *pipeline.unlisted_files(job, made)))
-        board.post_page(page, [fault.under(job.root) for fault in warnings])
+            board.post_page(page, warnings_so_far())
     return Order(save, job, made, target)
