@@ -8,7 +8,7 @@ from dataclasses import replace
 from reroll.document import nodes as n
 from reroll.document.image import Formula
 from reroll.document.tree import find, rewrite
-from reroll.errors import Fault, ReportError, warn
+from reroll.errors import Fault, ReportError, warn, warnings_so_far
 from reroll.markup.math import DELIMITED
 from reroll.resolve import landscape
 from reroll.resolve.alignments import room_for_numbers
@@ -82,14 +82,19 @@ def _size_on_page(math: n.Math, formula: Formula, font_size: float, width: float
 
 def check_formulas(document: n.Document, job: Job) -> n.Document:
     """For a sweep: typeset only what differs from an earlier formula by more than its digits."""
+    turned = filter(landscape.is_landscape, find(n.Div, *document.body))
+    wide_pages = {math.place: div for div in turned for math in find(n.Math, div)}
     for math in find(n.Math, document):
         # Only a colour gives its numbers a range.
         shape = math.tex if "color" in math.tex else re.sub(r"\d+", "0", math.tex)
         key = shape, math.is_display, math.definitions
         if key not in _sound_shapes:
-            errors = typeset_formulas(n.Document(math.place, body=(math,)), job).errors
+            page = wide_pages.get(math.place)
+            alone = replace(page, children=(math,)) if page else math
+            earlier = warnings_so_far()
+            errors = typeset_formulas(n.Document(math.place, body=(alone,)), job).errors
             document = document.with_errors(list(errors))
-            if not errors:
+            if not errors and warnings_so_far() == earlier:
                 _sound_shapes.add(key)
     return document
 

@@ -19,7 +19,7 @@ _ADDRESSES = ("href", "{http://www.w3.org/1999/xlink}href")
 def check_svg(image: Image, name: str, place: Place) -> None:
     """Refuse a link to a file, which would not travel with it. Warn of text that will be lost."""
     if not _is_from_a_file(image):
-        return []
+        return
     root = _parsed(image)
     for element in root.iterfind(".//{*}image"):
         for address in filter(None, map(element.get, _ADDRESSES)):
