@@ -22,8 +22,8 @@ NONE = "generator with no seed (doc.qmd, line 3)"
         ("random.Random(5)", OWN),
         ("np.random.Generator(np.random.PCG64(5))", OWN),
         ("import pandas; pandas.Series([1, 2]).sample(random_state=5)", OWN),
-        ("np.random.default_rng()", NONE),
-        ("np.random.RandomState()", NONE),
+        ("np.random.default_rng()", EVERY),
+        ("np.random.RandomState(), random.Random(), random.seed()", EVERY),
         ("random.SystemRandom()", NONE),
     ],
 )

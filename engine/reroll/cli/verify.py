@@ -165,6 +165,8 @@ def _summary(pdf: _Checked) -> str:
     versions = f"built with other library versions ({'; '.join(verdict.other_versions)})"
     if verdict.reroll_needed:
         return f"INCONCLUSIVE: {_unconfirmed(verdict)}"
+    if verdict.other_processor:
+        return f"INCONCLUSIVE: another processor may be why {verdict.differences[0]}"
     if verdict.unsteady:
         return f"INCONCLUSIVE: {UNSTEADY}: {verdict.differences[0]}"
     if verdict.status == "inconclusive":

@@ -288,7 +288,7 @@ def slow_seconds() -> float:
 
 def _why_unrepeatable(heard: _Heard) -> str:
     if heard.provenance.unseeded:
-        return "it makes a random generator without a seed"
+        return "it makes a `SystemRandom`, which no seed repeats"
     return heard.footprint.unknown
 
 

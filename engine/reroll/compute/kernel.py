@@ -27,6 +27,7 @@ from reroll.source import chunks
 from reroll.source.chunks import Chunk
 from reroll.source.job import Job
 from reroll.stats.streams import seed_globals, stream
+from reroll.stats.unseeded import unseeded_from
 
 # Any other library may ask for IPython's shell, or display through it.
 _NEED_NO_SHELL = {*sys.stdlib_module_names, "matplotlib", "numpy", "pandas", "reroll", "scipy"}
@@ -68,6 +69,7 @@ class Kernel:
     def session(self) -> Iterator[None]:
         seed_globals(self.job.seed, "<chunks>")
         with ExitStack() as stack:
+            stack.enter_context(unseeded_from(self.job.seed, "<chunks>"))
             stack.enter_context(figures.style())
             stack.enter_context(warnings.catch_warnings())
             stack.callback(sys.modules.__setitem__, "__main__", sys.modules["__main__"])

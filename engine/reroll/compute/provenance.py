@@ -16,6 +16,7 @@ import numpy as np
 from reroll.compute.failures import CHUNK_FILE, place_of
 from reroll.errors import Place
 from reroll.source.job import Job
+from reroll.stats.unseeded import seed_instance, seed_module
 from reroll.text.decoding import decode
 
 _GENERATORS = ("RandomState", "SeedSequence", "PCG64", "PCG64DXSM", "MT19937", "Philox", "SFC64")
@@ -26,6 +27,7 @@ _SEEDED_ALREADY = (
     np.random.SeedSequence,
 )
 _SEED_KEYWORDS = ("seed", "entropy", "a", "key")
+_FROM_THE_SYSTEM = object()
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,6 @@ class Notes:
 
     imported: frozenset[str]
     seeded: tuple[Line, ...]
-    is_unseeded: bool
 
 
 @dataclass
@@ -53,25 +54,25 @@ class Provenance:
     imported: set[str] = field(default_factory=set)  # top-level modules
     # By file and line, as a loop may pass one a million times.
     seeded: dict[tuple[str, int], Place] = field(default_factory=dict)
-    unseeded: dict[tuple[str, int], Place] = field(default_factory=dict)
+    unseeded: dict[tuple[str, int], Place] = field(default_factory=dict)  # by SystemRandom
 
     def notes(self) -> Notes:
         seeded = tuple(line_at(self.job, *where) for where in self.seeded)
-        return Notes(frozenset(self.imported), seeded, bool(self.unseeded))
+        return Notes(frozenset(self.imported), seeded)
 
     def is_users(self, frame: FrameType) -> bool:
         name = frame.f_code.co_filename
         return name in self.job.modules or bool(CHUNK_FILE.fullmatch(name))
 
     def note_seed(self, seed: Any, caller: FrameType, through_libraries: bool) -> None:
-        if isinstance(seed, _SEEDED_ALREADY):
+        if seed is None or isinstance(seed, _SEEDED_ALREADY):
             return
         if isinstance(seed, int | np.integer) and seed == self.job.seed:
             return
         for frame, line in traceback.walk_stack(caller):
             module = frame.f_globals.get("__name__", "")
             if self.is_users(frame):
-                found = self.unseeded if seed is None else self.seeded
+                found = self.unseeded if seed is _FROM_THE_SYSTEM else self.seeded
                 where = frame.f_code.co_filename, line
                 if where not in found and (place := place_of(self.job, *where)):
                     found[where] = place
@@ -190,6 +191,11 @@ def _watched_method(method: Callable[..., Any]) -> Callable[..., Any]:
     return call
 
 
+def _seed_system_random(*_: Any, **__: Any) -> None:
+    """It ignores any seed."""
+    _note((_FROM_THE_SYSTEM,), {}, through_libraries=False)
+
+
 class _StandInClass(type):
     """NumPy's classes cannot be changed. A stand-in for one makes, and passes for, the real one."""
 
@@ -214,9 +220,9 @@ def _watched_class(name: str) -> type:
 # NumPy is watched through libraries too, for the likes of `sample(random_state=0)`.
 _STAND_INS: tuple[tuple[Any, str, Any], ...] = (
     (builtins, "__import__", _import),
-    (random, "seed", _watched(random.seed, through_libraries=False)),
-    (random.Random, "seed", _watched_method(random.Random.seed)),
-    (random.SystemRandom, "seed", _watched_method(random.SystemRandom.seed)),
+    (random, "seed", _watched(seed_module, through_libraries=False)),
+    (random.Random, "seed", _watched_method(seed_instance)),
+    (random.SystemRandom, "seed", _seed_system_random),
     (np.random, "seed", _watched(np.random.seed, through_libraries=True)),
     (np.random, "default_rng", _watched(np.random.default_rng, through_libraries=True)),
     *((np.random, name, _watched_class(name)) for name in _GENERATORS),

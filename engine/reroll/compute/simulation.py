@@ -29,6 +29,7 @@ from reroll.source.job import Job
 from reroll.source.scalars import resolve
 from reroll.source.settings import COVER
 from reroll.stats.streams import seed_globals, stream
+from reroll.stats.unseeded import unseeded_from
 from reroll.text.decoding import decode
 
 RESERVED = ("rng", "ax", "fig", "seed", "report")
@@ -202,7 +203,7 @@ class Simulation:
 
     def _call(self, name: str, arguments: dict[str, Any]) -> Any:
         seed_globals(self.job.seed, name)
-        with users_code(self.job, lambda: self._place(name)):
+        with unseeded_from(self.job.seed, name), users_code(self.job, lambda: self._place(name)):
             value = self.members[name](**arguments)
             return list(value) if isinstance(value, Iterator) else value
 
@@ -324,6 +325,6 @@ def _execute(job: Job, root: Path) -> dict[str, Any]:
     module.__file__ = str(root / name)
     cloudpickle.register_pickle_by_value(module)
     seed_globals(job.seed, "<module>")
-    with users_code(job, lambda: Place(name)):
+    with unseeded_from(job.seed, "<module>"), users_code(job, lambda: Place(name)):
         exec(compile_file(job, name), vars(module))
     return {key: member for key, member in vars(module).items() if not key.startswith("_")}

@@ -30,6 +30,7 @@ from reroll.processes.recording import recording
 from reroll.source.job import Job, file_digest
 from reroll.source.sources import IMAGES
 from reroll.stats.streams import globals_restored
+from reroll.stats.unseeded import unseeded_from
 from reroll.text.decoding import decode
 
 SIMULATION = "simulation"  # the name of its module, whatever its file is called
@@ -96,6 +97,7 @@ def workspace(job: Job) -> Iterator[Workspace]:
                 file.link_from(root / name)
         stack.enter_context(chdir(root / job.folder))
         stack.enter_context(globals_restored())
+        stack.enter_context(unseeded_from(job.seed, "<template>"))  # other steps have their own
         stack.enter_context(np.printoptions(legacy="1.25"))  # 0.5, not np.float64(0.5)
         stack.enter_context(np.errstate())
         stack.enter_context(decimal.localcontext())
@@ -147,7 +149,8 @@ class _JobImporter(SourceLoader):
 
     def exec_module(self, module: ModuleType) -> None:
         cloudpickle.register_pickle_by_value(module)  # a worker for `trials` has no such file
-        exec(compile_file(self.job, self.names[module.__name__]), vars(module))
+        with unseeded_from(self.job.seed, f"<module {module.__name__}>"):
+            exec(compile_file(self.job, self.names[module.__name__]), vars(module))
 
 
 @contextmanager

@@ -4,7 +4,9 @@ Either way an Executor's threads hand each call to a warm Worker, so time limits
 handled alike in both.
 """
 
-from collections.abc import Callable, Generator, Iterable, Iterator
+import platform
+import time
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from concurrent.futures import (
     FIRST_COMPLETED,
     CancelledError,
@@ -16,7 +18,8 @@ from concurrent.futures import (
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
+from importlib.metadata import distributions
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
@@ -27,11 +30,19 @@ from reroll.processes.workers import TICK, Worker
 T = TypeVar("T")
 Task = TypeVar("Task")
 
+WAIT_FOR_A_WORKER = 10  # seconds; Dask starts a worker again if it crashes
+_INSTALLERS = ("pip", "setuptools", "uv", "wheel")  # no answer depends on them
+
+
+class _OtherLibraries(Exception):
+    """A Dask worker's. It stops all the work, where a ReportError is the outcome of one task."""
+
 
 class _Runner(NamedTuple):
     executor: Executor
     call: Callable[..., Any]  # what its threads run: it hands one task to a Worker
     slots: int  # how many tasks can run at once
+    check: Callable[[], None] = lambda: None  # raises if the tasks can never finish
 
 
 @dataclass(frozen=True)
@@ -66,6 +77,8 @@ class Pool:
                 if not running:
                     return
                 finished = wait(running, TICK, return_when=FIRST_COMPLETED).done
+                if not finished:
+                    runner.check()
                 for future in finished:
                     task = running.pop(future)
                     outcome: Any = _outcome(future)
@@ -102,12 +115,55 @@ def _on_cluster(scheduler: str, jobs: int | None) -> Iterator[_Runner]:
             threads = sum(client.nthreads().values())
             slots = max(threads, 4)
         try:
-            yield _Runner(client.get_executor(pure=False), _call_on_cluster, slots)
+            for theirs in client.run(_installed, on_error="ignore").values():
+                _compare_libraries(_installed(), theirs)
+            call = partial(_call_on_cluster, _installed())  # a worker may join later
+            yield _Runner(client.get_executor(pure=False), call, slots, _worker_watch(client))
+        except _OtherLibraries as error:
+            hint = "install the same versions on every machine, and start the workers again"
+            raise ReportError(f"a Dask worker has other libraries: {error}", hint=hint) from None
         except Exception as error:
             if client.status == "running" and not isinstance(error, CancelledError):
                 raise
             hint = "start it again, and repeat this command"
             raise ReportError("the Dask scheduler went away", hint=hint) from error
+
+
+def _worker_watch(client: Any) -> Callable[[], None]:
+    """Dask itself would wait for ever for a new worker."""
+    last_seen = time.monotonic()
+
+    def check() -> None:
+        nonlocal last_seen
+        try:
+            threads = client.nthreads()
+        except OSError as error:
+            raise CancelledError from error  # as the tasks will be, with no scheduler
+        if threads:
+            last_seen = time.monotonic()
+        elif time.monotonic() - last_seen > WAIT_FOR_A_WORKER:
+            hint = "start `dask worker ADDRESS` again, and repeat this command"
+            raise ReportError("the last Dask worker went away", hint=hint)
+
+    return check
+
+
+@cache
+def _installed() -> dict[str, str]:
+    versions = {"Python": platform.python_version()}
+    with recording.unheard():
+        for library in distributions():  # in the order in which `import` looks
+            facts = library.metadata
+            if "Name" in facts and facts["Name"] not in _INSTALLERS:
+                versions.setdefault(facts["Name"].lower(), facts["Version"])
+    return versions
+
+
+def _compare_libraries(ours: Mapping[str, str], theirs: Mapping[str, str]) -> None:
+    """A library that only one side has cannot change an answer: importing it fails."""
+    names = [name for name in sorted(ours) if theirs.get(name, ours[name]) != ours[name]]
+    if names:
+        raise _OtherLibraries("; ".join(f"{n} {theirs[n]} there, {ours[n]} here" for n in names))
 
 
 # The pool for `trials` and `replicate`. A report that is one task of many leaves it at one core.
@@ -151,7 +207,10 @@ class WorkerPool:
 _cluster_workers = WorkerPool()  # lives as long as the Dask worker that imported this module
 
 
-def _call_on_cluster(function: Callable[[Task], T], task: Task, timeout: float | None) -> object:
+def _call_on_cluster(
+    libraries: Mapping[str, str], function: Callable[[Task], T], task: Task, timeout: float | None
+) -> object:
+    _compare_libraries(libraries, _installed())
     try:
         return _cluster_workers.call(function, task, timeout)
     except ReportError as error:
@@ -163,7 +222,7 @@ def _outcome(future: Future[T]) -> T | ReportError:
         return future.result()
     except ReportError as error:
         return error
-    except CancelledError:  # no fault of the task's
+    except (CancelledError, _OtherLibraries):  # no fault of the task's
         raise
     except Exception as error:
         return ReportError(f"a worker failed: {type(error).__name__}: {error}")

@@ -10,7 +10,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
@@ -37,15 +37,16 @@ TICK = 0.2  # seconds; on Windows, Ctrl-C cannot interrupt a wait
 
 
 class Worker:
-    def __init__(self, *modules: str) -> None:
+    def __init__(self, *modules: str, variables: Mapping[str, str] | None = None) -> None:
         """Start the process, which imports `modules` while it waits for its first call."""
         self._scratch = scratch.Scratch.new()
         filters = ",".join(filter(None, [os.environ.get("PYTHONWARNINGS"), _QUIET_TRACKER]))
+        own = REPEATABLE | self._scratch.variables | {"PYTHONWARNINGS": filters}
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()", *modules],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | REPEATABLE | self._scratch.variables | {"PYTHONWARNINGS": filters},
+            env={**os.environ, **own, **(variables or {})},
             **system.deaf_to_ctrl_c(),
         )
         assert self._process.stdin and self._process.stdout

@@ -7,12 +7,11 @@ model as they found it and printed nothing; from the first that did not, the res
 import copy
 import decimal
 import inspect
-import io
 import math
 import pickle
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, redirect_stderr, redirect_stdout
+from contextlib import closing
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any, TypeVar, overload
@@ -25,8 +24,9 @@ from reroll.errors import ReportError
 from reroll.processes import progress
 from reroll.processes.pool import Pool, for_trials
 from reroll.stats.outcomes import gathered
-from reroll.stats.streams import globals_restored, seed_globals, stream
-from reroll.stats.trials import pickled
+from reroll.stats.streams import globals_restored, position, seed_globals, stream
+from reroll.stats.trials import on_a_copy, pickled
+from reroll.stats.unseeded import unseeded_from
 
 # In seconds. They decide where a run is made, and never what it gives.
 TIMED = 0.2  # of runs made here, before judging how long the rest will take
@@ -74,7 +74,7 @@ def replicate(
         labels = [""]
     _check(models, runs, rng)
     study = _Study(models, labels, int(rng.integers(2**63)), int(runs))
-    with globals_restored():
+    with globals_restored(), unseeded_from(study.key, "runs"):
         made = list(_with_progress(_all_runs(study, rng), study.runs))
     outcomes = [gathered([run[index] for run in made], label) for index, label in enumerate(labels)]
     if isinstance(model, Mapping):
@@ -113,12 +113,12 @@ def _with_progress(runs: Iterator[Run], total: int) -> Iterator[Run]:
 def _all_runs(study: _Study, outer: Generator) -> Iterator[Run]:
     pool = for_trials.get()
     may_share = pool.size > 1 or bool(pool.scheduler)
-    untouched = _position(outer)
+    untouched = position(outer)
     began = time.monotonic()
     done = 0
     while done < study.runs:
         run = _run(study, done)
-        if _position(outer) != untouched:
+        if position(outer) != untouched:
             message = "the model draws from the `rng` outside it, so its runs share one stream"
             hint = "draw from the model's own argument, as in `lambda rng: model(rng, ...)`"
             raise ReportError(message, hint=hint)
@@ -134,19 +134,14 @@ def _all_runs(study: _Study, outer: Generator) -> Iterator[Run]:
                 done += 1
 
 
-def _position(rng: Generator) -> object:
-    """What a draw or a spawn would change."""
-    bits = rng.bit_generator
-    return pickle.dumps(bits.state), getattr(bits.seed_seq, "n_children_spawned", 0)
-
-
 def _run(study: _Study, number: int) -> Run:
     outcomes = []
     for model, label in zip(study.models, study.labels, strict=True):
         # These names decide the digits of an answer, so they are part of the stored format.
         seed_globals(study.key, f"globals of run {number}")
         try:
-            outcomes.append(_kept(model(stream(study.key, f"run {number}"))))
+            with unseeded_from(study.key, f"run {number}"):
+                outcomes.append(_kept(model(stream(study.key, f"run {number}"))))
         except Exception as error:
             error.add_note(f"in run {number + 1:,} of {study.runs:,}{label}")
             raise
@@ -186,18 +181,7 @@ def _shared_runs(study: _Study, start: int, size: int, pool: Pool) -> Iterator[R
 
 def _run_task(task: _Task) -> list[Run] | None:
     """The runs, or None if making them here has had effects that the caller would miss."""
-    study = pickle.loads(task.pickled_study)
-    pickled(study)  # the first pickling of an object leaves a note on its class
-    before = pickled(study)
-    printed = io.StringIO()
-    with (
-        redirect_stdout(printed),
-        redirect_stderr(printed),
-        decimal.localcontext(task.decimals),
-        np.errstate(**task.float_errors),
-    ):
-        runs = [_run(study, number) for number in task.numbers]
-    if printed.getvalue() or before is None or pickled(study) != before:
-        return None
+    with decimal.localcontext(task.decimals), np.errstate(**task.float_errors):
+        runs = on_a_copy(task.pickled_study, lambda study: [_run(study, n) for n in task.numbers])
     pickle.dumps(runs)  # an outcome that cannot be sent is this task's error, not a worker's death
     return runs

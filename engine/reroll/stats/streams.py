@@ -1,6 +1,7 @@
 """Random streams. What a seed and a name give is part of reroll's stored format."""
 
 import hashlib
+import pickle
 import random
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -33,6 +34,12 @@ def globals_restored() -> Iterator[None]:
     finally:
         random.setstate(python)
         np.random.set_state(numpy)
+
+
+def position(rng: Generator) -> object:
+    """What a draw or a spawn would change."""
+    bits = rng.bit_generator
+    return pickle.dumps(bits.state), getattr(bits.seed_seq, "n_children_spawned", 0)
 
 
 def _sequence(seed: int, name: str) -> SeedSequence:

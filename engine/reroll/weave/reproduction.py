@@ -13,7 +13,10 @@ from reroll.text.words import Words
 
 ROW_CHARACTERS = 60
 # Their random numbers come from generators that reroll neither seeds nor watches.
-OWN_GENERATORS = ("jax", "keras", "numba", "polars", "secrets", "tensorflow", "torch")
+OWN_GENERATORS = (
+    *("jax", "keras", "numba", "polars", "secrets", "tensorflow", "torch"),
+    *("concurrent", "joblib", "multiprocessing"),  # in the processes that they start
+)
 PLACES_NAMED = 3
 INPUTS_LABEL = "tbl-reroll-inputs"
 

@@ -33,6 +33,7 @@ class Verdict:
     reroll_needed: str | None = None  # the version that alone stands in the way of a verdict
     to_settle: Sequence[str] = ()  # if inconclusive, how to install the versions in the record
     unsteady: bool = False  # the pages differ only where one rebuild differs from the next
+    other_processor: bool = False  # its linear algebra may explain the differences
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ def other_reroll(record: Record) -> str | None:
 def judge(submission: Submission, job: Job, rebuild: Rebuild) -> Verdict:
     """Anyone can rewrite the versions, so they may soften a verdict but never make it a match."""
     theirs = submission.record
-    ours = _comparable(rebuild, theirs)
+    ours = comparable(rebuild, theirs)
     their_reroll = other_reroll(theirs)
     other_versions = _other_versions(theirs, rebuild.libraries)
     has_other_libraries = any(name != "reroll" for name in other_versions)
@@ -118,7 +119,16 @@ def judge(submission: Submission, job: Job, rebuild: Rebuild) -> Verdict:
     )
 
 
-def _comparable(rebuild: Rebuild, theirs: Record) -> Record:
+def has_same_inputs(submission: Submission, job: Job, rebuild: Rebuild) -> bool:
+    theirs = submission.record
+    ours = comparable(rebuild, theirs)
+    in_sources, _ = _source_differences(submission, job)
+    return not in_sources and not _record_difference(
+        _entries(theirs, theirs), _entries(ours, theirs)
+    )
+
+
+def comparable(rebuild: Rebuild, theirs: Record) -> Record:
     """The rebuild's record, with the entries that the PDF's has.
 
     What a record leaves out depends on its release and on its author's `check`s. So each value in

@@ -5,6 +5,7 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,8 @@ from reroll.source.submission import Submission
 from reroll.text.decoding import decode
 from reroll.text.line_ends import is_same_but_for_line_ends, with_each_line_end
 from reroll.workflows.pages import page_difference
-from reroll.workflows.verdict import Rebuild, Verdict, judge, other_reroll
+from reroll.workflows.processors import allow_for_processors
+from reroll.workflows.verdict import Rebuild, Verdict, has_same_inputs, judge, other_reroll
 
 # Any other key could make the checker's machine read a file or run a template that a PDF chose.
 HARMLESS = {*COVER, "today", "seed", "marks", "comments", "attach", "paper", "fontsize", "lang",
@@ -170,20 +172,30 @@ def _compare(submission: Submission, job: Job, timeout: float) -> Verdict:
     job = replace(job, versions=submission.record.versions, libraries=submission.record.libraries)
     first = _rebuild_in_a_worker(submission, job, timeout)
     verdict = judge(submission, job, first)
-    if verdict.status != "differs" or list(verdict.differences) != [first.page_difference]:
+    if verdict.status != "differs" or not has_same_inputs(submission, job, first):
         return verdict
-    # Only the pages differ. A second rebuild shows whether the code itself changes them.
-    second = _rebuild_in_a_worker(submission, job, timeout, earlier=first.data)
-    if second.page_difference:
-        return replace(verdict, differences=[second.page_difference])
-    return replace(verdict, status="inconclusive", unsteady=True)
+    if list(verdict.differences) == [first.page_difference]:
+        # Only the pages differ. A second rebuild shows whether the code itself changes them.
+        second = _rebuild_in_a_worker(submission, job, timeout, earlier=first.data)
+        if not second.page_difference:
+            return replace(verdict, status="inconclusive", unsteady=True)
+        verdict = replace(verdict, differences=[second.page_difference])
+    rebuild = partial(_rebuild_in_a_worker, submission, job, timeout)
+    return allow_for_processors(submission, job, first, verdict, rebuild)
 
 
 def _rebuild_in_a_worker(
-    submission: Submission, job: Job, timeout: float, earlier: bytes = b""
+    submission: Submission,
+    job: Job,
+    timeout: float,
+    variables: Mapping[str, str] | None = None,
+    earlier: bytes = b"",
 ) -> Rebuild:
     is_ours = other_reroll(submission.record) is None
-    with tempfile.TemporaryDirectory(prefix="reroll-") as scratch, Worker() as worker:
+    with (
+        tempfile.TemporaryDirectory(prefix="reroll-") as scratch,
+        Worker(variables=variables) as worker,
+    ):
         job = replace(job, root=Path(scratch).resolve())
         for name, data in job.files.items():
             write_whole(job.root / name, data)
