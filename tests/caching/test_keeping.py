@@ -332,7 +332,7 @@ def test_a_caution_is_given_again_at_its_new_line(project, cache):
     edit(project.folder / "a.py", "@result", "\n\n@result")
     draft, ran = drafted(source, cache)
     assert ran == []
-    assert [fault.place.line for fault in draft.woven.document.warnings] == [9]
+    assert [fault.place.line for fault in draft.warnings] == [9]
 
 
 def test_chunks_are_kept_as_a_whole(project, cache):

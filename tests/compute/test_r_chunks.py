@@ -193,8 +193,18 @@ def test_the_codes_own_seeds_and_its_libraries_are_seen_as_it_runs(project):
     code = "set.seed(params$seed)\nif (FALSE) set.seed(3)\nRNGkind()\nset.seed(1)\nyaml::as.yaml(1)"
     path = project.write("doc.Rmd", chunk(code, "r") + chunk("RNGkind('Wichmann-Hill')", "r"))
     with computed(load_job(path, Request())) as values:
-        assert [place.line for place in values.own_seeds] == [5, 10]
+        assert [place.line for place in values.own_seeds] == [5]
         assert list(values.libraries) == ["R", "knitr", "yaml"]
+
+
+@needs_r
+def test_no_seed_means_the_reports_and_a_seed_is_placed_where_it_is_set(project):
+    first = "day <- function(s) {\n  set.seed(s)\n}\nset.seed(NULL)\nx <- runif(1)"
+    second = "set.seed(NULL)\nRNGkind('Wichmann-Hill')\ny <- runif(1)\nday(4)"
+    path = project.write("doc.Rmd", chunk(first, "r") + chunk(second, "r"))
+    with computed(load_job(path, Request(seed=1))) as values:
+        assert [place.line for place in values.own_seeds] == [3]
+    assert run(path, seed=1) == values.results
 
 
 @needs_r

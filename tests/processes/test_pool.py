@@ -145,17 +145,20 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in Path(folder).glob("[!.]*")}
 
 
+@pytest.mark.slow
 def test_the_cluster_listens_only_on_loopback(cluster):
     sockets = [found for process in cluster.processes for found in process.net_connections()]
     assert {found.laddr.ip for found in sockets if found.status == "LISTEN"} == {"127.0.0.1"}
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_same_sweep(project, cluster):
     dice(project)
     sweep = ["sweep", "a", "--seeds", "1-30", "--json"]
     assert command(*sweep, "--scheduler", cluster.address).out == command(*sweep, "--jobs", 1).out
 
 
+@pytest.mark.slow
 def test_a_cluster_and_two_cores_give_the_same_trials_as_one_core(project, cluster):
     dice(project, BIG)
     alone = command("run", "a", "--json", "--jobs", 1).out
@@ -164,6 +167,7 @@ def test_a_cluster_and_two_cores_give_the_same_trials_as_one_core(project, clust
     assert command("run", "a", "--json", "--scheduler", cluster.address).out == alone
 
 
+@pytest.mark.slow
 def test_a_cluster_makes_replications_and_gives_those_of_one_core(project, cluster):
     workers = [process.pid for process in cluster.processes[1:]]
     code = f"""
@@ -190,6 +194,7 @@ def runs(rng):
     assert (far["1"]["end"], far["2"]["end"]) == (near["1"]["end"], near["2"]["end"])
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_same_bytes_and_loses_nothing_with_a_worker(project, cluster):
     """The first report to start kills the Dask worker that it runs under."""
     fuse = cluster.folder / "fuse"
@@ -218,10 +223,33 @@ def measured():
     assert contents("far") == contents("near")
 
 
+@pytest.mark.slow
 def test_losing_the_scheduler_stops_the_work_with_a_plain_message(cluster):
     code = f"import os, time; os.kill({cluster.processes[0].pid}, 9); time.sleep(999)"
     outcomes = Pool(scheduler=cluster.address).each(exec, [code])
     assert refusal(list, outcomes).startswith("the Dask scheduler went away")
+
+
+@pytest.mark.slow
+def test_a_worker_with_other_libraries_is_refused_and_the_last_is_missed(tmp_path, monkeypatch):
+    pytest.importorskip("distributed")
+    monkeypatch.setattr("reroll.processes.pool.WAIT_FOR_A_WORKER", 0.5)
+    other = tmp_path / "other/simpy-0.1.dist-info"
+    other.mkdir(parents=True)
+    (other / "METADATA").write_text("Name: simpy\nVersion: 0.1\n")
+    cluster = Cluster(tmp_path)
+    try:
+        cluster._dask("scheduler", "--port", "0", "--scheduler-file", "scheduler.json")
+        pool = Pool(scheduler=eventually(cluster._address))
+        worker = "worker", pool.scheduler, "--nthreads", "1", "--no-nanny"
+        cluster._dask(*worker)
+        kill = f"import os; os.kill({cluster.processes[1].pid}, 9)"
+        assert refusal(list, pool.each(exec, [kill])).startswith("the last Dask worker went away")
+        monkeypatch.setenv("PYTHONPATH", str(other.parent))
+        cluster._dask(*worker)
+        assert "other libraries: simpy 0.1 there" in refusal(list, pool.each(abs, [1]))
+    finally:
+        cluster.stop()
 
 
 def test_a_ctrl_c_that_a_library_swallows_still_ends_the_wait():

@@ -90,6 +90,7 @@ class Kernel:
             self._shell = self._on_demand.enter_context(started(self.module, self._run_body))
         return self._shell
 
+    @outputs.noting_cautions
     def run(self, number: int, chunk: Chunk) -> ChunkResult:
         before = dict(self.namespace)
         code = self._with_params(chunk)

@@ -60,10 +60,14 @@ local({
       log_event("seeded", call = one_line(deparse(call)), seed = seed, by_package = by_package)
     }
   }
-  watch("set.seed", bquote(.(note_seed)(environment(), seed)))
-  watch("RNGversion", bquote(.(note_seed)(environment(), NULL)))
-  watch("RNGkind", bquote(
-    if (length(c(kind, normal.kind, sample.kind))) .(note_seed)(environment(), NULL)
+  # set.seed(NULL) would start from the clock. RNGkind() needs no watch: it seeds from the stream.
+  unseeded <- 0
+  next_seed <- function() {
+    unseeded <<- unseeded + 1
+    (settings$seed + unseeded) %% .Machine$integer.max
+  }
+  watch("set.seed", bquote(
+    if (is.null(seed)) seed <- .(next_seed)() else .(note_seed)(environment(), seed)
   ))
 
   fail <- function(error) {

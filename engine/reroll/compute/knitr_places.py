@@ -1,7 +1,7 @@
 """R keeps no line numbers in a chunk, so find the line of a call or an error by its text."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from reroll.compute.knitr_outputs import Event
@@ -14,12 +14,27 @@ from reroll.text.passage import Passage
 
 def line_of(code: Passage, calls: list[str], message: str = "") -> Place:
     """The first line that has the innermost call, or else a name that the message quotes."""
-    respelt = str.maketrans("'", '"', " ")  # R prints a call with its own quotes and spaces
-    lines = [line.partition("#")[0].translate(respelt) for line in code.text.split("\n")]
     quoted = re.findall(r"['‘]([^'’]+)['’]", message)
-    clues = filter(None, (clue.translate(respelt) for clue in (*calls, *quoted)))
-    found = (number for clue in clues for number, line in enumerate(lines) if clue in line)
-    return code.place_of(next(found, 0))
+    found = (place for clue in (*calls, *quoted) for place in _places_of(clue, code))
+    return next(found, code.place_of(0))
+
+
+def seed_place(event: Event, chunks: Mapping[int, Chunk], running: int) -> Place:
+    """The call may be in a function from an earlier chunk. If no line has it, none is named."""
+    code = chunks[running].code
+    so_far = [chunks[number].code for number in sorted(chunks, reverse=True) if number <= running]
+    found = [place for each in so_far for place in _places_of(event["call"], each)]
+    if event["by_package"] == "TRUE":
+        found = list(_places_of(event["seed"], code))
+    return found[0] if found else Place(code.place_of(0).file)
+
+
+def _places_of(clue: str, code: Passage) -> Iterator[Place]:
+    respelt = str.maketrans("'", '"', " ")  # R prints a call with its own quotes and spaces
+    wanted = clue.translate(respelt)
+    for number, line in enumerate(code.text.split("\n")):
+        if wanted and wanted in line.partition("#")[0].translate(respelt):
+            yield code.place_of(number)
 
 
 def error_in_chunk(job: Job, root: Path, chunk: Chunk, failure: Event) -> ReportError:

@@ -15,6 +15,7 @@ from numpy.typing import ArrayLike
 from reroll.errors import ReportError
 from reroll.processes import progress
 from reroll.processes.pool import Pool, for_trials
+from reroll.stats.measured import tally_of
 from reroll.stats.streams import globals_restored, position, seed_globals, stream
 from reroll.stats.tally import Tally
 from reroll.stats.unseeded import unseeded_from
@@ -90,9 +91,11 @@ def pickled(value: object) -> bytes | None:
     import cloudpickle
 
     try:
-        return bytes(cloudpickle.dumps(value))
+        data = bytes(cloudpickle.dumps(value))
     except Exception:  # each class refuses in its own way
         return None  # it holds an open file or the like; one core gives the same answer
+    # A worker would put pint's quantities in another registry.
+    return None if b"_unpickle_quantity" in data or b"_unpickle_unit" in data else data
 
 
 def on_a_copy(sent: bytes, use: Callable[[Any], T]) -> T | None:
@@ -121,7 +124,7 @@ def _run(draw: Draw, key: int, start: int, end: int) -> Tally:
         seed_globals(key, f"stretch {start // STRETCH}")
         for first in range(start, end, BLOCK):
             size = min(BLOCK, end - first)
-            tally = Tally.of(draw(stream(key, f"block {first // BLOCK}"), size))
+            tally = tally_of(draw(stream(key, f"block {first // BLOCK}"), size))
             if tally.n != size:
                 raise ValueError(f"trials() asked `draw` for {size} outcomes and got {tally.n}")
             total += tally
