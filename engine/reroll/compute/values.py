@@ -26,7 +26,7 @@ from reroll.processes.recording import note_unknown
 from reroll.source.chunks import ignored_options
 from reroll.source.document import body_length
 from reroll.source.job import Job
-from reroll.stats.cautions import collecting
+from reroll.stats.cautions import Caution, collecting
 from reroll.stats.estimates import Estimate
 
 # Blocks that Quarto would draw or hand to another engine; here they are shown as code.
@@ -51,6 +51,7 @@ class Values:
     own_seeds: list[Place] = field(default_factory=list)  # where the code seeds for itself
     timings: list[Place] = field(default_factory=list)  # where it prints how long it took
     libraries: dict[str, str] = field(default_factory=dict)  # that the code imported, by name
+    cautions: list[Caution] = field(default_factory=list)  # from methods, of their samples
     # The variables that Jinja's tags name, as they stood before each chunk that follows a tag.
     snapshots: dict[int, dict[str, Any]] = field(default_factory=dict)
 
@@ -72,11 +73,11 @@ def computed(job: Job, draws: bool = True, check: Check | None = None) -> Iterat
 
 
 @contextmanager
-def warning_of_cautions(job: Job) -> Iterator[None]:
+def warning_of_cautions(job: Job) -> Iterator[list[Caution]]:
     """Each caution is a warning at the innermost line of the user's own code that led to it."""
     with collecting() as cautions:
         try:
-            yield
+            yield cautions
         finally:
             for caution in cautions:
                 frames = reversed(caution.stack)
@@ -101,14 +102,15 @@ def compute(job: Job, space: Workspace, draws: bool = True, check: Check | None 
         warn(*values.simulation.doubtful_params())
         values.chunk_results = stored.stored_results(job)
         return values
-    with stored.offered_on_failure(job), watching(provenance), warning_of_cautions(job):
+    with stored.offered_on_failure(job), watching(provenance), warning_of_cautions(job) as early:
         simulation = Simulation(job, space.root)
     if check:
         warn(*check(job, simulation))
     warn(*simulation.doubtful_params())
-    with stored.offered_on_failure(job), watching(provenance), warning_of_cautions(job):
+    with stored.offered_on_failure(job), watching(provenance), warning_of_cautions(job) as later:
         values = Values(space, simulation, draws, provenance, simulation.results())
         _run_chunks(job, values)
+    values.cautions = early + later
     if draws:  # a report that reads the clock is never up to date
         try:
             code = Code(code_texts(job) | chunk_texts(job) | far_modules(space.footprint))

@@ -9,6 +9,8 @@ from reroll.errors import Fault, Place, warn
 
 # For a node that a filter makes. It takes the place of its slot when that is read.
 UNPLACED = Place("")
+# Follows a value with a caution in a display, until its note has a letter.
+CAUTION_IN_TEX = r"{}^{\dagger}"
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,7 @@ class Value(Node):
     text: str
     tex: str | None = None
     printings: tuple[int, ...] = field(default=(), compare=False)  # numbers in `Woven.printings`
+    cautions: tuple[str, ...] = ()  # why the reader should doubt it
 
 
 @dataclass(frozen=True)
@@ -141,6 +144,7 @@ class Math(Node):
     rows: Nodes = ()
     formula: Formula | None = None
     printings: tuple[int, ...] = field(default=(), compare=False)  # numbers in `Woven.printings`
+    cautions: tuple[str, ...] = ()  # why the reader should doubt it
 
 
 # Blocks
@@ -342,6 +346,7 @@ class Document(Node):
     body: Nodes = ()
     appendices: Nodes = ()
     answered: frozenset[str] = frozenset()  # the ids of problems
+    cautions: tuple[tuple[str, str], ...] = ()  # all that the code was given, each with its remedy
     errors: tuple[Fault, ...] = ()
 
     def with_errors(self, faults: list[Fault]) -> Self:

@@ -6,6 +6,7 @@ from reroll.document.nodes import Document
 from reroll.errors import raise_all
 from reroll.resolve.answers import check_answers
 from reroll.resolve.appendix_marks import start_appendices
+from reroll.resolve.cautions import mark_cautions
 from reroll.resolve.citations import cite_works, tell_citations_from_references
 from reroll.resolve.code_appendix import add_code_appendix
 from reroll.resolve.code_blocks import dress_code_blocks
@@ -43,6 +44,7 @@ PASSES: tuple[Pass, ...] = (
     check_answers,
     add_leads,
     link_references,
+    mark_cautions,
     push_right,
     set_nomenclature,
     turn_pages,

@@ -32,8 +32,10 @@ from reroll.weave.woven import Woven
 
 def weave(job: Job, values: Values) -> Woven:
     # Templates call the code too.
-    with watching(values.provenance), warning_of_cautions(job), in_language(job.words):
-        return _weave(job, values)
+    with watching(values.provenance), warning_of_cautions(job) as later, in_language(job.words):
+        woven = _weave(job, values)
+    cautions = dict.fromkeys((each.message, each.hint) for each in values.cautions + later)
+    return replace(woven, document=replace(woven.document, cautions=tuple(cautions)))
 
 
 def _weave(job: Job, values: Values) -> Woven:
