@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from importlib import import_module
 from typing import Any, Literal
 
 from reroll.classes.bands import TAIL, Band, Run, band
@@ -17,6 +18,8 @@ from reroll.source.record import ESTIMATE_KEYS, LEFT_OUT, Steps, steps_to
 ABSENT = "(absent)"
 FLOAT_DUST = 1e-9  # for their size, two ways to work out one number differ by less
 DUST_AT_ZERO = 1e-12
+_FACTOR = r"(1|[^\W\d]\w{0,60})( \*\* -?\d(\.\d+)?)?"
+_UNIT = re.compile(rf"{_FACTOR}( [*/] {_FACTOR}){{0,9}}")
 _FRACTION = re.compile(r"-?\d{1,300}(/[1-9]\d{0,299})?")
 
 
@@ -30,6 +33,7 @@ class Expectation:
     doubt: str = ""  # why an answer that differs might still be right
     is_checkable: bool = True
     wants_more_runs: bool = False
+    unit: str | None = None  # of the band
 
 
 @dataclass(frozen=True)
@@ -120,7 +124,9 @@ def _of_estimate(steps: Steps, values: list[Any], tail: float) -> Expectation:
     if found is None:
         doubt = "the key's runs all gave one value, so its sampling error is unknown"
         return Expectation(steps, runs[0].value, doubt=doubt, wants_more_runs=True)
-    return Expectation(steps, band=found, wants_more_runs=found.wants_more_runs)
+    return Expectation(
+        steps, band=found, wants_more_runs=found.wants_more_runs, unit=values[0].get("unit")
+    )
 
 
 def judge(
@@ -150,6 +156,15 @@ def _judge_part(expected: Expectation, given: Any, tolerance: float) -> Finding:
     name = shown_name(expected.steps)
     if not expected.is_checkable:
         return Finding("undecided", f"{name} cannot be checked: {expected.doubt}")
+    if expected.band and expected.unit and _is_estimate(given):
+        unit = given.get("unit", expected.unit)
+        try:
+            given = given | {"value": _converted(given["value"], unit, expected.unit)}
+        except TypeError:  # pint's DimensionalityError
+            return Finding("wrong", f"Your {name} is in {unit}, and the key's in {expected.unit}.")
+        except Exception:  # pint is missing, or fails in one of many ways to read the unit
+            units = f"{name} is in {_shown(unit)}, and the key's in {expected.unit}"
+            return Finding("undecided", f"{units}; pint could not convert it")
     if expected.band:
         return _judge_estimate(name, expected.band, given, tolerance)
     if expected.steps[-1] == "length":
@@ -161,6 +176,14 @@ def _judge_part(expected: Expectation, given: Any, tolerance: float) -> Finding:
         return Finding("undecided", f"{difference}; {expected.doubt}")
     within = f", give or take {tolerance:g}" if tolerance else ""
     return Finding("wrong", f"Your {difference}{within}.")
+
+
+def _converted(value: Any, unit: Any, wanted: str) -> Any:
+    if unit == wanted or not isinstance(value, int | float):
+        return value
+    if not isinstance(unit, str) or not _UNIT.fullmatch(unit):  # pint would work out 9 ** 9 ** 9
+        raise ValueError(unit)
+    return import_module("pint").Quantity(value, unit).m_as(wanted)
 
 
 def _judge_estimate(name: str, allowed: Band, given: Any, tolerance: float) -> Finding:

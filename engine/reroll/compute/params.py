@@ -9,6 +9,7 @@ from typing import Any, get_origin
 
 import numpy as np
 
+from reroll.compute.quantity_params import reading_quantities
 from reroll.errors import Fault, ReportError, all_at_once, raise_all
 from reroll.source.job import Job
 from reroll.source.scalars import Typed, meaning, resolve
@@ -20,8 +21,10 @@ def warm_up() -> None:
         _adapter(kind)
 
 
-def convert(job: Job, name: str, annotation: Any, asker: str) -> Any:
-    """The param `name` as the function `asker` annotates it."""
+def convert(
+    job: Job, name: str, annotation: Any, asker: str, namespace: Mapping[str, Any] | None = None
+) -> Any:
+    """The param `name` as the function `asker`, whose globals are `namespace`, annotates it."""
     typed = job.params[name]
     if annotation in (inspect.Parameter.empty, Any):
         return resolve(typed)
@@ -30,6 +33,7 @@ def convert(job: Job, name: str, annotation: Any, asker: str) -> Any:
     from pydantic import ValidationError
 
     hint = f"`{asker}` in {job.simulation} sets what it may be"
+    annotation = reading_quantities(annotation, namespace or {})
     try:
         adapter = _adapter(annotation)
     except TypeError:  # an annotation that cannot be a key of the cache

@@ -16,6 +16,7 @@ from reroll import limits
 from reroll.source.job import Job
 from reroll.source.scalars import resolve
 from reroll.stats.estimates import USUAL_LEVEL, Estimate
+from reroll.stats.quantities import plain, unit_of
 
 RECORDED_ITEMS = 1_000
 WRITTEN_BITS = 12_000  # Python will not write out a longer whole number
@@ -137,6 +138,8 @@ def _fraction(value: Fraction) -> dict[str, Any]:
 
 
 def _estimate(estimate: Estimate) -> dict[str, Any]:
+    if (unit := unit_of(estimate)) is not None:
+        return _estimate(plain(estimate)) | {"unit": f"{unit:D}"}  # by its full name
     entries = {key: to_json(getattr(estimate, key)) for key in ("value", "n", "se", "low", "high")}
     exact = to_json(estimate.exact)
     if isinstance(exact, dict):  # a fraction, which is written out unless it is too long

@@ -9,7 +9,7 @@ from reroll.errors import ReportError, suggest
 from reroll.stats.estimates import Estimate
 from reroll.text.decoding import printable
 from reroll.weave import numbers, units
-from reroll.weave.filters import FILTERS, digits, scientific, significant
+from reroll.weave.filters import FILTERS, digits, money, percent, scientific, significant
 from reroll.weave.fragments import Fragment
 from reroll.weave.numbers import Interval, Shown
 from reroll.weave.placing import Placer, Ungrouped, as_text
@@ -75,9 +75,27 @@ def _with_format(column: list[Any], form: str | int) -> list[Any]:
 
     if form == "significant" and any(_has_power(significant(v)) for v in _numbers(column)):
         return [scientific(v, 3) if numbers.is_number(v) else v for v in column]
+    if form == "digits":
+        return [shown(value) for value in _by_default(column)]
+    if form in ("percent", "money") and (places := _places_for(form, column)) is not None:
+        write = percent if form == "percent" else money
+        return [write(v, places) if _is_plain(v) else shown(v) for v in column]
     if form in OF_ESTIMATES:
         return _by_default([shown(value) for value in column])
     return [shown(value) for value in column]
+
+
+def _places_for(form: str | int, column: list[Any]) -> int | None:
+    """The decimals that a column of percentages or of money shares. Estimates keep their own."""
+    sizes = [numbers.decimal(value) for value in column if _is_plain(value)]
+    sizes = [size for size in sizes if size and size.is_finite()]
+    if form == "percent":
+        return _shared_places([size * 100 for size in sizes])
+    return 0 if all(size == size.to_integral_value() for size in sizes) else 2
+
+
+def _is_plain(value: Any) -> bool:
+    return numbers.is_number(value) and not isinstance(value, Estimate | Interval)
 
 
 def _by_default(column: list[Any]) -> list[Any]:

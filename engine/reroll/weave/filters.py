@@ -10,6 +10,7 @@ from jinja2.filters import do_round
 
 from reroll.errors import ReportError
 from reroll.stats.estimates import Estimate
+from reroll.stats.quantities import plain, quantity, unit_of
 from reroll.weave import numbers, uncertainty, units
 from reroll.weave.formatted import Formatted
 from reroll.weave.numbers import Interval, Shown, Unit
@@ -52,6 +53,11 @@ def p_value(value: Any, places: int = 3, name: str = "") -> Shown:
         hint = 'for "p = 0.032", write p_value(name="p")'
         raise ReportError(f"`p_value` takes from 1 to 15 decimals, not {places!r}", hint=hint)
     sign, number = _p_value(value.value if isinstance(value, Estimate) else value, places)
+    if isinstance(value, Estimate) and uncertainty.is_one_sided(value):
+        # No hit in 100 runs does not show that p < 0.001.
+        bound = numbers.decimal(value.high if sign == "<" else value.low)
+        if min(bound, 1 - bound) > Decimal(1).scaleb(-places):
+            number = numbers.write(bound, places)
     if name:
         return Shown(f"{name}\xa0{sign}\xa0{number}", f"{Shown(name).tex}{sign}{number.tex}")
     return number if sign == "=" else Shown(f"{sign}\xa0{number}", f"{sign}{number.tex}")
@@ -78,7 +84,7 @@ def _p_value(value: Any, places: int) -> tuple[str, Shown]:
 
 def percent(value: Any, places: int | None = None) -> Shown:
     if units.is_quantity(value):
-        value = value.m_as("dimensionless")
+        value = units.converted(value, "dimensionless")
     return uncertainty.write(value, places, numbers.PERCENT)
 
 
@@ -86,6 +92,8 @@ def money(value: Any, places: int | None = None, symbol: str = "$") -> Shown:
     """Whole amounts as $2, and others to the cent; an estimate as finely as it is known."""
     currency = Unit(prefix=symbol)
     estimate = value.estimate if isinstance(value, Interval) else value
+    if isinstance(value, Estimate) and uncertainty.is_one_sided(value):
+        return uncertainty.write(value, places, currency)
     if places is None and isinstance(estimate, Estimate):
         supported = numbers.supported_places(estimate, currency)
         places = 2 if supported in (None, 1) else supported
@@ -98,8 +106,11 @@ def money(value: Any, places: int | None = None, symbol: str = "$") -> Shown:
 def unit(value: Any, name: str, places: int | None = None) -> Shown:
     """`0.25 mm`. A quantity is converted to the unit."""
     if units.is_quantity(value):
-        value = value.m_as(name)
+        value = units.converted(value, name)
     if isinstance(value, Shown):
+        if units.has_unit(value):
+            hint = f'give `unit` the quantity itself, with any decimals: unit("{name}", 2)'
+            raise ReportError(f"“{value}” is text with a unit already", hint=hint)
         return units.attach(value, name)
     sign = units.symbol(name)
     if sign in ("°", "%"):  # on both ends of an interval
@@ -134,24 +145,35 @@ def _estimate(name: str, value: Any, level: Any) -> Estimate:
 
 def plural(count: Any, one: str, many: str | None = None) -> str:
     """`3 rounds`."""
-    number = count if isinstance(count, Shown) else numbers.write(count)
+    number = count if isinstance(count, Shown) else uncertainty.write(count)
     return Formatted(f"{number}\xa0{one if number == '1' else many or one + 's'}")
 
 
 def _round(value: Any, *arguments: Any, **named: Any) -> Any:
     """Jinja's `round`, which would make 421/1000 of a fraction."""
-    return do_round(
+    if (own := unit_of(value)) is not None:
+        near = _round(plain(value), *arguments, **named)
+        return value if isinstance(near, Estimate) else quantity(near, own)
+    near = do_round(
         float(value) if isinstance(value, Fraction | Estimate) else value, *arguments, **named
     )
+    if isinstance(value, Estimate) and (not near or uncertainty.is_one_sided(value)):
+        return value  # rounding would drop its bound, or make it 0
+    return near
+
+
+_KEEPING_UNIT = (digits, significant, scientific, money, fraction)
 
 
 def _strict(function: Callable[..., Any]) -> Callable[..., Any]:
     def checked(value: Any, *arguments: Any, **named: Any) -> Any:
         if isinstance(value, Undefined):
             str(value)  # raises the error that names it
-        if units.is_quantity(value) and function in (digits, significant, scientific, fraction):
+        if units.is_quantity(value) and function in _KEEPING_UNIT:
             number = checked(value.magnitude, *arguments, **named)
             return units.attach(number, units.name_of(value))
+        if units.is_quantity(value) and function in (p_value, plural):
+            value = units.converted(value, "dimensionless")
         if getattr(value, "shape", None) == () and not units.is_quantity(value):
             value = value.item() if value.dtype.kind != "f" else value[()]
         return function(value, *arguments, **named)

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
 from numbers import Integral, Real
@@ -11,12 +11,14 @@ from typing import Any, Self
 
 from reroll.errors import ReportError
 from reroll.stats.estimates import Estimate
+from reroll.stats.quantities import plain, unit_of
 from reroll.text.tex import tex_text
 from reroll.weave.formatted import Formatted
 from reroll.weave.language import words
 
 SIGNIFICANT = 4
 MOST_PLACES = 100
+SMALL_FIGURES = 2  # of a number that its decimals would round to 0
 READABLE = 10**6  # a fraction with a longer part prints as a decimal
 TYPED_FIGURES = 6  # a float with no more than these prints in full
 EXTRA_DIGITS = 4  # that an interval may take, to agree with its verdict
@@ -41,7 +43,15 @@ class Shown(Formatted):
 
 
 def undefined() -> Shown:
-    word = words()["undefined"]
+    return _word("undefined")
+
+
+def no_interval() -> Shown:
+    return _word("no_interval")
+
+
+def _word(name: str) -> Shown:
+    word = words()[name]
     return Shown(word, rf"\text{{{tex_text(word)}}}")
 
 
@@ -52,6 +62,19 @@ class Interval:
     estimate: Estimate
     states_level: bool = True
     is_margin: bool = False  # as 3.42 ± 0.05
+
+    # The interval of an estimate of quantities is used as a quantity is.
+    @property
+    def units(self) -> Any:
+        return unit_of(self.estimate)
+
+    @property
+    def magnitude(self) -> "Interval":
+        return replace(self, estimate=plain(self.estimate))
+
+    def m_as(self, unit: Any) -> "Interval":
+        measured: Any = self.estimate
+        return replace(self, estimate=measured.m_as(unit))
 
 
 @dataclass(frozen=True)
@@ -68,7 +91,10 @@ PERCENT = Unit(suffix="%", shift=2)
 
 
 def is_number(value: Any) -> bool:
-    return isinstance(value, Real | Decimal | Estimate | Interval) and not isinstance(value, bool)
+    """Whether this is a number with no unit."""
+    if isinstance(value, Estimate | Interval):
+        return getattr(value, "units", None) is None
+    return isinstance(value, Real | Decimal) and not isinstance(value, bool)
 
 
 def check_places(places: Any) -> None:
@@ -102,10 +128,16 @@ def to_precision(
     if number and (unit.is_scientific or number.adjusted() >= _vast(value, unit, is_fixed)):
         if places is None or number.adjusted() + places >= 15:
             return _scientific(_WIDE.normalize(figures(number, natural_figures(number))), unit)
-        return _scientific(rounded(number, places), unit)
+        return _scientific(rounded(number, places) or figures(number, SMALL_FIGURES), unit)
     if places is None and number and number.adjusted() < SMALLEST_PLAIN:
         return _scientific(_WIDE.normalize(figures(number, SIGNIFICANT)), unit)
     places = natural_places(number) if places is None else int(places)
+    if number and not rounded(number, places):  # a small number is not nothing
+        small = _WIDE.normalize(figures(number, SMALL_FIGURES))
+        is_tiny = small.adjusted() < SMALLEST_PLAIN
+        return _scientific(small, unit) if is_tiny else _positional(small, unit)
+    while unit.shift and number < 100 and rounded(number, places) == 100:  # nor is 99.97% all
+        places += 1
     near = rounded(number, places)
     is_tiny = not is_fixed and places > 9 and near.adjusted() < SMALLEST_PLAIN
     return _scientific(near, unit) if is_tiny or unit.is_scientific else _positional(near, unit)
@@ -219,10 +251,14 @@ def times_ten(mantissa: Shown, power: int, suffix: str) -> Shown:
 def _interval(estimate: Estimate, places: int | None, unit: Unit) -> Shown:
     ends = estimate.low, estimate.high
     if ends == (None, None):
-        return undefined()
+        return no_interval()
     is_fixed = places is not None
     if not is_fixed:
         places = supported_places(estimate, unit)
+    if places is not None and None not in ends:
+        low, high = (decimal(end).scaleb(unit.shift, _WIDE) for end in ends)
+        while low != high and rounded(low, places) == rounded(high, places):
+            places += 1  # or the interval would seem to have no width
     if places is not None and estimate.covers is not None:
         # Rounding must not move an end across the exact value, or the verdict would look false.
         exact, low, high = (decimal(x).scaleb(unit.shift, _WIDE) for x in (estimate.exact, *ends))

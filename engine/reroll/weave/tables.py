@@ -10,8 +10,11 @@ from reroll.document import nodes as n
 from reroll.document.plain import plain_text
 from reroll.errors import ReportError, suggest
 from reroll.stats.estimates import Estimate
+from reroll.stats.measured import with_unit
+from reroll.stats.quantities import plain, unit_of
 from reroll.text.decoding import printable
 from reroll.weave import table_data, units
+from reroll.weave.carrying import carried
 from reroll.weave.columns import MISSING, OF_ESTIMATES, Format, formatted, grouped_alike, is_missing
 from reroll.weave.fragments import Block, Fragment
 from reroll.weave.language import words
@@ -29,6 +32,7 @@ class _Column:
     header: n.Nodes
     values: list[Any]
     form: Format
+    classes: tuple[str, ...] = ()
 
 
 def table(
@@ -55,7 +59,7 @@ def table(
         has_headers = any(part.header for part in parts)
         parts = [each for part in parts for each in _with_interval(part, has_headers)]
     cells = [_cells(placer, part) for part in parts]
-    rows = tuple(_row(row) for row in zip(*cells, strict=True))
+    rows = tuple(_row(row, parts) for row in zip(*cells, strict=True))
     return Block(n.Table(n.UNPLACED, rows))
 
 
@@ -108,18 +112,21 @@ def _with_interval(column: _Column, has_headers: bool) -> list[_Column]:
     values, intervals = [], []
     for value in column.values:
         is_estimate = isinstance(value, Estimate)
-        if is_estimate and is_one_sided(value):  # its bound is in the next column
-            values.append(replace(value, low=value.value, high=value.value))
+        if is_estimate and is_one_sided(bare := plain(value)):  # its bound is in the next column
+            bare = replace(bare, low=bare.value, high=bare.value)
+            values.append(with_unit(bare, unit_of(value)))
         else:
             values.append(value)
         intervals.append(Interval(value, not is_level_in_header) if is_estimate else None)
     header = (n.Text(n.UNPLACED, title),) if has_headers else ()
     form = None if column.form == "fraction" else column.form
-    return [replace(column, values=values), _Column(header, intervals, form)]
+    return [replace(column, values=values), _Column(header, intervals, form, classes=("interval",))]
 
 
 def _cells(placer: Placer, column: _Column) -> list[n.Nodes]:
     """The header, then the body. A unit or a level that the whole column shares is said once."""
+    if column.form in ("percent", "p_value"):  # 5 mm/m is 0.5%
+        column = replace(column, values=[_without_dimension(value) for value in column.values])
     column = _with_unit_in_header(placer, column)
     header = column.header
     values = formatted(placer, column.values, column.form)
@@ -132,7 +139,11 @@ def _cells(placer: Placer, column: _Column) -> list[n.Nodes]:
         level = level_text(levels.pop())
         if level not in _as_typed(header):
             header += (n.Text(n.UNPLACED, f" ({words().fill('confidence', level=level)})"),)
-    return [header, *map(placer.nodes, values)]
+    return [header, *map(placer.nodes, map(carried, values, column.values))]
+
+
+def _without_dimension(value: Any) -> Any:
+    return units.converted(value, "dimensionless") if units.is_quantity(value) else value
 
 
 def _with_unit_in_header(placer: Placer, column: _Column) -> _Column:
@@ -160,5 +171,9 @@ def _header(placer: Placer, markdown: Any) -> n.Nodes:
     return (n.Unread(n.UNPLACED, printable(str(markdown)), "inline"),)
 
 
-def _row(cells: Sequence[n.Nodes]) -> n.Node:
-    return n.Row(n.UNPLACED, tuple(n.Cell(n.UNPLACED, content) for content in cells))
+def _row(contents: Sequence[n.Nodes], columns: list[_Column]) -> n.Node:
+    cells = (
+        n.Cell(n.UNPLACED, content, attributes=n.styled_as(*column.classes))
+        for content, column in zip(contents, columns, strict=True)
+    )
+    return n.Row(n.UNPLACED, tuple(cells))

@@ -21,17 +21,30 @@ class WithLevel(Shown):
     level: float
 
 
+class WithoutInterval(Shown):
+    """A value that has no margin, and says so. A unit goes between the two parts."""
+
+    bare: Shown
+
+
+def without_interval(bare: Shown) -> Shown:
+    lack = numbers.no_interval()
+    shown = WithoutInterval(f"{bare} ({lack})", rf"{bare.tex}\ ({lack.tex})")
+    shown.bare = bare
+    return shown
+
+
 def write(value: Any, places: int | None = None, unit: Unit = NO_UNIT) -> Shown:
     """Any number, with `places` decimals or with as many as it deserves."""
     numbers.check_places(places)
-    if isinstance(value, Estimate) and places is None and is_one_sided(value):
-        return with_level(_bound(value, unit), value.level)
+    if isinstance(value, Estimate) and is_one_sided(value):
+        return with_level(_bound(value, places, unit), value.level)
     if not isinstance(value, Interval):
         return numbers.write(value, places, unit)
     if not value.is_margin:
         shown = numbers.write(value, places, unit)
-    elif places is None and is_one_sided(value.estimate):
-        shown = _bound(value.estimate, unit)
+    elif is_one_sided(value.estimate):
+        shown = _bound(value.estimate, places, unit)
     else:
         shown = _plus_minus(value.estimate, places, unit)
     return stating_level(shown, value)
@@ -66,7 +79,8 @@ def is_one_sided(estimate: Estimate) -> bool:
     """Whether this is the share of an event that never happened, or always did."""
     if estimate.value is None or estimate.low == estimate.high:
         return False
-    is_all_or_none = estimate.successes in (0, estimate.n)
+    share = estimate._unscaled or estimate  # 1 - p and 1e6 * p have a bound too
+    is_all_or_none = share.successes in (0, share.n)
     return is_all_or_none and estimate.value in (estimate.low, estimate.high)
 
 
@@ -76,8 +90,10 @@ def interval_to_figures(interval: Interval, count: int, unit: Unit) -> Shown:
     if interval.is_margin:
         return _margin_to_figures(interval, count, unit)
     if estimate.low is None and estimate.high is None:
-        return numbers.undefined()
+        return numbers.no_interval()
     low, high = _ends(estimate)
+    while low != high and numbers.figures(low, count) == numbers.figures(high, count):
+        count += 1  # or the interval would seem to have no width
     if estimate.covers is not None:
         exact = numbers.decimal(estimate.exact)
         for _ in range(numbers.EXTRA_DIGITS):
@@ -94,6 +110,8 @@ def _margin_to_figures(interval: Interval, count: int, unit: Unit) -> Shown:
     estimate = interval.estimate
     if estimate.value is None or estimate.low is None or estimate.high is None:
         return write(interval, None, unit)
+    if is_one_sided(estimate):
+        return write(interval, None, unit)
     margin = numbers.decimal(max(estimate.high - estimate.value, estimate.value - estimate.low))
     if not margin:
         return write(interval, None, unit)
@@ -107,7 +125,7 @@ def _ends(estimate: Estimate) -> tuple[Decimal, Decimal]:
     return numbers.decimal(low), numbers.decimal(high)
 
 
-def _bound(estimate: Estimate, unit: Unit) -> Shown:
+def _bound(estimate: Estimate, places: int | None, unit: Unit) -> Shown:
     """`0, under 1.9 × 10⁻⁵`, since a bare 0 would say that it cannot happen."""
     is_under = estimate.value == estimate.low
     end = estimate.high if is_under else estimate.low
@@ -117,7 +135,7 @@ def _bound(estimate: Estimate, unit: Unit) -> Shown:
         bound = numbers.to_figures(end, BOUND_FIGURES, replace(unit, is_scientific=True))
     else:
         bound = numbers.to_precision(end, BOUND_FIGURES - 1 - power, unit)
-    value = numbers.write(estimate.value, None, replace(unit, is_scientific=False))
+    value = numbers.write(estimate.value, places, replace(unit, is_scientific=False))
     word, sign = ("under", "<") if is_under else ("over", ">")
     return Shown(f"{value}, {words()[word]} {bound}", rf"{value.tex}\ ({{{sign}}}\,{bound.tex})")
 
@@ -127,8 +145,7 @@ def _plus_minus(estimate: Estimate, places: int | None, unit: Unit, is_fixed: bo
     if estimate.value is None:
         return numbers.undefined()
     if estimate.low is None and estimate.high is None:
-        value = numbers.write(estimate, places, unit)
-        return _either_side(value, numbers.undefined())
+        return without_interval(numbers.write(estimate, places, unit))
     centre = numbers.decimal(estimate.value).scaleb(unit.shift)
     low, high = (end.scaleb(unit.shift) for end in _ends(estimate))
     if places is None:

@@ -3,10 +3,12 @@
 import re
 from typing import Any
 
+from reroll.errors import ReportError
+from reroll.stats.quantities import unit_of, unit_of_gaps
 from reroll.text.tex import tex_text, words
 from reroll.weave import numbers
-from reroll.weave.numbers import Shown
-from reroll.weave.uncertainty import WithLevel, with_level
+from reroll.weave.numbers import Interval, Shown
+from reroll.weave.uncertainty import WithLevel, WithoutInterval, with_level, without_interval
 
 UNSPACED = ("°", "′", "″", "%")
 _DEGREES = re.compile(r"\bdeg(?=[CF]?\b)|º|\^\s*\{?∘\}?")
@@ -29,10 +31,24 @@ _SIGNS = {
 
 
 def is_quantity(value: Any) -> bool:
-    """Whether this is one of pint's, which we never import."""
-    return any(kind.__module__.partition(".")[0] == "pint" for kind in type(value).__mro__) and (
-        hasattr(value, "magnitude")
-    )
+    """Whether this is one of pint's quantities, or an estimate of them, or its interval."""
+    return unit_of(value.estimate if isinstance(value, Interval) else value) is not None
+
+
+def converted(quantity: Any, name: str) -> Any:
+    """A quantity in plain numbers of the unit that a template names."""
+    own = quantity.units
+    try:
+        wanted = own._REGISTRY.Unit(str(symbol(name)).replace("°", "degree", name in UNSPACED))
+    except Exception:  # pint's parser fails in many ways
+        hint = f'the number is in {own}; name a unit as pint does, such as "{own:~C}"'
+        raise ReportError(f"pint knows no unit `{name}`", hint=hint) from None
+    if "delta_" in f"{own:D}":  # a rise of 5 Δ°C is a rise of 9 °F, and not 41
+        wanted = unit_of_gaps(wanted)
+    try:
+        return quantity.m_as(wanted)
+    except TypeError:  # pint's DimensionalityError
+        raise ReportError(f"a number in {own} cannot be shown in {wanted}") from None
 
 
 def name_of(quantity: Any) -> str:
@@ -47,16 +63,26 @@ def symbol(name: str) -> Shown:
     return Shown(text, "".join(map(_as_tex, filter(None, _SPECIAL.split(text)))))
 
 
+class WithUnit(Shown):
+    """Text that ends with a unit."""
+
+
+def has_unit(text: Shown) -> bool:
+    return isinstance(getattr(text, "bare", text), WithUnit)
+
+
 def attach(number: Shown, name: str) -> Shown:
     """The unit stays on the number's line, and is upright in math."""
     if isinstance(number, WithLevel):
         return with_level(attach(number.bare, name), number.level)
+    if isinstance(number, WithoutInterval):
+        return without_interval(attach(number.bare, name))
     unit = symbol(name)
-    if number == numbers.undefined() or not unit:
+    if number in (numbers.undefined(), numbers.no_interval()) or not unit:
         return number
     if unit.startswith(UNSPACED) and not unit[1:2].isalpha():  # 30° and 5%/h, but 20 °C
-        return Shown(f"{number}{unit}", f"{number.tex}{unit.tex}")
-    return Shown(f"{number}\xa0{unit}", rf"{number.tex}\,{unit.tex}")
+        return WithUnit(f"{number}{unit}", f"{number.tex}{unit.tex}")
+    return WithUnit(f"{number}\xa0{unit}", rf"{number.tex}\,{unit.tex}")
 
 
 def _raised(power: re.Match[str]) -> str:

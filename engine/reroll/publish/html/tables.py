@@ -1,8 +1,9 @@
 """Set a table: its caption above, numbers aligned on the point, never wider than the page."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from reroll.document import nodes as n
 from reroll.document.plain import plain_text
@@ -11,6 +12,8 @@ from reroll.text.words import Words
 
 if TYPE_CHECKING:
     from reroll.publish.html.writer import Writer
+
+Column = TypeVar("Column")
 
 LINE = 38.0  # ems of a table's type across the page
 SMALLEST = 0.68  # of that type; a table that needs less is shown in parts
@@ -36,7 +39,7 @@ def write(writer: "Writer", table: n.Table, caption: str = "") -> str:
         align = table.aligns[index] if index < len(table.aligns) else ""
         columns.append(_column(writer, list(cells), align))
     line = LINE * writer.stretch
-    parts = _parts_that_fit(columns, line)
+    parts = parts_that_fit(columns, grid, lambda part: _width(part) * SMALLEST <= line)
     widest = max((_width(part) for part in parts), default=line)
     has_header = bool(rows) and any(cell.children for cell in rows[0])
     html = "".join(_part(part, has_header, line / widest) for part in parts)
@@ -71,11 +74,12 @@ def grid_of(table: n.Table, rows: list[list[n.Cell]]) -> list[list[n.Cell | None
 
 def are_numbers(texts: list[str], words: Words) -> bool:
     """Numbers, intervals and margins, as they are written in the report's language."""
-    to, under, over, undefined = (
-        re.escape(words[name]) for name in ("to", "under", "over", "undefined")
+    to, under, over, undefined, absent = (
+        re.escape(words[name]) for name in ("to", "under", "over", "undefined", "no_interval")
     )
     after = rf"( {to} |, {under} |, {over} ){_ONE}|{_MARGIN}|/\d+|\s×\s10\S+|e[-+]\d+"
     numeric = rf"([<>]\s)?{_ONE}({after})?|\({_ONE}({_MARGIN})\)\s×\s10\S+|[—–…]?|{undefined}"
+    numeric += rf"|{absent}|{_ONE} \({absent}\)"
     return any(texts) and all(re.fullmatch(numeric, text) for text in texts)
 
 
@@ -143,17 +147,27 @@ def _width(columns: list[_Column]) -> float:
     return sum(column.width for column in columns)
 
 
-def _parts_that_fit(columns: list[_Column], line: float) -> list[list[_Column]]:
-    """Each part starts with the first column, which names the rows."""
-    if not columns:
+def parts_that_fit(
+    columns: list[Column], grid: list[list[n.Cell | None]], fits: Callable[[list[Column]], bool]
+) -> list[list[Column]]:
+    """Each part starts with the first column, which names the rows.
+
+    An estimate is never parted from its interval.
+    """
+    groups: list[list[Column]] = []
+    for column, cell in zip(columns, grid[0] if grid else [], strict=True):
+        if groups and cell and "interval" in cell.attributes.classes:
+            groups[-1].append(column)
+        else:
+            groups.append([column])
+    if not groups:
         return []
-    first, *others = columns
-    parts = [[first]]
-    for column in others:
-        is_full = _width([*parts[-1], column]) * SMALLEST > line
-        if is_full and len(parts[-1]) > 1:
-            parts.append([first])
-        parts[-1].append(column)
+    first, *others = groups
+    parts = [first]
+    for group in others:
+        if len(parts[-1]) > len(first) and not fits(parts[-1] + group):
+            parts.append(first)
+        parts[-1] = parts[-1] + group
     return parts
 
 

@@ -28,6 +28,7 @@ KINDS = {
     "revisions": "Table", "approvals": "Approvals", "nomenclature": "Nomenclature",
     "landscape": "Table",
 }  # fmt: skip
+_LOWERED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "−0123456789")
 
 
 @dataclass(frozen=True)
@@ -43,15 +44,18 @@ def write(writer: "Writer", table: n.Table, kind: str) -> list[Json]:
     """As in the PDF, a wide table gets smaller type, and a very wide one is shown in parts."""
     rows = [tables.cells_of(row) for row in table.children]
     aligns = dict(enumerate(table.aligns))
+    cells_by_row = tables.grid_of(table, rows)
     found = [
         _column(writer, list(cells), aligns.get(index, ""))
-        for index, cells in enumerate(zip(*tables.grid_of(table, rows), strict=True))
+        for index, cells in enumerate(zip(*cells_by_row, strict=True))
     ]
     if not found:
         return []
     has_header = any(cell.children for cell in rows[0])
     usual = TABLE_SCALE * writer.size
-    parts = _parts_that_fit(found, writer.room, tables.SMALLEST * usual)
+    parts = tables.parts_that_fit(
+        found, cells_by_row, lambda part: _fits(part, writer.room, tables.SMALLEST * usual)
+    )
     size = min(usual, *(_largest_type(part, writer.room) for part in parts))
     size = max(size, tables.SMALLEST * usual)
     blocks = []
@@ -111,7 +115,8 @@ def _extent(cell: n.Cell, is_header: bool) -> tuple[float, float]:
 
 def _ems(text: str, is_bold: bool) -> float:
     font = _font(is_bold)
-    return font.getlength(text[:1000]) / font.size + _TO_SPARE
+    # Word may take a raised digit from another font, so each is given the room of a full one.
+    return font.getlength(text[:1000].translate(_LOWERED)) / font.size + _TO_SPARE
 
 
 @cache
@@ -125,16 +130,8 @@ def _largest_type(part: list[_Column], room: float) -> float:
     return (room - 2 * CELL_PADDING * len(part)) / sum(column.least for column in part)
 
 
-def _parts_that_fit(found: list[_Column], room: float, smallest: float) -> list[list[_Column]]:
-    """Each part starts with the first column, which names the rows."""
-    first, *others = found
-    parts = [[first]]
-    for column in others:
-        is_full = _largest_type([*parts[-1], column], room) < smallest
-        if (is_full and len(parts[-1]) > 1) or len(parts[-1]) == MOST_COLUMNS:
-            parts.append([first])
-        parts[-1].append(column)
-    return parts
+def _fits(part: list[_Column], room: float, smallest: float) -> bool:
+    return len(part) <= MOST_COLUMNS and _largest_type(part, room) >= smallest
 
 
 def _widths(part: list[_Column], room: float, size: float) -> list[float]:
