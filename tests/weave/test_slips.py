@@ -70,17 +70,43 @@ def test_the_rows_of_a_matrix_do_not_run_together(rows):
 
 
 @pytest.mark.parametrize(
-    ("typed", "is_warned"),
+    ("typed", "corrected"),
     [
-        ("100 * 0.123 | round(1)", True),
-        ("1 - 3 | abs", True),
-        ("1 + 2 / 3.6 | int", True),
-        ("(100 * 0.123) | round(1)", False),
-        ("100 * (0.123 | round(1))", False),
-        ("1.2 | round + 1.3 | round", False),
-        ("6 / [1, 2] | length", False),
+        ("100 * 0.123 | round(1)", "(100 * 0.123) | round(1)"),
+        ("1 - 3 | abs", "(1 - 3) | abs"),
+        ("1 + 2 / 3.6 | int", "(1 + 2 / 3.6) | int"),
+        ("7 // 2.5 | round", "(7 // 2.5) | round"),
+        ("7 % -2.5 | round", "(7 % -2.5) | round"),
+        ("(100 * 0.123 | round(1))", "(100 * 0.123) | round(1)"),
+        ("[1, 9 * (0.5 + 1) | round | int]", "(9 * (0.5 + 1)) | round | int"),
+        ("6 / [1, 2] | length | round(1)", "(6 / [1, 2] | length) | round(1)"),
+        ("1 if true else 2 * 0.4 | round + 1", "(2 * 0.4) | round"),
+        ("2 * 0.5 | string", "(2 * 0.5) | string"),
+        ("100 * 0.5 | digits(1)", "(100 * 0.5) | digits(1)"),
+        ("1 + 2 is even", "(1 + 2) is even"),
     ],
 )
-def test_a_filter_that_takes_only_the_last_term_is_warned_of(project, typed, is_warned):
-    warnings = page(project, "Text.\n\n{{ " + typed + " }}").warnings
-    assert [line for line, _ in warnings] == ([3] if is_warned else [])
+def test_a_filter_that_takes_only_the_last_term_is_refused(project, typed, corrected):
+    fault = refused(project, "Text.\n\n{{ " + typed + " }}")
+    assert fault.place.line == 3 and f"`{corrected}`" in fault.hint
+
+
+def test_so_is_one_in_a_statement(project):
+    assert "`(2 * 0.4) | round`" in refused(project, "{% set x = 2 * 0.4 | round %}").hint
+
+
+@pytest.mark.parametrize(
+    ("typed", "text"),
+    [
+        ("(100 * 0.123) | round(1)", "12.3"),
+        ("100 * (0.123 | round(1))", "10"),
+        ("1.2 | round + 1.3 | round + 1.4 | round", "3"),
+        ("6 / [1, 2] | length", "3"),
+        ("-2 | abs", "2"),
+        ("'a' * 2.5 | int", "aa"),
+        ("2 * 3 > 1.4 | round and 'yes'", "yes"),
+    ],
+)
+def test_a_filter_whose_reach_is_plain_is_let_be(project, typed, text):
+    read = page(project, "{{ " + typed + " }}")
+    assert (read.text, read.warnings) == (text, [])

@@ -20,7 +20,7 @@ from reroll.text.decoding import printable
 from reroll.weave import hints, syntax
 from reroll.weave.environment import CURRENT, Environment, compiled, public, sources_of
 from reroll.weave.placing import Placer
-from reroll.weave.precedence import doubtful_filters
+from reroll.weave.precedence import misplaced_filters
 from reroll.weave.uses import STATEMENTS, Use, Uses, is_statement
 
 _IF_REACHED = "this stops the build only if it is reached"
@@ -54,7 +54,7 @@ class Survey:
     broken: dict[Fault, bool]  # the faults of syntax, and whether each is certain to be reached
     unknown: dict[Fault, bool]  # likewise, of filters and tests
     names: list[Use]
-    doubts: list[Fault]  # what will run, and is unlikely to be meant
+    slips: list[Fault]  # what would run, and give a wrong number
 
 
 _latest: list[tuple[object, Survey]] = []  # a sweep checks the same templates a thousand times
@@ -63,7 +63,12 @@ _latest: list[tuple[object, Survey]] = []  # a sweep checks the same templates a
 def check_syntax(job: Job) -> None:
     found = survey(job)
     if any(found.broken.values()):
-        _raise(found.broken | found.unknown)
+        _raise(found.broken | found.unknown | _slips(job, found))
+
+
+def _slips(job: Job, found: Survey) -> dict[Fault, bool]:
+    """Even in a branch, which another seed may take. But `verify` rebuilds a PDF as it was."""
+    return dict.fromkeys(found.slips if job.versions is None else (), True)
 
 
 def check_names(job: Job, simulation: Simulation) -> list[Fault]:
@@ -73,7 +78,7 @@ def check_names(job: Job, simulation: Simulation) -> list[Fault]:
     known |= {"seed", "report", STATEMENTS, "_chunk"}
     code = "\n".join(chunk.code.text for chunk in job.document.chunks)
     in_chunks = set(re.findall(r"\w+", code))
-    faults = found.broken | found.unknown
+    faults = found.broken | found.unknown | _slips(job, found)
     missing = [use for use in found.names if use.name not in known and use.name not in in_chunks]
     if missing and not _chunks_may_set_any_name(job):
         choices = public({*known, *re.findall(r"(?m)^[ \t]*(\w+) *(?:=|<-)", code)})
@@ -86,7 +91,7 @@ def check_names(job: Job, simulation: Simulation) -> list[Fault]:
         faults |= dict.fromkeys(syntax.unspaced(template, known - in_chunks), True)
     if any(faults.values()):
         _raise(faults)
-    warnings = [replace(fault, detail=_IF_REACHED) for fault in faults] + found.doubts
+    warnings = [replace(fault, detail=_IF_REACHED) for fault in faults]
     for warning in warnings:
         progress.tell(warning.under(job.root))
     return warnings
@@ -144,12 +149,9 @@ def _survey(job: Job) -> Survey:
             template = job.document.templates[use.template]
             fault = _fault(jinja, template, f"No {use.kind} named {use.name!r}", use.line)
             unknown[fault] = unknown.get(fault, False) or use.is_certain
-    doubts = [
-        fault
-        for name, tree in trees.items()
-        for fault in doubtful_filters(tree, job.document.templates[name])
-    ]
-    return Survey(broken, unknown, [use for use in missing if use.kind == "name"], doubts)
+    templates = job.document.templates.values()
+    slips = [fault for template in templates for fault in misplaced_filters(template)]
+    return Survey(broken, unknown, [use for use in missing if use.kind == "name"], slips)
 
 
 def _rendered_directly(job: Job) -> Iterator[str]:
