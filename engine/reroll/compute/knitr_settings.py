@@ -10,10 +10,11 @@ from typing import Any
 
 from reroll import limits
 from reroll.compute.outputs import CUT
+from reroll.compute.text_params import text_params
 from reroll.source import front_matter
 from reroll.source.chunks import Options, configure, is_r_code
 from reroll.source.job import Job
-from reroll.source.scalars import meaning, resolve
+from reroll.source.scalars import Typed, meaning, resolve
 from reroll.source.yaml_reader import read_yaml
 from reroll.stats.streams import seed_globals
 from reroll.text.decoding import decode
@@ -24,6 +25,8 @@ LARGEST_INTEGER = 2**31 - 1
 _RMARKDOWN_FIGURES = {"latex": (6.5, 4.5), "html": (7, 5), "docx": (5, 4)}
 _QUARTO_FIGURES = {"latex": (5.5, 3.5), "html": (7, 5), "docx": (5, 4)}
 _OUR_FIGURE = (5.4, 3.4)
+_KNITR_TRUTHS = {"yes": True, "on": True, "no": False, "off": False}
+_KNITR_DATES = {"!date": "as.Date({})", "!datetime": 'as.POSIXct({}, tz = "GMT")'}
 
 
 def settings(job: Job) -> str:
@@ -49,6 +52,7 @@ def settings(job: Job) -> str:
             "df_print": str(df_print or usual_print),
             "metadata": metadata,
             "chunk": _chunk_defaults(job, size),
+            "number_texts": [found.text for found in text_params(job) if not found.is_quoted],
             "named_packages": sorted(set(re.findall(r"\b([A-Za-z][\w.]*)::", code))),
         }
     )
@@ -56,7 +60,27 @@ def settings(job: Job) -> str:
 
 def params(job: Job, values: Mapping[str, Any]) -> str:
     seed = job.seed if job.seed <= LARGEST_INTEGER else job.seed % LARGEST_INTEGER
-    return r_value({**values, "seed": seed}, runs_code=True)
+    given = dict(values)
+    for name, typed in job.params.items():
+        if repr(given[name]) == repr(resolve(typed)):  # no annotation has made it something else
+            given[name] = _r_param(typed, job.is_foreign)
+    return r_value({**given, "seed": seed}, runs_code=True)
+
+
+def _r_param(typed: Any, is_foreign: bool) -> Any:
+    """As knitr reads it. R's integers overflow at 2³¹, so `1.0e+5` must not become one."""
+    if isinstance(typed, dict):
+        return {key: _r_param(item, is_foreign) for key, item in typed.items()}
+    if isinstance(typed, list):
+        return [_r_param(item, is_foreign) for item in typed]
+    if not isinstance(typed, Typed):
+        return typed
+    if is_foreign and typed.lower() in _KNITR_TRUTHS:
+        return _KNITR_TRUTHS[typed.lower()]
+    if is_foreign and re.fullmatch("0x[0-9a-fA-F]+", typed):
+        return int(typed, 16)
+    value = meaning(typed)
+    return float(value) if type(value) is int and "e" in typed.lower() else value
 
 
 def _metadata(job: Job) -> dict[str, Any]:
@@ -130,6 +154,9 @@ def r_value(value: Any, runs_code: bool = False) -> str:
         return str(value).replace("inf", "Inf").replace("nan", "NaN")
     if runs_code and is_r_code(value):
         return f"eval(parse(text = {r_value(str(value).partition(' ')[2])}))"
+    tag, _, text = str(value).partition(" ")
+    if runs_code and tag in _KNITR_DATES:
+        return _KNITR_DATES[tag].format(r_value(text))
     return json.dumps(str(value), ensure_ascii=False)
 
 

@@ -14,7 +14,7 @@ from reroll.compute.outputs import (
     as_on_a_terminal,
 )
 from reroll.errors import Place, ReportError, UsageError
-from reroll.source.chunks import Chunk
+from reroll.source.chunks import Chunk, default_of, parameters
 from reroll.source.job import Job
 from reroll.source.notebook import is_notebook, read_notebook
 from reroll.text.decoding import decode
@@ -33,7 +33,9 @@ _FORMAT_3 = {
 def check_request(job: Job) -> None:
     if not is_notebook(job.source):
         raise UsageError("only a notebook has stored outputs", Place(job.source))
-    changes_inputs = job.request.params or job.seed != job.config.seed
+    in_cells = [parameters(chunk).get("seed") for chunk in job.document.chunks]
+    own_seeds = [job.config.seed, *(default_of(node) for node in in_cells if node)]
+    changes_inputs = job.request.params or job.seed not in own_seeds
     if changes_inputs or job.simulation or not job.request.evaluate:
         hint = "leave out -P, --seed, --no-eval and `simulation`"
         raise UsageError("--stored-outputs shows a notebook as it was saved", hint=hint)

@@ -1,10 +1,9 @@
-"""Params that look like numbers and were read as text, such as `023`, `0,15` and `1/6`."""
+"""Name the param when code fails on text that looks like a number, such as `023` or `1/6`."""
 
 import re
 import traceback
 from collections.abc import Iterator
 from dataclasses import dataclass
-from fractions import Fraction
 from types import FrameType
 from typing import Any
 
@@ -12,10 +11,13 @@ import numpy as np
 
 from reroll.errors import Place
 from reroll.source.job import Job
-from reroll.source.scalars import Typed, meaning
+from reroll.source.number_texts import advice
+from reroll.source.scalars import Typed
 
 # How Python, NumPy and our filters speak of text where they need a number.
-_ABOUT_TEXT = re.compile(r"\bstr(ing)?s?\b|\bstr_|StrDType|[<>]U\d|flexible type|sequence|isfinite")
+_ABOUT_TEXT = re.compile(
+    r"\bstr(ing)?s?\b|\bstr_|NumberText|StrDType|[<>]U\d|flexible type|sequence|isfinite"
+)
 SEARCHED_DEPTH, SEARCHED_ITEMS = 4, 1_000  # of the values that failing code holds
 
 
@@ -43,39 +45,10 @@ def _within(
     elif isinstance(typed, list):
         for index, item in enumerate(typed):
             yield from _within(job, param, f"{name}[{index}]", (*path, index), item)
-    elif isinstance(typed, str) and len(typed) < 100:
-        is_quoted = not isinstance(typed, Typed)
-        advice = _advice(typed)
-        if is_quoted and _is_number(typed):
-            advice = f"type {typed} without quotes"
-        if advice:
-            place = job.place("params", param, *path)
-            yield TextParam(param, name, str(typed), advice, place, is_quoted)
-
-
-def _is_number(text: str) -> bool:
-    return type(meaning(text)) in (int, float)
-
-
-def _advice(text: str) -> str:
-    """What to type for the number that some text stands for. Empty if it stands for none."""
-    text = text.replace("−", "-")
-    if _is_number(text):
-        return ""
-    if padded := re.fullmatch(r"([-+]?)0+([0-9]+(\.[0-9]+)?)", text):
-        return f"type {padded[1]}{padded[2]}"
-    if re.fullmatch(r"[-+]?([0-9]+|[0-9]{1,3}(\.[0-9]{3})+),[0-9]+", text):
-        return f"type {text.replace('.', '').replace(',', '.')}"
-    if ratio := re.fullmatch(r"([-+]?[0-9]+) ?/ ?(0*[1-9][0-9]*)", text):
-        share = float(Fraction(int(ratio[1]), int(ratio[2])))
-        return f"type {share!r}, or annotate a simulation's argument as `Fraction`"
-    if power := re.fullmatch(r"10 ?(?:\^|\*\*) ?(-?[0-9]{1,2})", text):
-        return f"type 1e{power[1]}"
-    if text.endswith("%") and _is_number(size := text[:-1].strip().replace(",", ".")):
-        return f"type {meaning(size) / 100:.12g}"
-    if text.startswith(("$", "€", "£")) and _is_number(text[1:].strip()):
-        return f"type {text[1:].strip()}"
-    return ""
+    elif isinstance(typed, str):
+        place = job.place("params", param, *path)
+        if hint := advice(name, typed, place):
+            yield TextParam(param, name, str(typed), hint, place, not isinstance(typed, Typed))
 
 
 def blame(job: Job, error: BaseException, frames: list[tuple[FrameType, Place]]) -> str:
@@ -93,15 +66,8 @@ def blame(job: Job, error: BaseException, frames: list[tuple[FrameType, Place]])
         if held:
             words = {word for _, place in frames for word in re.findall(r"\w+", place.text)}
             named = [suspect for suspect in held if suspect.param in words]
-            return "; ".join(map(_hint, named or held))
+            return "; ".join(suspect.advice for suspect in named or held)
     return ""
-
-
-def _hint(suspect: TextParam) -> str:
-    where = f"line {suspect.place.line} of " if suspect.place.file and suspect.place.line else ""
-    where += suspect.place.file or suspect.place.text
-    found = f"the param `{suspect.name}` ({where}) was read as the text {suspect.text!r}"
-    return f"{found}; for a number, {suspect.advice}"
 
 
 def _held(job: Job, frames: list[tuple[FrameType, Place]]) -> Iterator[list[Any]]:

@@ -14,6 +14,9 @@ from reroll.source.slips import is_off, meant_by
 from reroll.source.yaml_reader import read_yaml
 from reroll.text.passage import Passage
 
+UNLISTED = "unlisted-parameters"  # marks a chunk whose listing would have told a private seed
+_INJECTED = "injected-parameters"  # the tag of the cell that papermill adds
+
 
 @dataclass(frozen=True)
 class Options:
@@ -62,6 +65,7 @@ class Chunk:
     option_lines: str = ""
     indent: str = ""
     start: Place | None = None  # of its opening line
+    overridden: tuple[str, ...] = ()  # its parameters that papermill's cell sets again
 
     @property
     def place(self) -> Place:
@@ -288,7 +292,8 @@ def _convert(key: str, value: Any, kind: Any, place: Place) -> Any:
 
 def parameters(chunk: Chunk) -> dict[str, ast.expr]:
     """What a Python chunk tagged `parameters` assigns, by name."""
-    if "parameters" not in chunk.options.tags or chunk.language != "python":
+    is_tagged = "parameters" in chunk.options.tags or _INJECTED in chunk.options.tags
+    if not is_tagged or chunk.language != "python":
         return {}
     try:
         statements = ast.parse(chunk.code.text).body
@@ -301,9 +306,25 @@ def parameters(chunk: Chunk) -> dict[str, ast.expr]:
     for statement in statements:
         match statement:
             case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value):
-                if value:
+                if value and name not in chunk.overridden:
                     assigned[name] = value
     return assigned
+
+
+def with_injections(chunks: list[Chunk]) -> list[Chunk]:
+    """papermill leaves the defaults as they are, and sets its values in a cell below them."""
+    chunks = list(chunks)
+    for number, injected in enumerate(chunks):
+        if _INJECTED not in injected.options.tags:
+            continue
+        options = injected.options
+        for above, chunk in enumerate(chunks[:number]):
+            if "parameters" in chunk.options.tags:
+                chunks[above] = replace(chunk, overridden=tuple(parameters(injected)))
+                if not (chunk.options.echo and chunk.options.include):  # it is hidden with them
+                    options = replace(options, echo=False, include=chunk.options.include)
+        chunks[number] = replace(injected, options=options)
+    return chunks
 
 
 def default_of(node: ast.expr) -> Any:

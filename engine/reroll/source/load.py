@@ -26,6 +26,7 @@ from reroll.source.document import BODY, Document, DocumentReader
 from reroll.source.headers import read_headers
 from reroll.source.ignored_keys import ignored_keys
 from reroll.source.job import CONFIGS, DOCUMENTS, FOREIGN, Job, Request
+from reroll.source.number_texts import guarded
 from reroll.source.privacy import without_class_seed
 from reroll.source.problem_headings import add_problems, has_statements
 from reroll.source.profiles import check_profiles, unknown_profiles
@@ -260,6 +261,7 @@ def _read_document(
     for index, problem in enumerate(config.problems):
         passage = tree.passage(problem.statement, "problems", index, "statement")
         reader.read(f":problem {problem.id}", passage, has_jinja)
+    reader.document.chunks = chunks.with_injections(reader.document.chunks)
     return reader.document
 
 
@@ -285,6 +287,8 @@ def _params_and_seed(
             tree.faults.append(Fault(f"`seed` should be a whole number, not {own}", place))
         elif "seed" not in tree.value or "seed" in request.params:
             seed = own
+    for name, value in params.items():
+        params[name] = guarded(value, name, tree.place, "params", name)
     return params, seed
 
 

@@ -16,6 +16,7 @@ from reroll.text.scanner import Rule
 # The tags of Jupyter Book, nbconvert and papermill, as chunk options.
 _TAGS = {
     "parameters": "tags: [parameters]",
+    "injected-parameters": "tags: [injected-parameters]",
     "remove-cell": "include: false",
     "hide-cell": "include: false",
     "remove-input": "echo: false",
@@ -123,7 +124,7 @@ def _cell(name: str, number: int, entry: dict[str, Any], language: str) -> Cell:
     # Colab adds this cell, with its badge, to a copy that is saved on GitHub. It never shows it.
     is_badge = entry.get("metadata", {}).get("id") == "view-in-github"
     is_hidden_text = kind != "code" and ("remove-cell" in tags or "hide-cell" in tags)
-    if is_badge or is_hidden_text or "injected-parameters" in tags:
+    if is_badge or is_hidden_text:
         return Cell(number, kind, Passage.of_file(name, "", number))
     if kind == "code":
         chunk = _as_chunk(Passage.of_file(name, source, number), language, tags)

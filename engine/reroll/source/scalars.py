@@ -13,6 +13,8 @@ from typing import Any
 class Typed(str):
     """An unquoted value: `029` is an ID to one reader and 29 to another."""
 
+    text: str  # what it resolves to if it is no number, where plain text will not do
+
 
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([,_ \xa0\u202f])\d{3}(\1\d{3})*(\.\d+)?", re.ASCII)
 _NUMBER = re.compile(
@@ -31,7 +33,7 @@ def meaning(text: str, decimal: Callable[[Decimal], Any] = float) -> Any:
     if grouped := _GROUPED.fullmatch(digits):
         digits = digits.replace(grouped[1], "")
     if len(digits) > 400 or not (match := _NUMBER.fullmatch(digits)):
-        return str(text)
+        return getattr(text, "text", str(text))
     number = Decimal(digits)
     is_count = match["power"] and number == number.to_integral_value() and abs(number) < 2**63
     if is_count or not (match["point"] or match["bare"] or match["power"]):
