@@ -53,12 +53,13 @@ def read(text):
         (estimate(0.421339, 0.0012), "0.4213"),
         (estimate(123456.7, 800), "123,500"),
         (estimate(1.2e-12, 5e-14), "1.20 × 10⁻¹²"),
-        (estimate(1e-16, 5e-14), "0"),
+        (estimate(1e-16, 5e-14), "1 × 10⁻¹⁶"),
+        (estimate(1e-17, 0.1), "0.00"),
         (interval(estimate(0.5, 0.1)), "0.30 to 0.70"),
         (interval(estimate(0.5, 0.1001, exact=0.7001)), "0.2998 to 0.7002"),
-        (digits(-0.001, 2), "0.00"),
+        (digits(-0.001, 2), "−0.001"),
         (digits(2.675, 2), "2.68"),
-        (digits(1e-15, 12), "0.000000000000"),
+        (digits(1e-15, 12), "1 × 10⁻¹⁵"),
         (significant(999.7, 3), "1,000"),
         (percent(Fraction(91, 216), 1), "42.1%"),
         (money(Fraction(-17, 216)), "−$0.08"),
@@ -80,6 +81,9 @@ def test_a_value_is_written_as_a_typesetter_would(value, text):
 def test_digits_round_half_away_from_zero(value, places):
     size = Fraction(math.floor(abs(value) * 10**places + Fraction(1, 2)), 10**places)
     text = digits(value, places)
+    if value and not size:
+        assert abs(read(text) / value - 1) <= 0.05
+        return
     assert read(text) == (size if value > 0 else -size)
     assert len(text.partition(".")[2]) == places
 
@@ -105,6 +109,9 @@ def test_money_and_percentages_mean_their_value(value):
 def test_an_estimate_has_the_digits_that_its_error_supports(value, se):
     text = as_text(estimate(value, se))
     assert abs(read(text) - Fraction(value)) <= se / 7
+    if abs(value) < se / 7:  # it may take more digits, so as not to read as 0
+        assert read(text) or abs(value) < se * 1e-12
+        return
     assert "." not in text or "×" in text or 10 ** -len(text.partition(".")[2]) > se / 36
 
 

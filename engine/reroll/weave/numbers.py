@@ -18,6 +18,7 @@ from reroll.weave.language import words
 
 SIGNIFICANT = 4
 MOST_PLACES = 100
+DUST = 1e-13  # of a standard error
 SMALL_FIGURES = 2  # of a number that its decimals would round to 0
 READABLE = 10**6  # a fraction with a longer part prints as a decimal
 TYPED_FIGURES = 6  # a float with no more than these prints in full
@@ -111,9 +112,16 @@ def write(value: Any, places: int | None = None, unit: Unit = Unit()) -> Shown:
         return _interval(value.estimate, places, unit)
     if isinstance(value, Estimate):
         if places is None:
-            return to_precision(value.value, supported_places(value, unit), unit)
-        value = value.value
+            return to_precision(without_dust(value), supported_places(value, unit), unit)
+        value = without_dust(value)
     return to_precision(value, places, unit, is_fixed=places is not None)
+
+
+def without_dust(estimate: Estimate) -> float | None:
+    """Its value. Outcomes that cancel can leave a mean of 1e-17, which is 0."""
+    if estimate.value and estimate.se and abs(estimate.value) < DUST * estimate.se:
+        return 0.0
+    return estimate.value
 
 
 def to_precision(

@@ -146,7 +146,7 @@ def _plus_minus(estimate: Estimate, places: int | None, unit: Unit, is_fixed: bo
         return numbers.undefined()
     if estimate.low is None and estimate.high is None:
         return without_interval(numbers.write(estimate, places, unit))
-    centre = numbers.decimal(estimate.value).scaleb(unit.shift)
+    centre = numbers.decimal(numbers.without_dust(estimate)).scaleb(unit.shift)
     low, high = (end.scaleb(unit.shift) for end in _ends(estimate))
     if places is None:
         is_fixed = False

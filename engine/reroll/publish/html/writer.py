@@ -41,6 +41,9 @@ _BLOCKS = (
     n.Div, n.ItemList, n.Table, n.Float, n.Heading, n.Quotation, n.CodeBlock, n.PageBreak,
     n.HorizontalRule,
 )  # fmt: skip
+# The text's font has only ¹, ² and ³, which would not match the rest of an exponent.
+_EXPONENT = re.compile("(?<=×\xa010)[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+")
+_IN_ONE_FONT = r"""<span style="font-family:'Reroll Wide'">\g<0></span>"""
 _LONGEST_RUN = 500  # characters with no place to break
 _EMPTY_TAGS = ("area", "br", "col", "hr", "param", "source", "track", "wbr")
 # Columns of a listing that each of these takes from its line.
@@ -110,9 +113,9 @@ class Writer:
                 return _breakable(node.text, _escaped)
             case n.Value():
                 # Unicode allows a line to break between a minus and a currency's sign.
-                return re.sub(
-                    r"−[$€£¥][\d,.]+", r"<nobr>\g<0></nobr>", _breakable(node.text, escape)
-                )
+                html = _breakable(node.text, escape)
+                html = re.sub(r"−[$€£¥][\d,.]+", r"<nobr>\g<0></nobr>", html)
+                return _EXPONENT.sub(_IN_ONE_FONT, html)
             case n.Math():
                 return formulas.write(self, node)
             case n.Code():
