@@ -10,10 +10,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.signal import lfilter
 
 import reroll
-from reroll.stats.calibration import calibrate
 from reroll.stats.cautions import collecting
+
+SEEDS = 4000  # a coverage is then known to 0.4 points, so 91% cannot pass for 95%
 
 
 def waits(rng, load, customers):
@@ -68,19 +70,39 @@ def planned(rng):
     return reroll.mean(rng.normal(size=runs), exact=0)
 
 
+def chain(rng, correlation, n):
+    return lfilter([1], [1, -correlation], rng.normal(size=n))
+
+
+def weighted_tail(rng, centre, spread):
+    """The chance that a standard normal exceeds 5, by importance sampling."""
+    z = rng.normal(size=10_000)
+    x = centre + spread * z
+    weights = spread * np.exp((z**2 - x**2) / 2)
+    return reroll.mean((x > 5) * weights, exact=math.erfc(5 / math.sqrt(2)) / 2)
+
+
+def far_quantile(rng):
+    def statistic(x, axis=-1):
+        return np.sort(x, axis=axis)[..., -2:] @ [0.199, 0.801]  # the 0.999 quantile of 200
+
+    return reroll.bootstrap(rng.normal(size=200), statistic, rng, exact=3.0902, resamples=199)
+
+
 @dataclass
 class Case:
     name: str
     estimate: Callable
+    is_ordinary: bool = False
 
 
 CASES = [
-    Case("`mean`, 30 normal", lambda rng: reroll.mean(rng.normal(size=30), 0)),
+    Case("`mean`, 30 normal", lambda rng: reroll.mean(rng.normal(size=30), 0), True),
     Case("`mean`, 10 exponential", lambda rng: reroll.mean(rng.exponential(size=10), 1)),
-    Case("`proportion`, 100 at 0.1", lambda r: reroll.proportion(r.random(100) < 0.1, 0.1)),
-    Case("`quantile`, 0.9 of 200", lambda rng: reroll.quantile(rng.random(200), 0.9, 0.9)),
-    Case("`difference`, 10 and 30 normal, unequal spreads", welch),
-    Case("`difference`, 20 pairs", paired),
+    Case("`proportion`, 100 at 0.1", lambda r: reroll.proportion(r.random(100) < 0.1, 0.1), True),
+    Case("`quantile`, 0.9 of 200", lambda rng: reroll.quantile(rng.random(200), 0.9, 0.9), True),
+    Case("`difference`, 10 and 30 normal, unequal spreads", welch, True),
+    Case("`difference`, 20 pairs", paired, True),
     Case("`ratio`, arrivals over hours, 50 runs", rate),
     Case("`ratio`, x² over x, 30 exponential", lambda rng: cycles(rng, 30)),
     Case("`batch_means`, load 0.5, 10,000 waits", lambda r: steady_wait(r, 0.5, 10_000)),
@@ -89,33 +111,48 @@ CASES = [
     Case("`batch_means`, load 0.9, 2,000 waits", lambda r: steady_wait(r, 0.9, 2_000)),
     Case("`bootstrap`, `np.std` of 100 normal", lambda r: deviation(r, r.normal(size=100))),
     Case("`bootstrap`, `np.std` of 20 exponential", lambda r: deviation(r, r.exponential(size=20))),
-    Case("`sensitivity`, 100 normal pairs", correlation),
-    Case("`mean` of `runs_needed` runs, pilot of 30", planned),
+    Case("`sensitivity`, 100 normal pairs", correlation, True),
+    Case("`mean` of `runs_needed` runs, pilot of 30", planned, True),
+    Case("`mean`, 10 normal about 1", lambda r: reroll.mean(r.normal(1, 1, 10), 1), True),
+    Case("`mean`, 1,000 normal", lambda r: reroll.mean(r.normal(size=1000), 0), True),
+    Case("`mean`, 50 binomial counts", lambda r: reroll.mean(r.binomial(20, 0.4, 50), 8), True),
+    Case("`mean`, 100 lognormal", lambda r: reroll.mean(r.lognormal(size=100), math.exp(0.5))),
+    Case("`mean`, 1,000 Pareto of index 1.5", lambda r: reroll.mean(r.pareto(1.5, 1000), 2)),
+    Case("`mean`, chain of 5,000 at 0.9", lambda r: reroll.mean(chain(r, 0.9, 5000), 0)),
+    Case("`mean`, chain of 100 at 0.5", lambda r: reroll.mean(chain(r, 0.5, 100), 0)),
+    Case("`mean`, 2,000 waits at load 0.5", lambda r: reroll.mean(waits(r, 0.5, 2000), 1)),
+    Case("`proportion`, chain", lambda r: reroll.proportion(chain(r, 0.9, 1000) > 0, 0.5)),
+    Case("`quantile`, chain", lambda r: reroll.quantile(chain(r, 0.9, 1000), 0.5, 0)),
+    Case("`proportion`, 1,000 at 0.00017", lambda r: reroll.proportion(r.random(1000) < 17e-5, 17e-5)),
+    Case("Weights, well aimed", lambda r: weighted_tail(r, 5, 1)),
+    Case("Weights, too narrow", lambda r: weighted_tail(r, 5.2, 0.1)),
+    Case("Weights, aimed too far", lambda r: weighted_tail(r, 9, 1)),
+    Case("Weights, aimed too near to hit", lambda r: weighted_tail(r, 0.5, 1)),
+    Case("`bootstrap`, 0.999 quantile of 200", far_quantile),
 ]
 
 
-def under_seeds(case, seeds):
+def shares(case):
+    """The shares of seeds that cover, that have a caution, and that miss with none."""
     with collecting():
-        return [case.estimate(np.random.default_rng(seed)) for seed in range(seeds)]
+        found = [case.estimate(np.random.default_rng(seed)) for seed in range(SEEDS)]
+    covers = np.array([bool(estimate.covers) for estimate in found])
+    cautioned = np.array([bool(estimate.caution) for estimate in found])
+    return covers.mean(), cautioned.mean(), (~covers & ~cautioned).mean()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
-def test_an_interval_covers_as_often_as_the_docs_say(case):
-    seeds = 200
+def test_an_interval_covers_as_the_docs_say_and_seldom_misses_in_silence(case):
     page = (Path(__file__).parents[2] / "docs/methods.md").read_text(encoding="utf-8")
-    coverage = float(page.split(f"| {case.name} | ")[1].split("%")[0]) / 100
-    estimates = under_seeds(case, seeds)
-    found = calibrate(estimates, len(CASES))
-    luck = 3 * math.sqrt(coverage * (1 - coverage) / seeds)
-    assert found.coverage == pytest.approx(coverage, abs=luck)
-    assert not found.biased
-    if coverage > 0.9:
-        assert not any(estimate.caution for estimate in estimates)
+    documented = float(page.split(f"| {case.name} | ")[1].split("%")[0]) / 100
+    coverage, cautioned, silent = shares(case)
+    assert coverage == pytest.approx(documented, abs=0.01)
+    assert silent <= 0.08
+    if case.is_ordinary:
+        assert cautioned < 0.01
 
 
 if __name__ == "__main__":
     for case in CASES:
-        estimates = under_seeds(case, 4000)
-        found = calibrate(estimates, 1)
-        cautions = sum(1 for estimate in estimates if estimate.caution)
-        print(f"| {case.name} | {found.coverage:.1%} | {cautions:,} |", flush=True)
+        print(f"| {case.name} |", *(f"{share:.1%} |" for share in shares(case)), flush=True)

@@ -1,6 +1,6 @@
 """How a method says that its sample cannot support it.
 
-The reason stays on the result as `caution`, for a template to test, and is also a warning at the
+The note stays on the result as `caution`, for a template to test, and is also a warning at the
 line that called the method.
 """
 
@@ -37,20 +37,20 @@ class Count(int):
 
 
 def warn(method: str, reason: str, hint: str) -> str:
-    """Warn whoever called `method`. Gives the reason back, to be kept as the result's caution."""
+    """Warn whoever called `method`. Gives the reason and remedy, for the result's `caution`."""
     message = f"{method}(): {reason}" if method else reason
     stack = traceback.extract_stack()
     collected = _collected.get()
     if collected is not None:
         collected.append(Caution(message, hint, stack))
-        return reason
+        return f"{reason}; {hint}"
     depth = 1
     for frame, _ in traceback.walk_stack(inspect.currentframe()):
         if not frame.f_globals.get("__name__", "").startswith("reroll.stats."):
             break
         depth += 1
     warnings.warn(f"{message}; {hint}", RuntimeWarning, stacklevel=depth)
-    return reason
+    return f"{reason}; {hint}"
 
 
 def repeat(earlier: list[Caution]) -> None:

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from reroll.stats.cautions import warn
+from reroll.stats import doubts
+from reroll.stats.doubts import NO_SPREAD, TOO_FEW, Doubt
 from reroll.stats.estimates import ROUNDING, USUAL_LEVEL, Estimate, Exact, Ratio
-from reroll.stats.estimators import checked_level, mean, t_critical
+from reroll.stats.estimators import checked_level, doubted, t_critical, t_interval
 from reroll.stats.quantities import refuse_unlike_units
-from reroll.stats.tally import Tally, as_columns, as_sample
+from reroll.stats.tally import Tally, as_columns, tallied
 
 
 def difference(
@@ -29,16 +30,28 @@ def difference(
     _refuse_estimates("difference", a, b)
     refuse_unlike_units(a, b)
     if paired:
-        found = mean(_gaps(*as_columns({"`a`": a, "`b`": b})), exact, level)
+        gaps = _gaps(*as_columns({"`a`": a, "`b`": b}))
+        tally = Tally.of(gaps)
+        found = t_interval(tally, exact, level)
+        doubt = doubts.about_mean(tally, gaps)
     else:
-        found = _welch(_tally(a, "`a`"), _tally(b, "`b`"), exact, level)
-    if found.se is None:
-        reason = "a sample of fewer than two runs gives no interval"
-    elif found.se == 0:
-        reason = "the runs show no spread, so the interval has no width"
-    else:
-        return found
-    return replace(found, caution=warn("difference", reason, "make more runs"))
+        (first, first_outcomes), (second, second_outcomes) = tallied(a, "`a`"), tallied(b, "`b`")
+        found = _welch(first, second, exact, level)
+        doubt = doubts.about_order(first_outcomes) or doubts.about_order(second_outcomes)
+        if found.se and not doubt:
+            doubt = _doubt_about_shapes(first, second, found.se)
+    if not found.se:
+        doubt = TOO_FEW if found.se is None else NO_SPREAD
+    return doubted(found, "difference", doubt)
+
+
+def _doubt_about_shapes(a: Tally, b: Tally, se: float) -> Doubt | None:
+    """Like skews cancel in a difference, so only what is left of them counts."""
+    skewness = (a.cubes / a.n**3 - b.cubes / b.n**3) / se / se / se
+    for doubt in map(doubts.about_shape, (a, b)):
+        if doubt and (doubt is not doubts.SKEWED or doubts.RUNS_PER_SQUARED_SKEW * skewness**2 > 1):
+            return doubt
+    return None
 
 
 def _welch(a: Tally, b: Tally, exact: Exact, level: float) -> Estimate:
@@ -65,32 +78,31 @@ def ratio(
     _refuse_estimates("ratio", tops, bottoms)
     top, bottom = as_columns({"`tops`": tops, "`bottoms`": bottoms})
     n = len(top)
-    denominator = mean(bottom, exact=0, level=level)
+    denominator = t_interval(Tally.of(bottom), 0, level)
     value = float(top.mean()) / denominator.value if denominator.value else None
-    residual = None if exact is None else mean(_gaps(top, float(exact) * bottom), exact=0)
+    residual = None
+    if exact is not None:
+        residual = t_interval(Tally.of(_gaps(top, float(exact) * bottom)), exact=0)
     unbounded = Ratio(value, None, None, None, n, exact, residual=residual, level=level)
     if n < 2:
-        reason = "a sample of fewer than two runs gives no interval"
-        return replace(unbounded, caution=warn("ratio", reason, "make more runs"))
+        return doubted(unbounded, "ratio", TOO_FEW)
     if value is None or denominator.covers:
         reason = "the mean of the bottoms may be zero, so the ratio has no bounds"
-        return replace(unbounded, caution=warn("ratio", reason, "make more runs"))
-    se = float(np.std(_gaps(top, value * bottom), ddof=1)) / math.sqrt(n) / abs(float(denominator))
+        return doubted(unbounded, "ratio", Doubt(reason, "make more runs"))
+    gaps = _gaps(top, value * bottom)
+    se = float(np.std(gaps, ddof=1)) / math.sqrt(n) / abs(float(denominator))
     margin = t_critical(level, n - 1) * se
     found = replace(unbounded, se=se, low=value - margin, high=value + margin)
-    if se == 0:
-        reason = "the runs show no spread, so the interval has no width"
-        return replace(found, caution=warn("ratio", reason, "make more runs"))
-    return found
+    doubt = doubts.about_mean(Tally.of(gaps), gaps) if se else NO_SPREAD
+    # The fitted ratio leans towards the largest runs, which hides their skew from the gaps.
+    if not doubt and (doubt := doubts.about_shape(Tally.of(top))):
+        doubt = doubt if doubts.is_skewed(Tally.of(bottom)) else None
+    return doubted(found, "ratio", doubt)
 
 
 def _gaps(a: Any, b: Any) -> Any:
     """a - b, without the rounding dust that would pass for a real difference from zero."""
     return np.where(np.isclose(a, b, rtol=ROUNDING / 100, atol=0), 0.0, a - b)
-
-
-def _tally(sample: ArrayLike | Tally, name: str) -> Tally:
-    return sample if isinstance(sample, Tally) else Tally.of(as_sample(sample, name))
 
 
 def _refuse_estimates(method: str, *samples: object) -> None:

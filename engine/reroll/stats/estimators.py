@@ -2,16 +2,23 @@
 
 import math
 from bisect import bisect_left
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Real
 from statistics import NormalDist
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from reroll.stats.doubts import NO_SPREAD, Doubt, about_mean, about_order, noted
 from reroll.stats.estimates import ROUNDING, USUAL_LEVEL, Estimate, Exact, Quantile
-from reroll.stats.tally import Tally, as_sample
+from reroll.stats.tally import Tally, as_sample, tallied
+
+MANY_TRIALS = 200
+
+Found = TypeVar("Found", bound=Estimate)
 
 
 def checked_level(level: float) -> float:
@@ -49,7 +56,19 @@ def chance_of_at_most(count: int, n: int, p: float) -> float:
 def mean(sample: ArrayLike | Tally, exact: Exact = None, level: float = USUAL_LEVEL) -> Estimate:
     """The mean of a sample, with Student's t interval."""
     level = checked_level(level)
-    tally = Tally.of(sample)
+    tally, outcomes = tallied(sample)
+    return doubted(t_interval(tally, exact, level), "mean", about_mean(tally, outcomes))
+
+
+def doubted(estimate: Found, method: str, doubt: Doubt | None) -> Found:
+    """The estimate with a caution for the doubt. With no spread, it loses its interval."""
+    if doubt is NO_SPREAD:
+        estimate = replace(estimate, se=None, low=None, high=None)
+    return replace(estimate, caution=noted(method, doubt)) if doubt else estimate
+
+
+def t_interval(tally: Tally, exact: Exact = None, level: float = USUAL_LEVEL) -> Estimate:
+    """The mean, with no check that the sample can support it."""
     n, value = tally.n, tally.mean
     if n < 2:
         return Estimate(value if n else None, None, None, None, n, exact, level=level)
@@ -63,7 +82,18 @@ def proportion(
 ) -> Estimate:
     """The share of a sample that is true, with Wilson's score interval."""
     level = checked_level(level)
-    tally = Tally.of(sample)
+    tally, outcomes = tallied(sample)
+    found = wilson_interval(tally, exact, level)
+    doubt = about_order(outcomes)
+    hits = tally.successes or 0
+    # Wilson's interval lies too far from zero when a rare event happens once or twice.
+    if not doubt and tally.n >= MANY_TRIALS and min(hits, tally.n - hits) in (1, 2):
+        doubt = Doubt("the rarer outcome came only once or twice", "make more runs")
+    return doubted(found, "proportion", doubt)
+
+
+def wilson_interval(tally: Tally, exact: Exact = None, level: float = USUAL_LEVEL) -> Estimate:
+    """The share, with no check that the sample can support it."""
     n, successes = tally.n, tally.successes
     if successes is None:
         raise ValueError("proportion() takes true-or-false outcomes; for other numbers use mean()")
@@ -92,7 +122,8 @@ def quantile(
         raise ValueError(f"quantile() takes q between 0 and 1, such as 0.95, not {q}")
     if isinstance(sample, Tally):
         raise ValueError("quantile() needs the whole sample, which trials() does not keep")
-    ordered = np.sort(as_sample(sample).astype(float))
+    outcomes = as_sample(sample).astype(float)
+    ordered = np.sort(outcomes)
     n = len(ordered)
     if n == 0:
         return Estimate(None, None, None, None, 0, exact, level=level)
@@ -102,11 +133,23 @@ def quantile(
     high = float(ordered[above]) if above < n else None
     se = None if low is None or high is None else (high - low) / (2 * normal_critical(level))
     value = float(np.quantile(ordered, float(q)))
+    if low is None or high is None:
+        needed = math.ceil(math.log(tail_of(level)) / math.log1p(-float(min(q, 1 - q))))
+        reason = "too few outcomes lie beyond this quantile to bound it"
+        doubt: Doubt | None = Doubt(reason, f"make at least {needed:,} runs")
+    elif ordered[0] == ordered[-1]:
+        doubt = NO_SPREAD
+    elif about_order(outcomes):
+        reason = "successive outcomes are correlated, so the interval is too narrow"
+        doubt = Doubt(reason, "take one outcome from each of many independent runs")
+    else:
+        doubt = None
     if exact is None:
-        return Estimate(value, se, low, high, n, level=level)
+        return doubted(Estimate(value, se, low, high, n, level=level), "quantile", doubt)
     gaps, tie = ordered - float(exact), ROUNDING * abs(float(exact))
-    ranks = proportion(gaps < -tie, q), proportion(gaps <= tie, q)
-    return Quantile(value, se, low, high, n, exact, ranks=ranks, level=level)
+    ranks = tuple(wilson_interval(Tally.of(under), q) for under in (gaps < -tie, gaps <= tie))
+    found = Quantile(value, se, low, high, n, exact, ranks=ranks, level=level)
+    return doubted(found, "quantile", doubt)
 
 
 def _binomial_quantile(chance: float, n: int, p: float) -> int:

@@ -1,12 +1,15 @@
 """The outcomes of a model's runs, as arrays with a row for each run."""
 
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from reroll.errors import ReportError
+from reroll.stats.cautions import warn
+from reroll.stats.trials import pickled
 
 
 def gathered(outcomes: list[Any], label: str) -> NDArray[Any] | dict[Any, Any]:
@@ -15,6 +18,30 @@ def gathered(outcomes: list[Any], label: str) -> NDArray[Any] | dict[Any, Any]:
         message = f"the model{label} returned nothing"
         raise ReportError(message, hint="end it with `return` and the outcome of the run")
     return _by_name(outcomes, label)
+
+
+def warn_of_twins(models: Mapping[Any, Any], outcomes: list[Any]) -> None:
+    """Warn of scenarios that are one function of the same variables, and gave the same outcomes."""
+    scenarios = zip(models.items(), outcomes, strict=True)
+    for ((name, model), found), ((other, twin), again) in pairwise(scenarios):
+        code = getattr(model, "__code__", None)
+        is_same_code = code is not None and code is getattr(twin, "__code__", None)
+        if not is_same_code or model is twin or pickled(found) != pickled(again):
+            continue
+        # A loop's variable is one cell or one global, shared by every function made in the loop.
+        if _bindings(model) == _bindings(twin):
+            reason = (
+                f"the scenarios {name!r} and {other!r} are identical, because a function made in "
+                "a loop sees only the last value of the loop's variable"
+            )
+            warn("replicate", reason, "bind the variable, as in `lambda rng, x=x: model(rng, x)`")
+            return
+
+
+def _bindings(model: Any) -> list[int]:
+    defaults = [*(model.__defaults__ or ()), *(model.__kwdefaults__ or {}).values()]
+    owner = getattr(model, "__self__", None)
+    return [id(part) for part in (owner, *defaults, *(model.__closure__ or ()))]
 
 
 def _by_name(outcomes: list[Any], label: str) -> NDArray[Any] | dict[Any, Any]:

@@ -3,6 +3,7 @@
 import math
 
 from reroll.stats.cautions import FEW_RUNS, Count, warn
+from reroll.stats.doubts import NO_SPREAD
 from reroll.stats.estimates import Estimate
 from reroll.stats.estimators import normal_critical, t_critical
 
@@ -16,6 +17,9 @@ def runs_needed(estimate: Estimate, half_width: float) -> Count:
         raise TypeError("runs_needed() takes an estimate from pilot runs, such as mean(sample)")
     if not 0 < half_width < math.inf:
         raise ValueError(f"`half_width` should be a positive number, not {half_width}")
+    if estimate.se is None and estimate.caution and estimate.caution.startswith(NO_SPREAD.reason):
+        reason = "the pilot runs show no spread to plan by"
+        return Count(2, warn("runs_needed", reason, "make more pilot runs"))
     if estimate.se is None or estimate.half_width is None:
         raise ValueError("runs_needed() takes an estimate with an interval; make more pilot runs")
     z = normal_critical(estimate.level)
@@ -27,6 +31,9 @@ def runs_needed(estimate: Estimate, half_width: float) -> Count:
     caution = None
     if reason := _doubt(estimate):
         caution = warn("runs_needed", reason, "make more pilot runs")
+    elif estimate.caution:
+        reason, _, remedy = estimate.caution.partition("; ")
+        caution = warn("runs_needed", reason, remedy or "make more pilot runs")
     return Count(runs, caution)
 
 
@@ -35,4 +42,4 @@ def _doubt(pilot: Estimate) -> str | None:
         return "the pilot runs show no spread to plan by"
     if pilot.n < FEW_RUNS:
         return f"{pilot.n} pilot runs give only a rough idea of the spread"
-    return pilot.caution
+    return None

@@ -10,15 +10,19 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike, NDArray
 
+from reroll.stats import doubts
 from reroll.stats.cautions import FEW_RUNS, warn
 from reroll.stats.estimates import USUAL_LEVEL, Approximate, Estimate, Exact
 from reroll.stats.estimators import checked_level
-from reroll.stats.tally import as_sample
+from reroll.stats.tally import Tally, as_sample
 
 # These decide the digits of an answer, so they are part of the stored format.
 LARGEST_BCA = 10_000  # its jackknife takes time as the square of the sample's size
 OUTCOMES_AT_ONCE = 2**22
 FEWEST_RESAMPLES = 100
+
+LARGEST_JACKKNIFE = 500
+SMALL_SAMPLE = 50
 
 
 def bootstrap(
@@ -50,16 +54,39 @@ def bootstrap(
         reason = "the statistic is NaN or infinite on some resamples, so it has no interval"
         caution = warn("bootstrap", reason, "make more runs")
         return Approximate(value, None, None, None, n, exact, level=level, caution=caution)
-    if low == high or value <= resampled.min() or value >= resampled.max():
-        reason = "the resamples do not vary on both sides of the value, so the interval is wrong"
-        hint = "the bootstrap cannot bound an extreme, or a statistic of mostly equal outcomes"
+    if low == high:
+        reason = "the resamples do not vary, so there is no interval"
+        caution = warn("bootstrap", reason, "make more runs, or use quantile() or proportion()")
+        return Approximate(value, None, None, None, n, exact, level=level, caution=caution)
+    if min(value, low) <= resampled.min() or max(value, high) >= resampled.max():
+        reason = "the resamples do not vary on both sides of the interval, so it may miss"
+        hint = "the bootstrap cannot bound an extreme, so use quantile(), or make more runs"
         caution = warn("bootstrap", reason, hint)
     elif n < FEW_RUNS:
         reason = f"{n} outcomes are too few to resample, so the interval is too narrow"
         caution = warn("bootstrap", reason, "make more runs")
+    else:
+        doubt = doubts.about_order(outcomes) or _doubt(outcomes, statistic, resampled, rng)
+        caution = doubts.noted("bootstrap", doubt)
     se = float(resampled.std(ddof=1))
     bias = float(resampled.mean()) - value
     return Approximate(value, se, low, high, n, exact, own_bias=bias, level=level, caution=caution)
+
+
+def _doubt(
+    outcomes: NDArray[Any], statistic: Callable[..., Any], resampled: NDArray[Any], rng: Generator
+) -> doubts.Doubt | None:
+    """Whether the statistic rests on a tail that the sample shows too little of."""
+    n, tally = len(outcomes), Tally.of(outcomes)
+    if n > LARGEST_JACKKNIFE:
+        is_lopsided = doubts.RUNS_PER_SQUARED_SKEW * Tally.of(resampled).skewness ** 2 > 1
+        return doubts.about_shape(tally) if is_lopsided else None
+    if n >= SMALL_SAMPLE and not doubts.is_skewed(tally):
+        return None
+    position = rng.bit_generator.state  # a statistic may draw, and a check must leave no trace
+    without_each = np.array([statistic(np.delete(outcomes, index)) for index in range(n)], float)
+    rng.bit_generator.state = position
+    return doubts.about_shape(Tally.of(without_each[np.isfinite(without_each)]))
 
 
 def _value(statistic: Callable[..., Any], outcomes: NDArray[Any]) -> float | None:

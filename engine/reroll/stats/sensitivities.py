@@ -8,6 +8,7 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from reroll.stats.cautions import FEW_RUNS, warn
+from reroll.stats.doubts import about_order, noted
 from reroll.stats.estimates import USUAL_LEVEL, Approximate, Estimate, Exact
 from reroll.stats.estimators import checked_level, normal_critical
 from reroll.stats.tally import as_columns
@@ -60,4 +61,5 @@ def _rank_correlation(
     if n < FEW_RUNS:
         reason = f"{n} runs are too few for the interval of a correlation"
         return replace(found, caution=warn("sensitivity", reason, "make more runs"))
-    return found
+    # Order narrows the interval of a correlation only if both samples have it.
+    return replace(found, caution=noted("sensitivity", about_order(x) and about_order(y)))

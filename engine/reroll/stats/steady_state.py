@@ -6,10 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from reroll.stats.cautions import Count, warn
+from reroll.stats.doubts import about_shape
 from reroll.stats.estimates import USUAL_LEVEL, Approximate, Estimate, Exact
-from reroll.stats.estimators import mean
+from reroll.stats.estimators import checked_level, t_interval
 from reroll.stats.quantities import without_unit
-from reroll.stats.tally import as_columns, as_sample
+from reroll.stats.tally import Tally, as_columns, as_sample
 
 Series = NDArray[np.float64]
 
@@ -18,6 +19,7 @@ Series = NDArray[np.float64]
 PIECES = 8
 PIECE_CORRELATION = 0.7
 FEWEST_BATCHES = 5
+LONGER = "make the run longer, or use replicate()"
 
 MSER_GROUP = 5
 DRIFT_PIECES = 20
@@ -41,6 +43,7 @@ def batch_means(
         raise ValueError(f"`warmup` is a whole number of observations to drop, not {warmup}")
     if batches < FEWEST_BATCHES or batches != int(batches):
         raise ValueError(f"`batches` is a whole number, {FEWEST_BATCHES} or more, not {batches}")
+    level = checked_level(level)
     warmup, batches = int(warmup), int(batches)
     if isinstance(series, np.ma.MaskedArray):  # the warm-up counts masked observations too
         warmup -= int(np.ma.getmaskarray(series)[:warmup].sum())
@@ -49,11 +52,19 @@ def batch_means(
     if len(steady) < batches:
         reason = f"{len(steady)} observations after the warm-up cannot fill {batches} batches"
         caution = warn("batch_means", reason, "make the run longer")
-        value = mean(steady, level=level).value
+        value = t_interval(Tally.of(steady)).value
         return Approximate(value, None, None, None, 0, exact, level=float(level), caution=caution)
-    found = mean(_means_of(steady, batches), exact, level)
+    tally = Tally.of(_means_of(steady, batches))
+    found = t_interval(tally, exact, level)
+    if not found.se:
+        caution = warn("batch_means", "the series never changes, so there is no interval", LONGER)
+        return Approximate(
+            found.value, None, None, None, batches, exact, level=level, caution=caution
+        )
     if doubt := _doubt_about_batches(steady, batches):
-        caution = warn("batch_means", doubt, "make the run longer, or use replicate()")
+        caution = warn("batch_means", doubt, LONGER)
+    elif about_shape(tally):
+        caution = warn("batch_means", "the means of the batches are too skewed", LONGER)
     return Approximate(
         found.value, found.se, found.low, found.high, batches, exact,
         level=found.level, caution=caution,
@@ -63,8 +74,6 @@ def batch_means(
 def _doubt_about_batches(steady: Series, batches: int) -> str | None:
     if len(steady) < PIECES * batches:
         return f"batches of fewer than {PIECES} observations are too short to be independent"
-    if steady.min() == steady.max():
-        return "the series never changes, so the interval has no width"
     pieces = _means_of(steady, PIECES * batches)
     if _rank_correlation(pieces[:-1], pieces[1:]) > PIECE_CORRELATION:
         return "the batches are still correlated, so the interval is too narrow"
@@ -133,7 +142,7 @@ def _drifts(runs: Series) -> bool:
     # A short average can wander one way by chance; independent runs tell that from a drift.
     half = runs.shape[1] // 2
     changes = runs[:, half:].mean(axis=1) - runs[:, :half].mean(axis=1)
-    return not mean(changes, exact=0, level=DRIFT_LEVEL).covers
+    return not t_interval(Tally.of(changes), exact=0, level=DRIFT_LEVEL).covers
 
 
 def _means_of(series: Series, count: int) -> Series:

@@ -1,13 +1,26 @@
 """All that a mean or a proportion needs to know of a sample, in constant memory."""
 
+import math
 from collections.abc import Iterator, Mapping, ValuesView
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from reroll.stats.quantities import without_unit
+
+OPENING = 2**14  # outcomes that a tally keeps in their order
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    """What shows whether a sample can support an interval."""
+
+    skewness: float = 0.0
+    low: float = math.inf
+    high: float = -math.inf
+    opening: NDArray[Any] = field(default_factory=lambda: np.empty(0))
 
 
 @dataclass(frozen=True)
@@ -16,6 +29,8 @@ class Tally:
     mean: float = 0.0
     squares: float = 0.0  # of the deviations from the mean, summed
     successes: int | None = 0  # None unless every outcome is 0 or 1
+    # Not a field, since the fields of a result are stored in its report.
+    shape: ClassVar[Shape] = Shape()
 
     @classmethod
     def of(cls, sample: Any) -> "Tally":
@@ -26,14 +41,36 @@ class Tally:
             return cls()
         if outcomes.dtype == bool:
             successes = int(np.count_nonzero(outcomes))
-            return cls(n, successes / n, successes * (n - successes) / n, successes)
+            tally = cls(n, successes / n, successes * (n - successes) / n, successes)
+            skewness = (n - 2 * successes) / math.sqrt(successes * (n - successes) or math.inf)
+            low, high = float(successes == n), float(successes > 0)
+            return tally._with(Shape(skewness, low, high, outcomes[:OPENING].copy()))
         low, high = outcomes.min(), outcomes.max()
         if low in (0, 1) and high in (0, 1) and np.isin(outcomes, (0, 1)).all():
             return cls.of(outcomes == 1)
+        opening = outcomes[:OPENING].copy()
         if low == high:  # summing would leave a rounding error where there is no spread
-            return cls(n, float(low), 0.0, None)
+            return cls(n, float(low), 0.0, None)._with(Shape(0.0, low, high, opening))
         centre = outcomes.mean()
-        return cls(n, float(centre), float(np.square(outcomes - centre).sum()), None)
+        deviations = outcomes - centre
+        squared = np.square(deviations)
+        squares = float(squared.sum())
+        cubes = float(np.einsum("i,i", squared, deviations))
+        shape = Shape(_skewness(n, squares, cubes), float(low), float(high), opening)
+        return cls(n, float(centre), squares, None)._with(shape)
+
+    @property
+    def skewness(self) -> float:
+        return self.shape.skewness
+
+    @property
+    def cubes(self) -> float:
+        """Of the deviations from the mean, summed."""
+        return self.skewness * self.squares * math.sqrt(self.squares / self.n)
+
+    def _with(self, shape: Shape) -> "Tally":
+        object.__setattr__(self, "shape", shape)
+        return self
 
     def __add__(self, other: "Tally") -> "Tally":
         """Pool two samples, by the update of Chan, Golub and LeVeque."""
@@ -41,10 +78,27 @@ class Tally:
             return self if self.n else other
         n, gap = self.n + other.n, other.mean - self.mean
         squares = self.squares + other.squares + gap**2 * self.n * other.n / n
+        cubes = self.cubes + other.cubes
+        cubes += gap * gap * gap * self.n * other.n * (self.n - other.n) / n**2
+        cubes += 3 * gap * (self.n * other.squares - other.n * self.squares) / n
+        low, high = min(self.shape.low, other.shape.low), max(self.shape.high, other.shape.high)
+        shape = Shape(_skewness(n, squares, cubes), low, high, self.shape.opening)
         if self.successes is None or other.successes is None:
-            return Tally(n, self.mean + gap * other.n / n, squares, None)
+            return Tally(n, self.mean + gap * other.n / n, squares, None)._with(shape)
         successes = self.successes + other.successes
-        return Tally(n, successes / n, squares, successes)
+        return Tally(n, successes / n, squares, successes)._with(shape)
+
+
+def _skewness(n: int, squares: float, cubes: float) -> float:
+    return cubes / squares * math.sqrt(n / squares) if squares else 0.0
+
+
+def tallied(sample: Any, name: str = "the sample") -> tuple[Tally, NDArray[Any]]:
+    """A sample's tally, and as many of its outcomes in their order as are known."""
+    if isinstance(sample, Tally):
+        return sample, sample.shape.opening
+    outcomes = as_sample(sample, name)
+    return Tally.of(outcomes), outcomes
 
 
 def as_sample(sample: Any, name: str = "the sample") -> NDArray[Any]:
