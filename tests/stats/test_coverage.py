@@ -123,7 +123,9 @@ CASES = [
     Case("`mean`, 2,000 waits at load 0.5", lambda r: reroll.mean(waits(r, 0.5, 2000), 1)),
     Case("`proportion`, chain", lambda r: reroll.proportion(chain(r, 0.9, 1000) > 0, 0.5)),
     Case("`quantile`, chain", lambda r: reroll.quantile(chain(r, 0.9, 1000), 0.5, 0)),
-    Case("`proportion`, 1,000 at 0.00017", lambda r: reroll.proportion(r.random(1000) < 17e-5, 17e-5)),
+    Case(
+        "`proportion`, 1,000 at 0.00017", lambda r: reroll.proportion(r.random(1000) < 17e-5, 17e-5)
+    ),
     Case("Weights, well aimed", lambda r: weighted_tail(r, 5, 1)),
     Case("Weights, too narrow", lambda r: weighted_tail(r, 5.2, 0.1)),
     Case("Weights, aimed too far", lambda r: weighted_tail(r, 9, 1)),

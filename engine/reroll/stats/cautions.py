@@ -12,6 +12,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 
+from reroll.stats.doubted import Count as Count
+
 FEW_RUNS = 10  # under which a method that relies on a large sample gives a caution
 
 
@@ -23,17 +25,6 @@ class Caution:
 
 
 _collected: ContextVar[list[Caution] | None] = ContextVar("cautions", default=None)
-
-
-class Count(int):
-    """A whole number that, like an estimate, has a `caution`."""
-
-    caution: str | None
-
-    def __new__(cls, number: int, caution: str | None = None) -> "Count":
-        count = super().__new__(cls, number)
-        count.caution = caution
-        return count
 
 
 def warn(method: str, reason: str, hint: str) -> str:

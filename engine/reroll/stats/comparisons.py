@@ -11,10 +11,11 @@ from reroll.stats import doubts
 from reroll.stats.doubts import NO_SPREAD, TOO_FEW, Doubt
 from reroll.stats.estimates import ROUNDING, USUAL_LEVEL, Estimate, Exact, Ratio
 from reroll.stats.estimators import checked_level, doubted, t_critical, t_interval
-from reroll.stats.quantities import refuse_unlike_units
+from reroll.stats.quantities import keeps_unit
 from reroll.stats.tally import Tally, as_columns, tallied
 
 
+@keeps_unit
 def difference(
     a: ArrayLike | Tally,
     b: ArrayLike | Tally,
@@ -28,7 +29,6 @@ def difference(
     """
     level = checked_level(level)
     _refuse_estimates("difference", a, b)
-    refuse_unlike_units(a, b)
     if paired:
         gaps = _gaps(*as_columns({"`a`": a, "`b`": b}))
         tally = Tally.of(gaps)
@@ -70,6 +70,7 @@ def _welch(a: Tally, b: Tally, exact: Exact, level: float) -> Estimate:
     return Estimate(value, se, value - margin, value + margin, n, exact, level=level)
 
 
+@keeps_unit
 def ratio(
     tops: ArrayLike, bottoms: ArrayLike, exact: Exact = None, level: float = USUAL_LEVEL
 ) -> Estimate:

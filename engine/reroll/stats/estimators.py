@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from reroll.stats.doubts import NO_SPREAD, Doubt, about_mean, about_order, noted
 from reroll.stats.estimates import ROUNDING, USUAL_LEVEL, Estimate, Exact, Quantile
+from reroll.stats.quantities import keeps_unit
 from reroll.stats.tally import Tally, as_sample, tallied
 
 MANY_TRIALS = 200
@@ -53,6 +54,7 @@ def chance_of_at_most(count: int, n: int, p: float) -> float:
     return float(betaincc(float(count + 1), float(n - count), p))
 
 
+@keeps_unit
 def mean(sample: ArrayLike | Tally, exact: Exact = None, level: float = USUAL_LEVEL) -> Estimate:
     """The mean of a sample, with Student's t interval."""
     level = checked_level(level)
@@ -110,6 +112,7 @@ def wilson_interval(tally: Tally, exact: Exact = None, level: float = USUAL_LEVE
     return Estimate(share, se, low, high, n, exact, successes, level=level)
 
 
+@keeps_unit
 def quantile(
     sample: ArrayLike, q: float | Fraction, exact: Exact = None, level: float = USUAL_LEVEL
 ) -> Estimate:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from reroll.errors import ReportError
 from reroll.stats.cautions import warn
+from reroll.stats.quantities import quantity, split
 from reroll.stats.trials import pickled
 
 
@@ -46,7 +47,8 @@ def _bindings(model: Any) -> list[int]:
 
 def _by_name(outcomes: list[Any], label: str) -> NDArray[Any] | dict[Any, Any]:
     if not any(isinstance(outcome, Mapping) for outcome in outcomes):
-        return _array(outcomes)
+        array: NDArray[Any] = _array(outcomes)
+        return array
     first = outcomes[0]
     for number, outcome in enumerate(outcomes[1:], start=2):
         are_dicts = isinstance(first, Mapping) and isinstance(outcome, Mapping)
@@ -62,7 +64,10 @@ def _kind(outcome: Any) -> str:
     return "no dict"
 
 
-def _array(outcomes: list[Any]) -> NDArray[Any]:
+def _array(outcomes: list[Any]) -> Any:
+    numbers, unit = split(outcomes, "the outcomes")
+    if unit is not None:
+        return quantity(_array(numbers), unit)
     try:
         if any(np.ma.isMaskedArray(outcome) for outcome in outcomes):
             return np.ma.stack(outcomes)

@@ -6,8 +6,10 @@ from reroll.stats.cautions import FEW_RUNS, Count, warn
 from reroll.stats.doubts import NO_SPREAD
 from reroll.stats.estimates import Estimate
 from reroll.stats.estimators import normal_critical, t_critical
+from reroll.stats.quantities import keeps_unit
 
 
+@keeps_unit
 def runs_needed(estimate: Estimate, half_width: float) -> Count:
     """The fewest runs in all whose t interval, at the estimate's level, is as narrow as wanted.
 

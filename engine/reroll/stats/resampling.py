@@ -14,6 +14,7 @@ from reroll.stats import doubts
 from reroll.stats.cautions import FEW_RUNS, warn
 from reroll.stats.estimates import USUAL_LEVEL, Approximate, Estimate, Exact
 from reroll.stats.estimators import checked_level
+from reroll.stats.quantities import keeps_unit
 from reroll.stats.tally import Tally, as_sample
 
 # These decide the digits of an answer, so they are part of the stored format.
@@ -25,6 +26,7 @@ LARGEST_JACKKNIFE = 500
 SMALL_SAMPLE = 50
 
 
+@keeps_unit
 def bootstrap(
     sample: ArrayLike,
     statistic: Callable[..., Any],

@@ -9,7 +9,7 @@ from reroll.stats.cautions import Count, warn
 from reroll.stats.doubts import about_shape
 from reroll.stats.estimates import USUAL_LEVEL, Approximate, Estimate, Exact
 from reroll.stats.estimators import checked_level, t_interval
-from reroll.stats.quantities import without_unit
+from reroll.stats.quantities import keeps_unit, without_unit
 from reroll.stats.tally import Tally, as_columns, as_sample
 
 Series = NDArray[np.float64]
@@ -27,6 +27,7 @@ DRIFT_CORRELATION = 0.85  # with time; independent pieces pass it a few times in
 DRIFT_LEVEL = 0.999  # at which replications must agree on a drift
 
 
+@keeps_unit
 def batch_means(
     series: ArrayLike,
     warmup: int = 0,
