@@ -7,15 +7,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from reroll.stats.estimates import (
-    USUAL_LEVEL,
-    Estimate,
-    Exact,
-    checked_level,
-    mean,
-    proportion,
-    t_critical,
-)
+from reroll.stats.cautions import collecting
+from reroll.stats.doubted import reasons
+from reroll.stats.estimates import USUAL_LEVEL, Estimate, Exact
+from reroll.stats.estimators import checked_level, mean, proportion, t_critical
+from reroll.stats.quantities import in_unit, split, unit_of
 from reroll.stats.steady_state import as_runs
 from reroll.stats.tally import Tally, as_sample
 
@@ -27,6 +23,7 @@ __all__ = ["convergence", "intervals", "tornado", "warmup"]
 POINTS = 400  # on a curve; more would not show
 LOG_SCALE_FROM = 1000  # runs
 SETTLED_RUNS = 5  # the interval of fewer is so wide that it would flatten the rest
+MULTIPLIER_HEIGHT = 11  # points
 BAND = "0.87"
 EXACT: dict[str, Any] = {"color": "black", "linestyle": "--", "linewidth": 0.8, "label": "Exact"}
 
@@ -41,6 +38,8 @@ def convergence(
 ) -> None:
     """The mean of the first n outcomes against n, with its interval. For true or false, a share."""
     _check_axes(ax, "convergence")
+    sample, unit = split(sample)
+    exact, label = in_unit(exact, unit), _with_unit(label, unit)
     outcomes = as_sample(sample)
     if len(outcomes) == 0:
         raise ValueError("convergence() takes a sample with at least one outcome")
@@ -52,15 +51,18 @@ def convergence(
     rows = []
     for start, end in pairwise([0, *counts]):
         tally += Tally.of(outcomes[start:end])
-        found = estimator(tally, level=level)
+        with collecting():  # the first few runs would always have a caution
+            found = estimator(tally, level=level)
         rows.append([found.value, found.low, found.high])
     values, lows, highs = np.array(rows, dtype=float).T  # None becomes NaN, which is not drawn
 
-    ax.plot(counts, values, label="Running estimate")
+    whole = estimator(outcomes, level=level)
+    _keep_cautions(ax, [whole])
+    ax.plot(counts, values, label="Running estimate" + _mark(whole))
     if exact is not None:
         ax.axhline(float(exact), **EXACT)
-    if len(outcomes) > SETTLED_RUNS:
-        settled = counts >= SETTLED_RUNS
+    settled = (counts >= SETTLED_RUNS) & np.isfinite(lows) & np.isfinite(highs)
+    if len(outcomes) > SETTLED_RUNS and settled.any():
         ax.update_datalim([(1, lows[settled].min()), (1, highs[settled].max())])
         ax.autoscale_view()
         ax.set_ylim(ax.get_ylim())
@@ -91,6 +93,8 @@ def warmup(
     """
     _check_axes(ax, "warmup")
     level = checked_level(level)
+    series, unit = split(series)
+    exact, label = in_unit(exact, unit), _with_unit(label, unit)
     runs = as_runs(series)
     count, length = runs.shape
     if length < 2:
@@ -128,7 +132,8 @@ def _moving_averages(runs: NDArray[Any], window: int) -> tuple[NDArray[Any], NDA
 def intervals(ax: "Axes", estimates: Mapping[Any, Estimate], *, label: str = "Estimate") -> None:
     """Estimates by name, one to a row, each with its interval and its exact value."""
     _check_axes(ax, "intervals")
-    rows = _named_rows(ax, estimates, "intervals")
+    estimates, label = _in_one_unit(estimates, label, "intervals")
+    rows = _named_rows(ax, estimates)
     ax.plot([float(each) for each in rows], range(len(rows)), "o", color="C0", label="Estimate")
     _whiskers(ax, rows, "C0")
     exact = np.array([each.exact for each in rows], dtype=float)
@@ -145,9 +150,9 @@ def tornado(
 ) -> None:
     """What `sensitivity` gives, as bars with their intervals, the largest in size on top."""
     _check_axes(ax, "tornado")
-    _check_estimates(effects, "tornado")
+    effects, label = _in_one_unit(effects, label, "tornado")
     order = sorted(effects, key=lambda name: abs(effects[name].value or 0), reverse=True)
-    rows = _named_rows(ax, {name: effects[name] for name in order}, "tornado")
+    rows = _named_rows(ax, {name: effects[name] for name in order})
     values = [each.value or 0 for each in rows]
     ax.barh(range(len(rows)), values, height=0.6, color="C3")
     _whiskers(ax, rows, "black")
@@ -157,9 +162,36 @@ def tornado(
     _legend(ax)
 
 
-def _named_rows(ax: "Axes", estimates: Mapping[Any, Estimate], plot: str) -> list[Estimate]:
-    """Name the rows from the top down. A row says what it lacks, and a level of its own."""
+def _in_one_unit(
+    estimates: Mapping[Any, Estimate], label: str, plot: str
+) -> tuple[Mapping[Any, Estimate], str]:
+    """The estimates in plain numbers of the first one's unit, and the label that names it."""
     _check_estimates(estimates, plot)
+    units = [unit_of(each) for each in estimates.values()]
+    if len({unit is None for unit in units}) > 1:
+        raise ValueError(f"{plot}() has one axis, so all its estimates need a unit, or none")
+    plain = {name: in_unit(each, units[0], f"`{name}`") for name, each in estimates.items()}
+    return plain, _with_unit(label, units[0])
+
+
+def _with_unit(label: str, unit: Any) -> str:
+    suffix = "" if unit is None else f" ({unit:~P})"
+    return label if label.endswith(suffix) else label + suffix
+
+
+def _mark(estimate: Estimate) -> str:
+    return "†" if estimate.caution else ""
+
+
+def _keep_cautions(ax: "Axes", estimates: Iterable[Estimate]) -> None:
+    """The page prints them under the figure."""
+    cautions = [getattr(ax, "reroll_caution", None), *(each.caution for each in estimates)]
+    vars(ax)["reroll_caution"] = "\n".join(reasons(cautions))
+
+
+def _named_rows(ax: "Axes", estimates: Mapping[Any, Estimate]) -> list[Estimate]:
+    """Name the rows from the top down. A row says what it lacks, and a level of its own."""
+    _keep_cautions(ax, estimates.values())
     levels_differ = len({each.level for each in estimates.values()}) > 1
     names = []
     for name, estimate in estimates.items():
@@ -171,6 +203,7 @@ def _named_rows(ax: "Axes", estimates: Mapping[Any, Estimate], plot: str) -> lis
             names.append(f"{name} ({_percent(estimate.level)})")
         else:
             names.append(str(name))
+        names[-1] += _mark(estimate)
     ax.set_yticks(range(len(names)), names)
     ax.set_ylim(len(names) - 0.5, -0.5)
     ax.tick_params(axis="y", length=0)
@@ -198,9 +231,16 @@ def _band(ax: "Axes", x: ArrayLike, lows: ArrayLike, highs: ArrayLike, level: fl
 
 def _legend(ax: "Axes") -> None:
     """Above the axes, where it can hide no data under any seed."""
+    from matplotlib.transforms import offset_copy
+
     handles, _ = ax.get_legend_handles_labels()
     if handles:
+        # An axis's multiplier, such as 1e−7, stands there too, so the legend goes over it.
+        ax.yaxis.get_major_formatter().set_locs(list(ax.yaxis.get_majorticklocs()))
+        pad = MULTIPLIER_HEIGHT if ax.yaxis.get_major_formatter().get_offset() else 0
+        raised = offset_copy(ax.transAxes, ax.get_figure(root=True), y=pad, units="points")
         place: dict[str, Any] = {"loc": "lower right", "bbox_to_anchor": (1, 1), "borderaxespad": 0}
+        place["bbox_transform"] = raised
         ax.legend(ncols=len(handles), columnspacing=1.2, handlelength=1.6, **place)
 
 

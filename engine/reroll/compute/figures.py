@@ -16,6 +16,7 @@ import numpy as np
 from reroll.compute.lettering import with_characters
 from reroll.document.image import Image
 from reroll.errors import ReportError
+from reroll.stats.doubted import reasons
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -94,7 +95,8 @@ def render(figure: "Figure", needs_every_glyph: bool = False) -> Image:
             if needs_every_glyph:
                 raise ReportError(lack, hint=hint)
             warnings.warn(f"{lack}; {hint}", stacklevel=1)
-    return Image(with_characters(svg), drawn=True)
+    cautions = reasons(getattr(axes, "reroll_caution", None) for axes in figure.axes)  # by `plots`
+    return Image(with_characters(svg), drawn=True, cautions=cautions)
 
 
 def _svg(figure: "Figure", extent: Any) -> bytes:

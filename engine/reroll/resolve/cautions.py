@@ -52,7 +52,7 @@ def _note(place: Place, text: str, mark: n.Nodes = ()) -> n.Node:
     """Between backticks, a caution names code."""
     parts = text.split("`")
     words = (n.Code(place, part) if i % 2 else n.Text(place, part) for i, part in enumerate(parts))
-    small = n.Span(place, (*mark, *words), n.styled_as("footnotesize"))
+    small = n.Span(place, (*mark, *words), n.styled_as(style="font-size:0.82rem"))
     return n.Paragraph(place, (small,), n.styled_as("caution-note"))
 
 
@@ -60,7 +60,9 @@ class _Notes:
     def __init__(self, document: n.Document, job: Job, reasons: list[str]) -> None:
         self.job, self.raised = job, document.cautions
         # Letters, since a raised digit would read as a power.
-        names = ("".join(each) for size in count(1) for each in product(ascii_lowercase, repeat=size))
+        names = (
+            "".join(each) for size in count(1) for each in product(ascii_lowercase, repeat=size)
+        )
         letters = islice(names, len(reasons)) if len(reasons) > 1 else [""] * len(reasons)
         self.letters = dict(zip(reasons, letters, strict=True))
         self.told: set[str] = set()

@@ -101,10 +101,20 @@ def _noticed(conversion: Callable[..., Any]) -> Callable[..., Any]:
     return method
 
 
+def _compared(operation: Callable[..., Any]) -> Callable[..., Any]:
+    def method(number: _Carrier, other: Any) -> Any:
+        notice_comparison(number, other, lambda: True)
+        return operation(number, other)
+
+    return method
+
+
 _BINARY = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow")
 _UNARY = ("neg", "pos", "abs", "round", "floor", "ceil", "trunc")
 for _kind, _plain in ((Doubted, float), (Count, int)):
     for _name in (*_BINARY, *(f"r{name}" for name in _BINARY), *_UNARY):
         setattr(_kind, f"__{_name}__", _passing_on(getattr(_plain, f"__{_name}__")))
+    for _name in ("lt", "le", "gt", "ge"):
+        setattr(_kind, f"__{_name}__", _compared(getattr(_plain, f"__{_name}__")))
     for _name in ("repr", "format", "float", "int"):
         setattr(_kind, f"__{_name}__", _noticed(getattr(_plain, f"__{_name}__")))

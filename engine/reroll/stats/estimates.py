@@ -1,6 +1,7 @@
 """A simulated number, with its uncertainty."""
 
 import math
+import operator
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -9,6 +10,8 @@ from numbers import Real
 from typing import Any, NoReturn
 
 import numpy as np
+
+from reroll.stats.doubted import doubted, notice, notice_comparison
 
 ROUNDING = 1e-12  # numbers this close, for their size, are the same number
 USUAL_LEVEL = 0.95
@@ -38,6 +41,10 @@ class Estimate:
     _unscaled: "Estimate | None" = field(default=None, kw_only=True, compare=False)
 
     __array_ufunc__ = None  # so that a NumPy number on the left leaves the arithmetic to us
+
+    def __post_init__(self) -> None:
+        for name in ("value", "se", "low", "high"):
+            object.__setattr__(self, name, doubted(getattr(self, name), self.caution))
 
     def __repr__(self) -> str:
         shown = ["value", "se", "low", "high", "n", "exact", "successes"]
@@ -73,7 +80,8 @@ class Estimate:
         return self.low - dust <= exact <= self.high + dust
 
     def __float__(self) -> float:
-        return math.nan if self.value is None else self.value
+        notice(self.caution)
+        return math.nan if self.value is None else float(self.value)
 
     def __round__(self, places: int | None = None) -> float:
         return round(self._known_value(), places)
@@ -82,16 +90,16 @@ class Estimate:
         return format(float(self), specification) if specification else str(self)
 
     def __lt__(self, other: "Estimate | Constant") -> bool:
-        return self._known_value() < _value_of(other)
+        return self._compare(operator.lt, other)
 
     def __le__(self, other: "Estimate | Constant") -> bool:
-        return self._known_value() <= _value_of(other)
+        return self._compare(operator.le, other)
 
     def __gt__(self, other: "Estimate | Constant") -> bool:
-        return self._known_value() > _value_of(other)
+        return self._compare(operator.gt, other)
 
     def __ge__(self, other: "Estimate | Constant") -> bool:
-        return self._known_value() >= _value_of(other)
+        return self._compare(operator.ge, other)
 
     def __add__(self, other: Constant) -> "Estimate":
         shift = _constant(other)
@@ -104,10 +112,18 @@ class Estimate:
         return -self + other
 
     def __mul__(self, other: Constant) -> "Estimate":
+        if hasattr(other, "_REGISTRY"):  # a quantity or a unit of pint
+            from reroll.stats.measured import as_measured
+
+            return as_measured(self, other) * other
         factor = _constant(other)
         return self._moved(lambda number: number * factor, slope=factor)
 
     def __truediv__(self, other: Constant) -> "Estimate":
+        if hasattr(other, "_REGISTRY"):  # a quantity or a unit of pint
+            from reroll.stats.measured import as_measured
+
+            return as_measured(self, other) / other
         divisor = _constant(other)
         return self._moved(lambda number: number / divisor, slope=1 / divisor)
 
@@ -138,6 +154,16 @@ class Estimate:
         if self.value is None:
             low = None
         return self._with(upright.value, self.se, low, high, exact)
+
+    def _compare(self, holds: Callable[[Any, Any], bool], other: "Estimate | Constant") -> bool:
+        """By value. A claim also needs to know whether the whole interval would say the same."""
+
+        def is_settled() -> bool:
+            (low, high), (other_low, other_high) = _ends_of(self), _ends_of(other)
+            return bool(np.all(holds(low, other_high) == holds(high, other_low)))
+
+        notice_comparison(self, other, is_settled)
+        return holds(self._known_value(), _value_of(other))
 
     def _known_value(self) -> float:
         if self.value is None:
@@ -173,6 +199,13 @@ class Estimate:
 
 def _value_of(other: Estimate | Constant) -> Constant:
     return other._known_value() if isinstance(other, Estimate) else other
+
+
+def _ends_of(number: Estimate | Constant) -> tuple[Constant, Constant]:
+    if not isinstance(number, Estimate):
+        return number, number
+    low, high = number.low, number.high
+    return -math.inf if low is None else low, math.inf if high is None else high
 
 
 def _constant(number: Any) -> Fraction | float:

@@ -11,8 +11,9 @@ from reroll.source.chunks import Chunk, Options
 from reroll.source.job import Job
 from reroll.text.addresses import without_addresses
 from reroll.weave import chunk_figures, frames, knitted
+from reroll.weave.carrying import cautions_of, with_cautions
 from reroll.weave.numbers import GROUPED_FROM, Shown
-from reroll.weave.placing import Placer, Ungrouped
+from reroll.weave.placing import Placer, Ungrouped, as_text
 
 _KABLE_CAPTION = re.compile(r"(?m)^Table: .+\n\n\|")
 
@@ -32,6 +33,8 @@ def chunk_markdown(placer: Placer, chunk: Chunk, result: ChunkResult, options: O
         blocks += _with_table_caption(
             chunk, options, _outputs(placer, chunk, result, options), result
         )
+        if result.cautions and any(output.kind != "notice" for output in result.outputs):
+            blocks.append(_mark(chunk, result))
     # Markdown that a chunk prints may open a div or a list that goes on below it.
     texts = [block.text if _is_markdown(block) else placer.slot(block) for block in blocks]
     lines = ["", *"\n\n".join(texts).split("\n"), ""]
@@ -39,6 +42,11 @@ def chunk_markdown(placer: Placer, chunk: Chunk, result: ChunkResult, options: O
         node = n.Chunk(chunk.place, chunk.language, options.label, result.code.strip("\n"))
         lines.insert(1, placer.slot(node))
     return "\n".join(chunk.indent + line for line in lines)
+
+
+def _mark(chunk: Chunk, result: ChunkResult) -> n.Node:
+    """Under the chunk's output, which we cannot take apart into its numbers."""
+    return n.Paragraph(chunk.place, (n.Value(chunk.place, "", cautions=result.cautions),))
 
 
 def _is_for_appendix(job: Job, chunk: Chunk, result: ChunkResult, options: Options) -> bool:
@@ -68,9 +76,11 @@ def _inline(placer: Placer, chunk: Chunk, result: ChunkResult) -> str:
             markdown += placer.place(Ungrouped(output.content))  # our own name, as in a template
         elif output.kind == "value":
             is_foreign = placer.job.is_foreign
-            markdown += placer.place(_inline_value(output.content, is_foreign))
+            cautions = (*cautions_of(output.content, whole=True), *result.cautions)
+            value = _inline_value(output.content, is_foreign)
+            markdown += placer.place(with_cautions(value, cautions))
         elif output.kind == "markdown":
-            markdown += output.content
+            markdown += output.content + (placer.mark(result.cautions) if result.cautions else "")
         elif output.kind == "notice":
             markdown += placer.slot(_notice(chunk, output))
     return markdown
@@ -80,7 +90,8 @@ def _inline_value(value: Any, is_foreign: bool) -> Any:
     """Other tools print a value as Python does. We typeset it, and group digits from 10,000."""
     if not is_foreign:
         is_whole = isinstance(value, Integral) and not isinstance(value, bool)
-        return Ungrouped(int(value)) if is_whole and abs(int(value)) < GROUPED_FROM else value
+        is_short = is_whole and abs(int(value)) < GROUPED_FROM
+        return as_text(Ungrouped(int(value))) if is_short else value
     if isinstance(value, Number) and not isinstance(value, bool):
         return Shown(re.sub("^-", "−", str(value)), tex=str(value))
     is_ours = type(value).__module__.startswith("reroll.")

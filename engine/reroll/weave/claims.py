@@ -1,11 +1,25 @@
 """`{% claim CONDITION %}a sentence{% endclaim %}` prints the sentence or stops the build."""
 
+import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
 from jinja2 import Undefined, nodes
 from jinja2.ext import Extension
 from jinja2.parser import Parser
+
+from reroll.document import nodes as n
+from reroll.errors import Fault
+from reroll.stats.estimates import Estimate
+from reroll.text.passage import VALUE_SLOT
+from reroll.weave.fragments import Fragment
+from reroll.weave.placing import Placer
+from reroll.weave.syntax import without_marks
+from reroll.weave.verdicts import Verdict, end_of, judge
+
+DEFERRED = "_deferred"  # the compiler writes a call of this as a function of no arguments
+_ORDERINGS = ("lt", "lteq", "gt", "gteq")
+_ENDS_A_BLOCK = re.compile(r"\s*(?::::|\||```|~~~|\$\$|\\end|!\[)|.*(?:\$\$|\{#.*\})$")
 
 
 class FalseClaim(Exception):
@@ -22,14 +36,35 @@ class Claims(Extension):
         sentence = parser.parse_statements(("name:endclaim",), drop_needle=True)
         paths = list(dict.fromkeys(_paths(condition)))
         roots = nodes.List([nodes.Name(path[0], "load") for path in paths])
-        check = self.call_method("_check", [condition, nodes.Const(paths), roots], lineno=line)
+        for comparison in [condition, *condition.find_all(nodes.Compare)]:
+            if isinstance(comparison, nodes.Compare) and comparison.ops[0].op in _ORDERINGS:
+                for side in (comparison, *comparison.ops):
+                    side.expr = self._with_end(side.expr)  # type: ignore[attr-defined]
+        later = self.call_method(DEFERRED, [condition], lineno=line)
+        check = self.call_method("_check", [later, nodes.Const(paths), roots], lineno=line)
         return nodes.CallBlock(check, [], [], sentence).set_lineno(line)
 
+    def _with_end(self, side: nodes.Expr) -> nodes.Expr:
+        if isinstance(side, nodes.Getattr) and side.attr in ("low", "high"):
+            return self.call_method("_end", [side.node, nodes.Const(side.attr)], lineno=side.lineno)
+        return side
+
+    def _end(self, value: Any, end: str) -> Any:
+        if isinstance(value, Estimate):
+            return end_of(value, end)
+        return self.environment.getattr(value, end)
+
     def _check(
-        self, holds: Any, paths: list[tuple[Any, ...]], roots: list[Any], caller: Callable[[], str]
+        self,
+        condition: Callable[[], Any],
+        paths: list[tuple[Any, ...]],
+        roots: list[Any],
+        caller: Callable[[], str],
     ) -> str:
-        if holds:
-            return caller()
+        verdict = judge(condition)
+        if verdict.holds:
+            sentence = caller()
+            return marked(sentence, verdict) if isinstance(sentence, Fragment) else sentence
         evidence = {}
         for path, value in zip(paths, roots, strict=True):
             for step in path[1:]:
@@ -38,7 +73,34 @@ class Claims(Extension):
             if not (isinstance(value, Undefined) or callable(value)):
                 steps = (f".{step}" if isinstance(step, str) else f"[{step}]" for step in path[1:])
                 evidence[path[0] + "".join(steps)] = value
+        for number, caution in enumerate(verdict.cautions, 1):
+            evidence[f"caution {number}" if number > 1 else "caution"] = caution
         raise FalseClaim(caller(), evidence)
+
+
+def marked(sentence: Fragment, verdict: Verdict) -> Fragment:
+    """The sentence of a claim that holds, with a mark at its end if the reader should doubt it."""
+    if not verdict.not_shown and not verdict.cautions:
+        return sentence
+    placer, markdown = sentence.placer, sentence.markdown
+    mark = placer.mark((*verdict.not_shown, *verdict.cautions))
+    hint = "run more trials, or compare `.value` if only this sample is meant"
+    for reason in verdict.not_shown:
+        mark += placer.slot(n.Notice(n.UNPLACED, Fault(reason, None, hint)))
+    lines = markdown.split("\n")
+    last = max((i for i, line in enumerate(lines) if without_marks(line).strip()), default=0)
+    if _ends_a_block(placer, without_marks(lines[last]).rstrip()):
+        lines[last] += f"\n\n{mark}\n"
+    else:
+        end = len(lines[last].rstrip().rstrip("*_"))  # a slot after `**` could keep it from closing
+        lines[last] = lines[last][:end] + mark + lines[last][end:]
+    return Fragment("\n".join(lines), placer)
+
+
+def _ends_a_block(placer: Placer, line: str) -> bool:
+    if slot := VALUE_SLOT.fullmatch(line.strip()):
+        return not isinstance(placer.slots[int(slot[1])], n.Value)
+    return bool(_ENDS_A_BLOCK.match(line))
 
 
 def _paths(node: nodes.Node) -> Iterator[tuple[Any, ...]]:

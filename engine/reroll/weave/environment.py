@@ -10,6 +10,8 @@ import jinja2
 from jinja2 import nodes
 from jinja2.compiler import CodeGenerator, Frame
 from jinja2.filters import do_indent
+from jinja2.runtime import Context
+from jinja2.sandbox import SandboxedEnvironment
 from jinja2.utils import missing
 from jinja2.visitor import NodeTransformer
 from markupsafe import Markup
@@ -18,7 +20,8 @@ from reroll.errors import ReportError, suggest
 from reroll.source.job import Job
 from reroll.text.decoding import printable
 from reroll.weave import printings, syntax
-from reroll.weave.claims import Claims
+from reroll.weave.carrying import carried, carrying, cautions_of
+from reroll.weave.claims import DEFERRED, Claims
 from reroll.weave.filters import FILTERS, ROUND
 from reroll.weave.fragments import Block, Fragment, keeping_fragments, method_of
 from reroll.weave.placing import Placer, as_text
@@ -50,7 +53,25 @@ _compiled: dict[str, tuple[Source, CodeType]] = {}
 
 
 class _Compiler(CodeGenerator):
-    """Jinja reads NumPy's `x[:, :n]`, but writes Python for it that does not compile."""
+    """Python for claims, for arithmetic, and for NumPy's `x[:, :n]`, which Jinja miswrites."""
+
+    def visit_Call(self, node: nodes.Call, frame: Frame, forward_caller: bool = False) -> None:
+        if isinstance(node.node, nodes.ExtensionAttribute) and node.node.name == DEFERRED:
+            self.write("(lambda: ")
+            self.visit(node.args[0], frame)
+            self.write(")")
+        else:
+            super().visit_Call(node, frame, forward_caller=forward_caller)
+
+    def _write_arithmetic(self, node: nodes.BinExpr, frame: Frame) -> None:
+        self.write(f"environment.calculated({node.operator!r}, ")
+        self.visit(node.left, frame)
+        self.write(", ")
+        self.visit(node.right, frame)
+        self.write(")")
+
+    visit_Add = visit_Sub = visit_Mul = visit_Div = _write_arithmetic
+    visit_FloorDiv = visit_Mod = visit_Pow = _write_arithmetic
 
     def visit_Tuple(self, node: nodes.Tuple, frame: Frame) -> None:
         if not any(isinstance(item, nodes.Slice) for item in node.items):
@@ -73,7 +94,13 @@ class _Compiler(CodeGenerator):
         self.write(")")
 
 
+class _Context(Context):
+    def call(self, function: Any, /, *arguments: Any, **named: Any) -> Any:  # type: ignore[override]
+        return carrying(partial(super().call, function))(*arguments, **named)
+
+
 class Environment(jinja2.Environment):
+    context_class = _Context
     code_generator_class = _Compiler
 
     def __init__(self, sources: Mapping[str, Source], placer: Placer) -> None:
@@ -90,8 +117,9 @@ class Environment(jinja2.Environment):
         self.concat = self._rendered  # type: ignore[method-assign]
         self.filters = {name: keeping_fragments(each) for name, each in self.filters.items()}
         self.filters |= FILTERS
+        self.filters["round"] = ROUND
+        self.filters = {name: carrying(each) for name, each in self.filters.items()}
         self.filters |= {
-            "round": ROUND,
             "table": partial(table, placer),
             "join": self._join,
             "markdown": self._markdown,
@@ -101,6 +129,11 @@ class Environment(jinja2.Environment):
             printings.NOTED: partial(printings.noted, placer),
             JOINED: lambda parts: placer.joined(*parts),
         }
+
+    def calculated(self, sign: str, left: Any, right: Any) -> Any:
+        """A plain number on the left, or the text of `"%.2f" % wait`, would drop a caution."""
+        made = SandboxedEnvironment.default_binop_table[sign](left, right)
+        return carried(made, left, *(right if isinstance(right, tuple) else [right]))
 
     def getattr(self, obj: Any, attribute: str) -> Any:
         if not isinstance(obj, Fragment):
@@ -121,12 +154,14 @@ class Environment(jinja2.Environment):
         return Fragment(markdown.join(map(self.placer.place, items)), self.placer)
 
     def _markdown(self, value: Any) -> Fragment:
-        return self._markdown_as_it_is(value if isinstance(value, Block) else as_text(value))
+        text = value if isinstance(value, Block) else carried(as_text(value), value)
+        return self._markdown_as_it_is(text)
 
     def _markdown_as_it_is(self, value: Any) -> Fragment:
         if isinstance(value, Fragment | Block):
             return Fragment(self.placer.place(value), self.placer)
-        return Fragment(printable(str(value)), self.placer)
+        mark = self.placer.mark(cautions_of(value)) if cautions_of(value) else ""
+        return Fragment(printable(str(value)) + mark, self.placer)
 
 
 def _indent(value: Any, *arguments: Any, **named: Any) -> Any:

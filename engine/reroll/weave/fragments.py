@@ -70,7 +70,8 @@ class Fragment(str):
             node = self.placer.slots[int(number)]
             if isinstance(node, n.Value) and (text := change(node.text)) != node.text:
                 is_plain_number = node.tex == Shown(node.text).tex
-                node = n.Value(node.place, text, Shown(text).tex if is_plain_number else None)
+                tex = Shown(text).tex if is_plain_number else None
+                node = n.Value(node.place, text, tex, cautions=node.cautions)
             markdown += self.placer.slot(node) + change(typed)
         return Fragment(markdown, self.placer)
 
@@ -87,10 +88,12 @@ class Fragment(str):
         has_markup = bool(_MARKUP.search(typed))
         is_in_tex = bool(placed) and ("$" in typed or "\\" in typed)
         could_be_misread = is_in_tex or _MARKUP.search(values) or _CURLED.search(values)
+        cautions = [each for node in placed if isinstance(node, n.Value) for each in node.cautions]
+        mark = self.placer.mark(dict.fromkeys(cautions)) if cautions else ""
         if has_only_values and not could_be_misread and (has_markup or _CURLED.search(typed)):
-            return Fragment(text, self.placer)
+            return Fragment(text + mark, self.placer)
         if has_only_values and not has_markup:
-            return Fragment(self.placer.place(str(text)), self.placer)
+            return Fragment(self.placer.place(str(text)) + mark, self.placer)
         raise ReportError(
             "this changes text in which a value is already typeset",
             hint="apply the filter to the value, before it is placed",

@@ -1,6 +1,6 @@
 """Give each value that a template shows a slot, and its forms for prose and for math."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from fractions import Fraction
@@ -19,6 +19,7 @@ from reroll.source.job import Job
 from reroll.text.decoding import printable
 from reroll.text.passage import END, NUMBER, TEXT
 from reroll.weave import numbers, uncertainty, units
+from reroll.weave.carrying import carried, cautions_of
 from reroll.weave.filters import unit
 from reroll.weave.fragments import Block, Fragment
 from reroll.weave.language import words
@@ -76,9 +77,12 @@ class Placer:
             if self.values and self.values.draws:
                 image = self.values.simulation.figure(value.name, value.arguments)
             return (n.Picture(n.UNPLACED, name=value.name, image=image),)
+        if isinstance(value, Iterator):  # as from `map`, which could be read only once
+            value = list(value)
         text = as_text(value)
         tex = text.tex if isinstance(text, Shown) else None
-        return (n.Value(n.UNPLACED, printable(text), tex),) if text else ()
+        cautions = cautions_of(value, whole=True)
+        return (n.Value(n.UNPLACED, printable(text), tex, cautions=cautions),) if text else ()
 
     def slot(self, node: n.Node) -> str:
         """A number's slot counts as a digit, so that `$` before it is a price and not math."""
@@ -88,16 +92,21 @@ class Placer:
         )
         return f"{NUMBER if is_number else TEXT}{len(self.slots) - 1}{END}"
 
+    def mark(self, cautions: Iterable[str]) -> str:
+        """The slot of a mark that stands alone, after what it is for."""
+        return self.slot(n.Value(n.UNPLACED, "", cautions=tuple(cautions)))
+
     def joined(self, *parts: Any) -> str:
         """Jinja's `~`. Beside Markdown a string is Markdown too, as in `"**" ~ macro() ~ "**"`."""
         if not any(isinstance(part, Fragment | Markup | Block) for part in parts):
-            return "".join(map(str, parts))
+            return carried("".join(map(str, parts)), *parts)  # type: ignore[no-any-return]
         markdown = ""
         for part in parts:
             if isinstance(part, Fragment | Markup | Block):
                 markdown += self.place(part)
             else:
                 markdown += escape(printable(str(part)), quote=False)
+                markdown += self.mark(cautions_of(part)) if cautions_of(part) else ""
         return Fragment(markdown, self)
 
 
