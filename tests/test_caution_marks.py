@@ -50,7 +50,9 @@ def both(ax, wait, fails):
 
 def built(tmp_path, text, to="html", name="doc.md", **request):
     (tmp_path / "s.py").write_text(CODE)
-    (tmp_path / name).write_text(f"---\ntitle: T\nsimulation: s.py\n---\n\n{text}\n", "utf-8")
+    (tmp_path / name).write_text(
+        f"---\ntitle: T\nsimulation: s.py\nappendices: false\n---\n\n{text}\n", "utf-8"
+    )
     return build(tmp_path / name, to, **request)
 
 

@@ -7,10 +7,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from reroll.stats.cautions import collecting
 from reroll.stats.doubted import reasons
 from reroll.stats.estimates import USUAL_LEVEL, Estimate, Exact
-from reroll.stats.estimators import checked_level, mean, proportion, t_critical
+from reroll.stats.estimators import (
+    checked_level,
+    mean,
+    proportion,
+    t_critical,
+    t_interval,
+    wilson_interval,
+)
 from reroll.stats.quantities import in_unit, split, unit_of
 from reroll.stats.steady_state import as_runs
 from reroll.stats.tally import Tally, as_sample
@@ -46,13 +52,15 @@ def convergence(
     is_long = len(outcomes) >= LOG_SCALE_FROM
     spacing = np.geomspace if is_long else np.linspace
     counts = np.unique(spacing(1, len(outcomes), POINTS).round().astype(int))
-    estimator = proportion if outcomes.dtype == bool else mean
+    level = checked_level(level)
+    # Only the whole sample is judged: its first few runs would always have a caution.
+    is_share = outcomes.dtype == bool
+    estimator, running = (proportion, wilson_interval) if is_share else (mean, t_interval)
     tally = Tally()
     rows = []
     for start, end in pairwise([0, *counts]):
         tally += Tally.of(outcomes[start:end])
-        with collecting():  # the first few runs would always have a caution
-            found = estimator(tally, level=level)
+        found = running(tally, None, level)
         rows.append([found.value, found.low, found.high])
     values, lows, highs = np.array(rows, dtype=float).T  # None becomes NaN, which is not drawn
 

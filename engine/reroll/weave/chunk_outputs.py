@@ -7,7 +7,7 @@ from typing import Any, TypeGuard
 from reroll.compute.outputs import ChunkResult, Output
 from reroll.document import nodes as n
 from reroll.errors import Fault
-from reroll.source.chunks import Chunk, Options
+from reroll.source.chunks import UNLISTED, Chunk, Options, parameters
 from reroll.source.job import Job
 from reroll.text.addresses import without_addresses
 from reroll.weave import chunk_figures, frames, knitted
@@ -29,6 +29,8 @@ def chunk_markdown(placer: Placer, chunk: Chunk, result: ChunkResult, options: O
     blocks: list[n.Node] = []
     if options.echo and not result.typeset and result.code.strip():
         blocks.append(listing(chunk, result.code))
+    elif chunk.options.echo and parameters(chunk):
+        blocks.append(n.Div(chunk.place, (), n.styled_as(UNLISTED)))
     if options.output or result.typeset:
         blocks += _with_table_caption(
             chunk, options, _outputs(placer, chunk, result, options), result
