@@ -51,7 +51,7 @@ def test_a_tabular_in_a_float_is_a_numbered_table(project):
 @pytest.mark.parametrize(
     ("typed", "words"),
     [
-        (r"\shout{some words}", "some words"),
+        (r"\shout{some words}", r"\shout{some words}"),
         (r"\begin{aside}some words\end{aside}", "some words"),
         (r"C:\files\b", r"C:\files\b"),
     ],

@@ -117,7 +117,7 @@ def test_nothing_in_a_listing_is_latex(project):
     [
         (r"$\nope x$ b", r"\nope x b", "bad math: Undefined control sequence"),
         (r"$$\frac{1}$$ {#eq-a} @eq-a", r"\frac{1} (1) Equation 1", "bad math: Missing argument"),
-        ("$x = 5% y$", "⟦x = 5% y⟧", "a bare %"),
+        ("$x = 5% y$", r"⟦x = 5\% y⟧", "a bare %"),
     ],
 )
 def test_bad_math_warns_in_another_tools_document_and_stops_ours(project, typed, text, message):

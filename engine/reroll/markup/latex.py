@@ -89,6 +89,7 @@ class LatexReader:
         self.depth = 0
         self.list_depth = 0
         self.caption: list[n.Node] | None = None  # of the float that is being read
+        self.unknown_arguments: set[int] = set()  # where one of an unknown command may start
 
     def place(self, node: LatexNode) -> Place:
         return self.passage.place_at(node.pos)
@@ -125,7 +126,11 @@ class LatexReader:
         if isinstance(node, latexwalker.LatexCharsNode):
             return self._characters(node)
         if isinstance(node, latexwalker.LatexGroupNode):
-            return self.read_all(node.nodelist)
+            content = self.read_all(node.nodelist)
+            if node.pos not in self.unknown_arguments:
+                return content
+            self.unknown_arguments.add(node.pos + node.len)
+            return self.in_braces(self.place(node), content)
         if isinstance(node, latexwalker.LatexMacroNode):
             return latex_commands.read(self, node)
         if isinstance(node, latexwalker.LatexEnvironmentNode):
@@ -141,6 +146,9 @@ class LatexReader:
     def colour(self, model: LatexNode, name: LatexNode) -> str:
         defined = self.reader.preamble.colours.get(self.source(name))
         return defined or vocabulary.colour(self.source(model), self.source(name))
+
+    def in_braces(self, place: Place, content: n.Nodes) -> n.Nodes:
+        return n.Text(place, "{"), *content, n.Text(place, "}")
 
     def unknown(self, what: str, node: LatexNode) -> n.Notice:
         return self.reader.warning(f"unknown LaTeX {what}; its words are kept", self.place(node))

@@ -136,12 +136,16 @@ def _structure(
 
 def _unknown(latex: "LatexReader", command: LatexNode) -> n.Nodes:
     place, typed = latex.place(command), command.latex_verbatim()
-    content = tuple(node for argument in arguments_of(command) for node in latex.read(argument))
+    given = [nodes for argument in arguments_of(command) if (nodes := latex.read(argument))]
+    content = tuple(node for nodes in given for node in latex.in_braces(place, nodes))
     may_be_symbol = len(command.macroname) == 1 or not content
     if may_be_symbol and (symbol := words(typed.rstrip())):
         return *latex.reader.text(symbol, place), *_space_after(command, place)
     warning = latex.unknown(f"command \\{command.macroname}", command)
     has_words_after = latex.passage.text.startswith("{", command.pos + command.len)
     if content or has_words_after:
-        return *content, warning
+        # Its words alone could mislead: \nicefrac{1}{2} would read 12.
+        name = n.Span(place, (n.Text(place, f"\\{command.macroname}"),), n.styled_as("stand-in"))
+        latex.unknown_arguments.add(command.pos + command.len)
+        return name, *content, warning
     return n.Text(place, latex.reader.plain(typed)), warning

@@ -18,7 +18,7 @@ ARGUMENTS = {
             "textbf textit textsl textsc texttt textsf textrm textup textmd textnormal text emph "
             "uline underline textsuperscript textsubscript mbox hbox fbox centerline url ref eqref "
             "autoref cref Cref label ensuremath pagenumbering pagestyle thispagestyle phantom "
-            "cline hl boxed overline mathbb mathbf mathcal mathit mathrm ce pu sout tnote "
+            "cline hl boxed overline mathbb mathbf mathcal mathit mathrm ce pu sout st tnote "
             "theoremstyle graphicspath geometry hypersetup lstset linespread setstretch needspace "
             "pandocbounded noalign hhline ul underbar bibliographystyle"
         ).split(),

@@ -37,7 +37,7 @@ WRAPPERS: dict[str, n.Parent] = {
     "textsf": n.Span(UNPLACED, (), styled_as(style="font-family:sans-serif")),
     "textsc": n.Span(UNPLACED, (), styled_as("smallcaps")),
     "phantom": n.Span(UNPLACED, (), styled_as(style="visibility:hidden")),
-    "sout": n.Styled(UNPLACED, style="struck"),
+    **dict.fromkeys(("sout", "st"), n.Styled(UNPLACED, style="struck")),
     "tnote": n.Styled(UNPLACED, style="superscript"),
     "footnote": n.Footnote(UNPLACED),
     "centerline": n.Div(UNPLACED, (), styled_as("center")),

@@ -69,6 +69,8 @@ def _display(reader: Reader, token: Token) -> n.Nodes:
     inner = _INNER_ALIGNMENT.fullmatch(tex)
     if inner and name == "equation" and (len(_TAG.findall(tex)) > 1 or _INTERTEXT.search(tex)):
         name, tex, is_numbered = "align", inner["tex"], False  # only that has room for them
+    elif name == "equation" and not label and len(_TAG.findall(tex)) > 1:
+        name, is_numbered = "gather", False
     displays: list[n.Node] = []
     # \intertext puts a line of prose between two rows.
     while (prose := _INTERTEXT.search(tex)) and (given := take_arguments(tex, prose.end(), 1)):
@@ -125,17 +127,18 @@ def _math(reader: Reader, tex: str, place: Place, rows: n.Nodes) -> n.Nodes:
     tex = latex_syntax.take_definitions(reader, reader.as_typed(tex))
     if not tex.strip():
         return ()
-    description = " ".join(reader.plain(_COMMENT.sub(r"\1", tex)).split())
-    tex = latex_syntax.write_units(reader, tex, is_math=True)
     warnings: n.Nodes = ()
-    if reader.job.is_foreign:
-        tex = math_repairs.with_literal_text(tex)
     if _PERCENTAGE.search(tex) and not reader.job.is_foreign:
         message = "a bare % would hide the rest of this line of math"
         return (reader.error(message, place, r"write \%"),)
     if _PERCENTAGE.search(tex):
-        message = "a bare % hides the rest of this line of math"
+        message = "a bare % starts a comment in TeX, which hides the rest of its line"
         warnings = (reader.warning(message, place, r"write \%"),)
+        tex = _with_percent_signs(tex)
+    description = " ".join(reader.plain(_COMMENT.sub(r"\1", tex)).split())
+    tex = latex_syntax.write_units(reader, tex, is_math=True)
+    if reader.job.is_foreign:
+        tex = math_repairs.with_literal_text(tex)
     without_comments = _COMMENT.sub(r"\1", tex)
     coloured = math_repairs.with_web_colours(without_comments, reader.preamble.colours)
     formula = n.Math(
@@ -148,6 +151,23 @@ def _math(reader: Reader, tex: str, place: Place, rows: n.Nodes) -> n.Nodes:
         printings=_printings(reader, without_comments),
     )
     return formula, *warnings
+
+
+def _with_percent_signs(tex: str) -> str:
+    """5% must not print as 5. On the last line it is no comment, as it would hide the closing $."""
+
+    def signed(line: str, is_last: bool) -> str:
+        while comment := next((c for c in _COMMENT.finditer(line) if not c[1]), None):
+            before, after = line[: comment.start()], line[comment.start() + 1 :]
+            if not re.search(rf"(?:{_PERCENTAGE.pattern})$", f"{before}%"):
+                break
+            if not is_last and after.strip():  # it may be a comment, so only mark the cut
+                return rf"{before}{{\color{{red}}\%\ldots}}"
+            line = rf"{before}\%{after}"
+        return line
+
+    *others, last = tex.split("\n")
+    return "\n".join([*(signed(line, False) for line in others), signed(last, True)])
 
 
 def _printings(reader: Reader, tex: str) -> tuple[int, ...]:

@@ -121,7 +121,7 @@ class _Writer:
         if digits and exponent:
             written += self.between(r"\times")
         if exponent or (number["exponent"] and not digits):
-            written += "10" + self.raised(str(exponent))
+            written += self.options.get("exponent-base", "10") + self.raised(str(exponent))
         return written
 
     def rounded(self, digits: str) -> str:
