@@ -16,6 +16,8 @@ from reroll.publish.fonts import FONTS, font_faces, font_path
 from reroll.publish.html import direction
 from reroll.publish.html.writer import Writer
 from reroll.publish.page import SERVED, page, theme_css
+from reroll.publish.unseen import without_unseen
+from reroll.resolve.hiding_styles import style_rules
 from reroll.source.job import Job
 
 _IN_COUNTERS = string.digits + string.ascii_letters + ".()[]•◦▪"
@@ -26,6 +28,7 @@ def web_page(job: Job, document: Document) -> bytes:
     characters = "".join(set(unescape(page(job, document, writer)) + _IN_COUNTERS))
     fonts = {file: _subset(file, characters) for file in FONTS.values()}
     html = page(job, document, writer, font_faces(fonts) + theme_css("report", "screen"))
+    html = without_unseen(html, style_rules(job, document))
     return with_checksum(html.encode(), job.source, job.config.title)
 
 
