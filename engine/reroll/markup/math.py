@@ -143,12 +143,13 @@ def _math(reader: Reader, tex: str, place: Place, rows: n.Nodes) -> n.Nodes:
     coloured = math_repairs.with_web_colours(without_comments, reader.preamble.colours)
     formula = n.Math(
         place,
-        _with_values(reader, math_repairs.for_mathjax(coloured)),
+        _with_values(reader, math_repairs.for_mathjax(coloured), is_display=bool(rows)),
         description=description,
         is_display=bool(rows),
         definitions=latex_syntax.definitions_for_math(reader),
         rows=rows,
         printings=_printings(reader, without_comments),
+        cautions=_cautions(reader, without_comments),
     )
     return formula, *warnings
 
@@ -175,7 +176,13 @@ def _printings(reader: Reader, tex: str) -> tuple[int, ...]:
     return tuple(each for node in placed if isinstance(node, n.Value) for each in node.printings)
 
 
-def _with_values(reader: Reader, tex: str) -> str:
+def _cautions(reader: Reader, tex: str) -> tuple[str, ...]:
+    placed = [reader.woven.slots[int(slot)] for slot in VALUE_SLOT.findall(tex)]
+    cautions = (each for node in placed if isinstance(node, n.Value) for each in node.cautions)
+    return tuple(dict.fromkeys(cautions))
+
+
+def _with_values(reader: Reader, tex: str, is_display: bool) -> str:
     """Each value is one group, and a number keeps its sense beside a sign or under a power."""
     groups = text_groups(tex)
 
@@ -192,7 +199,15 @@ def _with_values(reader: Reader, tex: str) -> str:
             return rf"{{\left({value.tex}\right)}}"
         return f"{{{value.tex}}}"
 
-    return VALUE_SLOT.sub(fill, tex)
+    def fill_and_mark(slot: re.Match[str]) -> str:
+        """In a line of prose, the mark follows the whole formula."""
+        if not is_display or not _cautions(reader, slot[0]):
+            return fill(slot)
+        if any(slot.start() in group for group in groups):
+            return f"{fill(slot)}${n.CAUTION_IN_TEX}$"
+        return f"{{{fill(slot)}{n.CAUTION_IN_TEX}}}"
+
+    return VALUE_SLOT.sub(fill_and_mark, tex)
 
 
 def _needs_brackets(before: str, number: str, after: str) -> bool:
