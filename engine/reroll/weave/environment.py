@@ -20,13 +20,9 @@ from reroll.errors import ReportError, suggest
 from reroll.source.job import Job
 from reroll.text.decoding import printable
 from reroll.weave import printings, syntax
-<<<<<<< ours
 from reroll.weave.carrying import carried, carrying, cautions_of
 from reroll.weave.claims import DEFERRED, Claims
-=======
-from reroll.weave.claims import Claims
 from reroll.weave.conversions import CONVERSIONS
->>>>>>> theirs
 from reroll.weave.filters import FILTERS, ROUND
 from reroll.weave.fragments import Block, Fragment, keeping_fragments, method_of
 from reroll.weave.placing import Placer, as_text
@@ -121,13 +117,9 @@ class Environment(jinja2.Environment):
         self.placer = placer
         self.concat = self._rendered  # type: ignore[method-assign]
         self.filters = {name: keeping_fragments(each) for name, each in self.filters.items()}
-<<<<<<< ours
-        self.filters |= FILTERS
+        self.filters |= CONVERSIONS | FILTERS
         self.filters["round"] = ROUND
         self.filters = {name: carrying(each) for name, each in self.filters.items()}
-=======
-        self.filters |= CONVERSIONS | FILTERS
->>>>>>> theirs
         self.filters |= {
             "table": partial(table, placer),
             "join": self._join,
