@@ -12,6 +12,7 @@ from reroll.weave.uncertainty import WithLevel, WithoutInterval, with_level, wit
 
 UNSPACED = ("°", "′", "″", "%")
 _DEGREES = re.compile(r"\bdeg(?=[CF]?\b)|º|\^\s*\{?∘\}?")
+_ANGLE = re.compile(r"°(?![A-Z])")  # and not °C
 _EXPONENT = r"[-−]?\d+(?:[./]\d+)?"
 _POWER = re.compile(
     rf"\s*(?:\^|\*\*)\s*(?:[{{(](?P<grouped>{_EXPONENT})[}})]|(?P<bare>[-−]?\d+(?:\.\d+)?)\^?)"
@@ -39,7 +40,7 @@ def converted(quantity: Any, name: str) -> Any:
     """A quantity in plain numbers of the unit that a template names."""
     own = quantity.units
     try:
-        wanted = own._REGISTRY.Unit(str(symbol(name)).replace("°", "degree", name in UNSPACED))
+        wanted = own._REGISTRY.Unit(_ANGLE.sub("degree", str(symbol(name))))
     except Exception:  # pint's parser fails in many ways
         hint = f'the number is in {own}; name a unit as pint does, such as "{own:~C}"'
         raise ReportError(f"pint knows no unit `{name}`", hint=hint) from None
