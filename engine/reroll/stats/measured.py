@@ -141,9 +141,9 @@ class Measured(Estimate):
         one = operation(quantity(1.0, self.units), _constant(other))
         if unit_of(other) is None and not is_unit(other):  # so that a fraction stays exact
             return with_unit(operation(self.magnitude, other), one.units)
-        if unit_of(other) is not None and operation is operator.truediv:
-            if self.units.is_compatible_with(other.units):  # mm over inches is a plain number
-                one = one.to("dimensionless")
+        is_quotient = unit_of(other) is not None and operation is operator.truediv
+        if is_quotient and self.units.is_compatible_with(other.units):
+            one = one.to("dimensionless")  # mm over inches is a plain number
         return with_unit(self.magnitude * one.magnitude, one.units)
 
     def __neg__(self) -> Estimate:

@@ -61,7 +61,7 @@ def split(sample: Any, name: str = "the sample") -> tuple[Any, Any]:
     if (unit := unit_of(sample)) is not None:
         return sample.magnitude, unit
     if str(getattr(sample, "dtype", "")).startswith("pint["):  # a column of pint-pandas
-        return split(sample.pint.quantity, name)
+        return split(list(sample), name)
     is_of_objects = getattr(sample, "dtype", None) == np.dtype(object) and sample.ndim > 0
     if not (isinstance(sample, list | tuple) or is_of_objects):
         return sample, None
@@ -144,9 +144,9 @@ def _strip_ratio(arguments: Arguments) -> Any:
     for unit in (top, bottom):
         if unit is not None and unit_of_gaps(unit) != unit:
             raise ValueError(f'a ratio of {unit} has no meaning; convert first, as with .to("K")')
-    one = (1.0 if top is None else quantity(1.0, top)) / (
-        1.0 if bottom is None else quantity(1.0, bottom)
-    )
+    above: Any = 1.0 if top is None else quantity(1.0, top)
+    below: Any = 1.0 if bottom is None else quantity(1.0, bottom)
+    one = above / below
     if top is not None and bottom is not None and top.is_compatible_with(bottom):
         one = one.to("dimensionless")  # mm over inches is a plain number
         arguments["tops"] = np.asanyarray(arguments["tops"]) * one.magnitude
@@ -191,9 +191,3 @@ def keeps_unit(estimator: Callable[P, R]) -> Callable[P, R]:
         "runs_needed": _strip_plan,
     }
     return _keeping_unit(special.get(estimator.__name__, _strip_sample))(estimator)
-
-
-def refuse_unlike_units(a: Any, b: Any) -> None:
-    first, second = unit_of(a), unit_of(b)
-    if first is not None and second is not None and first != second:
-        raise ValueError(f"`a` is in {first} and `b` in {second}")
