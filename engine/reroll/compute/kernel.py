@@ -26,6 +26,7 @@ from reroll.errors import Place, ReportError
 from reroll.source import chunks
 from reroll.source.chunks import Chunk
 from reroll.source.job import Job
+from reroll.source.number_texts import holds_number_text
 from reroll.stats.streams import seed_globals, stream
 from reroll.stats.unseeded import unseeded_from
 
@@ -101,7 +102,7 @@ class Kernel:
             try:
                 if chunk.inline:
                     return ChunkResult(code, (self._inline(self._execute(code)),))
-                self._run_body(code)
+                self._run_body(self._with_params(chunk, for_running=True))
             except OutputLimitReached:
                 pass
             except Exception as error:
@@ -230,14 +231,17 @@ class Kernel:
             self._event_loop = self._on_demand.enter_context(asyncio.Runner())
         return self._event_loop.run(value)
 
-    def _with_params(self, chunk: Chunk) -> str:
+    def _with_params(self, chunk: Chunk, for_running: bool = False) -> str:
         """A `parameters` chunk with this job's values written in, so that its listing is true."""
         lines = chunk.code.text.encode().split(b"\n")  # the parser counts columns in bytes
         for name, node in reversed(chunks.parameters(chunk).items()):
             if repr(value := self.params[name]) != repr(chunks.default_of(node)):
                 first, last = node.lineno - 1, (node.end_lineno or 1) - 1
                 head, tail = lines[first][: node.col_offset], lines[last][node.end_col_offset :]
-                rewritten = head + repr(value).encode() + tail
+                # Written out, such text would no longer refuse arithmetic.
+                is_looked_up = for_running and holds_number_text(value)
+                spelled = f"params[{name!r}]" if is_looked_up else repr(value)
+                rewritten = head + spelled.encode() + tail
                 lines[first : last + 1] = [rewritten] + [b""] * (last - first)
         return b"\n".join(lines).decode()
 

@@ -30,6 +30,30 @@ local({
     sprintf("<!-- reroll chunk %d -->", number)
   }
   if (nzchar(settings$today)) given$Sys.Date <- function() as.Date(settings$today)
+  # R compares text with a number as text, so that "1/6" < 0.5 is false.
+  refusing_text <- function(compare) {
+    force(compare)
+    is_suspect <- function(x) is.character(x) && any(x %in% settings$number_texts)
+    function(e1, e2) {
+      text <- if (is.numeric(e2) && is_suspect(e1)) e1 else if (is.numeric(e1) && is_suspect(e2)) e2
+      if (length(text)) {
+        culprit <- intersect(text, settings$number_texts)[1]
+        stop(simpleError(sprintf("the text '%s' is used as a number", culprit), sys.call()))
+      }
+      compare(e1, e2)
+    }
+  }
+  if (length(settings$number_texts)) {
+    for (name in c("<", "<=", ">", ">=", "==", "!=")) given[[name]] <- refusing_text(get(name, baseenv()))
+    given$as.numeric <- given$as.double <- function(x, ...) {
+      if (is.character(x)) {
+        texts <- intersect(x, unlist(settings$number_texts))
+        lost <- texts[is.na(suppressWarnings(base::as.numeric(texts)))]
+        if (length(lost)) stop(sprintf("the text '%s' is used as a number", lost[1]))
+      }
+      base::as.numeric(x, ...)
+    }
+  }
   # Factors get their levels in the order of a dictionary, as on the author's own computer.
   if (capabilities("ICU")) icuSetCollate(locale = "en_US")
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from reroll.compute.knitr_outputs import Event
+from reroll.compute.text_params import text_params
 from reroll.errors import Place, ReportError
 from reroll.source.chunks import Chunk
 from reroll.source.job import Job
@@ -45,10 +46,23 @@ def error_in_chunk(job: Job, root: Path, chunk: Chunk, failure: Event) -> Report
         place = chunk.code.place_of(int(syntax[1]) - 1)
     else:
         place = line_of(child or chunk.code, failure["calls"].split("\n"), message)
-    hint = ""
+    hint = _blame(job, message, place, child or chunk.code)
     if missing := re.search(r"no package called ['‘]([\w.]+)", message):
         hint = f'in R, run install.packages("{missing[1]}")'
     return ReportError(f"R: {message}", place, hint)
+
+
+def _blame(job: Job, message: str, place: Place, code: Passage) -> str:
+    """A hint, if R failed on text and a param that looks like a number may be that text."""
+    if not re.search("numeric|character|invalid argument|NA/NaN|used as a number", message):
+        return ""
+    suspects = list(text_params(job))
+    named = [suspect for suspect in suspects if f"'{suspect.text}'" in message]
+    everywhere = "\n".join(chunk.code.text for chunk in job.document.chunks)
+    for text in (place.text, code.text, everywhere):  # it may have been copied to a variable
+        words = re.findall(r"\w+", text)
+        named = named or [suspect for suspect in suspects if suspect.param in words]
+    return "; ".join(suspect.advice for suspect in named)
 
 
 def error_before_running(

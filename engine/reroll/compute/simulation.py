@@ -229,9 +229,10 @@ class Simulation:
         if (name, wanted.name) not in self._converted:
             with users_code(self.job, lambda: self._place(name)):
                 annotation = wanted.annotation
+                namespace = getattr(inspect.unwrap(self.members[name]), "__globals__", {})
                 if isinstance(annotation, str):  # from __future__ import annotations
-                    annotation = eval(annotation, inspect.unwrap(self.members[name]).__globals__)
-                value = params.convert(self.job, wanted.name, annotation, name)
+                    annotation = eval(annotation, namespace)
+                value = params.convert(self.job, wanted.name, annotation, name, namespace)
             self._converted[name, wanted.name] = value
         return self._converted[name, wanted.name]
 

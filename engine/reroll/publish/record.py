@@ -12,11 +12,12 @@ from reroll.publish import front
 from reroll.publish.html.writer import Writer
 from reroll.publish.page import page
 from reroll.publish.shown import Pages
+from reroll.resolve.inputs import shown_params
 from reroll.source.job import Job
 from reroll.source.record import FORMAT, NAME, Overrides, Record
 from reroll.source.settings import COVER
 from reroll.source.versions import as_recorded, library_versions
-from reroll.weave.reproduction import INPUTS_LABEL, listed_params
+from reroll.weave.reproduction import INPUTS_LABEL
 from reroll.weave.woven import Printing
 
 
@@ -64,19 +65,19 @@ def as_shown(
     return replace(
         whole,
         cover=_shown_cover(whole, job, document),
-        params=_shown_params(whole, job, pages),
+        params=_shown_params(whole, job, document, pages),
         results=results,
         results_left_out=results != whole.results,
     )
 
 
-def _shown_params(whole: Record, job: Job, pages: Pages) -> dict[str, Any]:
+def _shown_params(whole: Record, job: Job, document: n.Document, pages: Pages) -> dict[str, Any]:
     """Also those that were given for this build, which `verify` and `grade` must know."""
     names = {*job.request.params, *job.config.variants}
     if INPUTS_LABEL in pages.labels:
-        names.update(listed_params(job))
+        names.update(shown_params(job, document))
     if whole.edition == "report" and any(problem.check for problem in job.config.problems):
-        names.update(listed_params(job))
+        names.update(shown_params(job, document))
     return {
         name: value
         for name, value in whole.params.items()

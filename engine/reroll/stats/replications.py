@@ -23,7 +23,7 @@ from numpy.typing import NDArray
 from reroll.errors import ReportError
 from reroll.processes import progress
 from reroll.processes.pool import Pool, for_trials
-from reroll.stats.outcomes import gathered
+from reroll.stats.outcomes import gathered, warn_of_twins
 from reroll.stats.streams import globals_restored, position, seed_globals, stream
 from reroll.stats.trials import on_a_copy, pickled
 from reroll.stats.unseeded import unseeded_from
@@ -78,6 +78,7 @@ def replicate(
         made = list(_with_progress(_all_runs(study, rng), study.runs))
     outcomes = [gathered([run[index] for run in made], label) for index, label in enumerate(labels)]
     if isinstance(model, Mapping):
+        warn_of_twins(model, outcomes)
         return dict(zip(model, outcomes, strict=True))
     return outcomes[0]
 
