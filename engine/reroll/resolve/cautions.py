@@ -38,7 +38,7 @@ def _unmarked(document: n.Document, marked: list[str]) -> list[str]:
     """Cautions that no mark tells. A loop may give thousands, so one stands for each remedy."""
     by_remedy: dict[str, str] = {}
     for message, remedy in document.cautions:
-        if not message.endswith(tuple(marked)):
+        if not any(reason in f"{message}; {remedy}" for reason in marked):
             by_remedy.setdefault(remedy, _with_remedy(message, remedy))
     return list(by_remedy.values())
 
@@ -124,10 +124,13 @@ class _Notes:
         self.told.update(cautions)
         return cautions
 
+    def _letters_of(self, cautions: tuple[str, ...]) -> str:
+        return ",".join(sorted(self.letters[reason] for reason in cautions))
+
     def _in_tex(self, cautions: tuple[str, ...]) -> str:
-        letters = ",".join(self.letters[reason] for reason in cautions)
+        letters = self._letters_of(cautions)
         return rf"{{}}^{{\dagger\mathrm{{{letters}}}}}"
 
     def _mark(self, place: Place, cautions: tuple[str, ...]) -> n.Node:
-        text = MARK + ",".join(self.letters[reason] for reason in cautions)
+        text = MARK + self._letters_of(cautions)
         return n.Styled(place, (n.Text(place, text),), style="superscript")
