@@ -3,9 +3,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import stats
 
 from markup.pages import SQUARE
-from reroll import mean, proportion
+from reroll import Estimate, mean, proportion, quantile
 from reroll.stats.calibration import calibrate
 from support import refusal
 from workflows.dice import command, dice
@@ -109,3 +110,59 @@ def test_a_sweep_fails_under_just_the_seed_that_a_build_would(project, text):
     project.write("doc.md", text)
     found = json.loads(command("sweep", "doc.md", "--seeds", "1-6", "--json", "--jobs", 1).out)
     assert [failure["seed"] for failure in found["failures"]] == [4]
+
+
+def intervals(misses, seeds, **fields):
+    """Estimates of 0 with no bias, of which some miss."""
+    values = [(-1) ** seed * (3 if seed < misses else 1) for seed in range(seeds)]
+    return [Estimate(value, 1, value - 2, value + 2, 100, 0, **fields) for value in values]
+
+
+@pytest.mark.parametrize(("seeds", "limit"), [(50, 14), (200, 35), (1000, 132)])
+def test_intervals_fail_where_an_exact_test_shows_over_a_tenth_missing(seeds, limit):
+    assert stats.binom.sf(limit - 1, seeds, 0.1) < 0.001 < stats.binom.sf(limit - 2, seeds, 0.1)
+    assert calibrate(intervals(limit - 1, seeds), 1).passed
+    found = calibrate(intervals(limit, seeds), 1)
+    assert (found.misses_too_often, found.biased, found.silent_misses) == (True, False, limit)
+
+
+def test_misses_pass_with_a_caution_or_a_lower_level_or_at_eight_in_a_hundred():
+    assert calibrate(intervals(60, 100, caution="it is a chain"), 1).passed
+    assert calibrate(intervals(50, 100, level=0.5), 1).passed
+    assert calibrate(intervals(800, 10_000), 1).passed
+
+
+@pytest.mark.parametrize("exact", [0.5, 0.9])
+def test_one_sample_under_every_seed_is_not_called_biased(exact):
+    estimate = mean(np.random.default_rng(0).random(1000), exact=exact)
+    for same in (estimate, 60 * estimate):
+        found = calibrate([same] * 50, 1)
+        assert (found.ignores_seed, found.biased, found.misses_too_often) == (True, False, False)
+
+
+def test_a_value_that_is_rightly_the_same_under_every_seed_passes():
+    rng = np.random.default_rng(0)
+    assert calibrate([mean([1, 6, 2, 5, 3, 4], exact=3.5)] * 50, 1).passed
+    assert calibrate([proportion([False] * 100, exact=1e-6)] * 50, 1).passed
+    medians = [quantile(rng.integers(5, size=500), 0.5, exact=2) for _ in range(50)]
+    assert calibrate(medians, 1).passed
+
+
+def test_a_sweep_names_narrow_intervals_and_a_seed_of_the_codes_own(project):
+    code = """
+import numpy
+from reroll import mean
+
+@result
+def own():
+    return mean(numpy.random.default_rng(0).random(1000), exact=0.5)
+
+@result
+def shared(rng):
+    return mean(rng.normal() + rng.normal(size=1000), exact=0)
+"""
+    dice(project, code)
+    done = command("sweep", "a", "--seeds", "1-15", "--jobs", 1)
+    assert done.status == 1
+    assert "own: every seed gave the same value" in done.out
+    assert done.out.endswith("0 failing; intervals miss too often: shared; ignores the seed: own\n")

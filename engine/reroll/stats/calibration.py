@@ -4,20 +4,15 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from reroll.stats.estimates import (
-    ROUNDING,
-    Approximate,
-    Estimate,
-    Quantile,
-    Ratio,
-    chance_of_at_most,
-    mean,
-    proportion,
-)
+import numpy as np
+
+from reroll.stats.estimates import ROUNDING, Approximate, Estimate, Quantile, Ratio
+from reroll.stats.estimators import chance_of_at_most
 
 LEVEL = 0.001  # the chance that a sweep of a right simulation fails, over all of its estimates
 POWER = 0.9  # with which it finds the bias that it calls detectable
 NATURAL_BIAS = 1 / 3  # of one estimate's spread; it costs a 95% interval about a point of coverage
+SPARE_MISSES = 0.05  # on skewed or few data a right interval misses more than its level says
 
 
 @dataclass(frozen=True)
@@ -29,36 +24,93 @@ class Calibration:
     biased: bool
     coverage: float | None
     coverage_se: float | None
+    silent_misses: int  # seeds whose interval missed, and had no caution
+    misses_too_often: bool
+    ignores_seed: bool
+
+    @property
+    def passed(self) -> bool:
+        return not (self.biased or self.misses_too_often or self.ignores_seed)
 
 
 def calibrate(estimates: Sequence[Estimate], comparisons: int) -> Calibration:
-    """Test the mean error against zero, at Bonferroni's share of LEVEL."""
+    """Test the bias and the intervals, each at Bonferroni's share of LEVEL."""
+    seeds, level = len(estimates), LEVEL / comparisons
+    bias, se = _mean_and_se([estimate.error or 0.0 for estimate in estimates])
+    covers = [estimate.covers for estimate in estimates if estimate.covers is not None]
+    coverage = sum(covers) / len(covers) if covers else None
+    coverage_se = None
+    if coverage is not None and len(covers) > 1:
+        coverage_se = math.sqrt(coverage * (1 - coverage) / len(covers))
+    misses = sum(1 for estimate in estimates if estimate.covers is False and not estimate.caution)
+    if se is None:
+        return Calibration(seeds, bias, None, None, False, coverage, None, misses, False, False)
+
+    se, detectable, biased = _test_bias(estimates, bias, se, comparisons)
+    allowed = min(1 - min(estimate.level for estimate in estimates) + SPARE_MISSES, 1)
+    too_often = chance_of_at_most(seeds - misses, seeds, 1 - allowed) < level
+    # A count that varies repeats its value half of the time at most, so a few seeds may tie.
+    is_beyond_luck = biased or too_often or 0.5 ** (seeds - 1) < level
+    ignores_seed = is_beyond_luck and _is_one_sample(estimates)
+    if ignores_seed:  # the error of one sample says nothing of the model or of its intervals
+        biased = too_often = False
+    return Calibration(
+        seeds, bias, se, detectable, biased, coverage, coverage_se, misses, too_often, ignores_seed
+    )
+
+
+def _mean_and_se(numbers: Sequence[float]) -> tuple[float, float | None]:
+    if len(numbers) < 2:
+        return float(numbers[0]), None
+    return float(np.mean(numbers)), float(np.std(numbers, ddof=1)) / math.sqrt(len(numbers))
+
+
+def _is_one_sample(estimates: Sequence[Estimate]) -> bool:
+    """Whether every seed gave the same value, though the runs within a seed vary."""
+    if any(estimate.value != estimates[0].value for estimate in estimates):
+        return False
+    originals = [_before_scaling(estimate) for estimate in estimates]
+    first = originals[0]
+    if isinstance(first, Quantile):  # one of whole numbers may tie, but its ranks would not
+        ranks = {tuple(r.value for r in e.ranks) for e in originals if isinstance(e, Quantile)}
+        if len(ranks) > 1:
+            return False
+    # Listing every outcome, or balancing the runs, gives the exact value under any seed.
+    is_exact = all(abs(e.error or 0) <= ROUNDING * max(abs(float(e)), e.se or 0) for e in originals)
+    return bool(first.se) and not is_exact
+
+
+def _test_bias(
+    estimates: Sequence[Estimate], bias: float, se: float, comparisons: int
+) -> tuple[float, float, bool]:
+    """The bias's standard error, the size that is detectable, and whether there is a bias."""
     from scipy.special import ndtri, stdtrit
 
-    errors = mean([estimate.error or 0.0 for estimate in estimates])
-    covered = proportion([estimate.covers for estimate in estimates if estimate.covers is not None])
-    bias, se, tail = float(errors), errors.se, LEVEL / comparisons / 2
-    if se is None:
-        return Calibration(errors.n, bias, None, None, False, covered.value, covered.se)
-    critical = float(stdtrit(errors.n - 1, 1 - tail))
+    seeds, tail = len(estimates), LEVEL / comparisons / 2
+    critical = float(stdtrit(seeds - 1, 1 - tail))
     noise = ROUNDING * max(abs(float(estimate.exact or 0)) for estimate in estimates)
     if se <= noise:  # a few seeds of a count may tie, and then only the runs know their spread
-        se = math.hypot(*map(_own_se, estimates)) / errors.n
-    allowed = _allowed_bias(estimates, spread=se * math.sqrt(errors.n))
+        se = math.hypot(*map(_own_se, estimates)) / seeds
+    allowed = _allowed_bias(estimates, spread=se * math.sqrt(seeds))
     unscaled = [_before_scaling(estimate) for estimate in estimates]
     residuals = [e.residual for e in estimates if isinstance(e, Ratio) and e.residual]
     ranks = [estimate.ranks for estimate in estimates if isinstance(estimate, Quantile)]
     if unscaled != list(estimates):
-        biased = calibrate(unscaled, comparisons).biased
+        biased = _is_biased(unscaled, comparisons)
     elif residuals:
-        biased = calibrate(residuals, comparisons).biased
+        biased = _is_biased(residuals, comparisons)
     elif ranks:
         biased = _is_wrong_quantile(ranks, comparisons)
     else:
         is_far = abs(bias) > critical * se + allowed + noise
         biased = is_far and not _within_binomial_luck(estimates, tail)
     detectable = (critical + float(ndtri(POWER))) * se + allowed
-    return Calibration(errors.n, bias, se, detectable, biased, covered.value, covered.se)
+    return se, detectable, biased
+
+
+def _is_biased(estimates: Sequence[Estimate], comparisons: int) -> bool:
+    bias, se = _mean_and_se([estimate.error or 0.0 for estimate in estimates])
+    return se is not None and _test_bias(estimates, bias, se, comparisons)[2]
 
 
 def _before_scaling(estimate: Estimate) -> Estimate:
@@ -78,7 +130,7 @@ def _allowed_bias(estimates: Sequence[Estimate], spread: float) -> float:
             return 0.0
         scale = estimate.se / original.se if estimate.se and original.se else 1.0
         own_biases.append(original.own_bias * scale)
-    return NATURAL_BIAS * spread + abs(float(mean(own_biases)))
+    return NATURAL_BIAS * spread + abs(float(np.mean(own_biases)))
 
 
 def _is_wrong_quantile(ranks: Sequence[tuple[Estimate, ...]], comparisons: int) -> bool:
@@ -86,8 +138,10 @@ def _is_wrong_quantile(ranks: Sequence[tuple[Estimate, ...]], comparisons: int) 
 
     At most q of the distribution lies under it, and at least q up to it, with or without ties.
     """
-    under, up_to = (calibrate(shares, comparisons) for shares in zip(*ranks, strict=True))
-    return (under.biased and under.bias > 0) or (up_to.biased and up_to.bias < 0)
+    under, up_to = zip(*ranks, strict=True)
+    is_too_high = sum(share.error or 0 for share in under) > 0 and _is_biased(under, comparisons)
+    is_too_low = sum(share.error or 0 for share in up_to) < 0 and _is_biased(up_to, comparisons)
+    return is_too_high or is_too_low
 
 
 def _within_binomial_luck(estimates: Sequence[Estimate], tail: float) -> bool:

@@ -10,6 +10,7 @@ from reroll.errors import Fault, shorten, warnings_so_far
 from reroll.processes.pool import Pool, for_trials
 from reroll.source.job import Job
 from reroll.stats.estimates import Estimate
+from reroll.stats.quantities import plain, unit_of
 from reroll.weave import numbers
 from reroll.weave.numbers import Interval
 
@@ -65,9 +66,11 @@ def _itemised(name: str, value: Any, depth: int = 0) -> Iterator[tuple[str, Any]
 
 def _cells(value: Any) -> list[str]:
     if isinstance(value, Estimate):
-        interval = numbers.write(Interval(value))
-        exact = "" if value.exact is None else numbers.write(value.exact)
-        return [numbers.write(value), interval, numbers.write(value.n), exact]
+        unit = "" if unit_of(value) is None else f" {unit_of(value):~P}"
+        value = plain(value)
+        interval = numbers.write(Interval(value)) + unit
+        exact = "" if value.exact is None else numbers.write(value.exact) + unit
+        return [numbers.write(value) + unit, interval, numbers.write(value.n), exact]
     if numbers.is_number(value):
         return [numbers.write(value), "", "", _as_fraction(value)]
     return [shorten(_brief(value), 44), "", "", ""]

@@ -1,7 +1,7 @@
 """Take a report up to its writers under many seeds, to find a false sentence or a wrong model."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -10,8 +10,9 @@ from functools import partial
 from reroll import pipeline
 from reroll.classes.variants import variant_request
 from reroll.compute.serialise import first_difference, leaves, to_json
+from reroll.compute.values import warn_of_unlisted_files
 from reroll.document.plain import plain_text
-from reroll.errors import ReportError, faults_under
+from reroll.errors import Fault, ReportError, collecting_warnings, faults_under, warnings_so_far
 from reroll.processes import progress
 from reroll.processes.isolation import isolated
 from reroll.processes.pool import Pool
@@ -19,6 +20,7 @@ from reroll.source.job import Job
 from reroll.source.load import revise
 from reroll.stats.calibration import Calibration, calibrate
 from reroll.stats.estimates import Estimate
+from reroll.stats.quantities import plain
 from reroll.weave.templates import weave
 from reroll.weave.woven import Woven
 
@@ -40,6 +42,13 @@ class Trial:
     estimates: dict[str, Estimate] = field(default_factory=dict)
     failure: Failure | None = None
     unrepeatable: list[str] = field(default_factory=list)
+    warnings: Sequence[Fault] = ()
+
+
+@dataclass(frozen=True)
+class SeenWarning:
+    fault: Fault  # as the first of its seeds gave it
+    seeds: list[int]
 
 
 @dataclass(frozen=True)
@@ -49,11 +58,12 @@ class Sweep:
     unrepeatable: list[str]
     estimates: dict[str, list[Estimate]]
     calibrations: dict[str, Calibration]
+    warnings: list[SeenWarning]
 
     @property
     def passed(self) -> bool:
-        is_biased = any(calibration.biased for calibration in self.calibrations.values())
-        return not (self.failures or self.unrepeatable or is_biased)
+        is_calibrated = all(calibration.passed for calibration in self.calibrations.values())
+        return is_calibrated and not (self.failures or self.unrepeatable)
 
 
 def sweep(job: Job, seeds: Sequence[int], variants: bool, pool: Pool, timeout: float) -> Sweep:
@@ -73,7 +83,20 @@ def sweep(job: Job, seeds: Sequence[int], variants: bool, pool: Pool, timeout: f
         [name for trial in trials for name in trial.unrepeatable],
         estimates,
         {name: calibrate(found, len(estimates)) for name, found in estimates.items()},
+        _seen_warnings(trials),
     )
+
+
+def _seen_warnings(trials: list[Trial]) -> list[SeenWarning]:
+    """Warnings that differ between seeds only in their numbers are one warning."""
+    seen: dict[tuple[str, int], SeenWarning] = {}
+    for trial in trials:
+        alike: Counter[str] = Counter()  # within one seed, they are different warnings
+        for fault in trial.warnings:
+            cause = _cause(fault)
+            alike[cause] += 1
+            seen.setdefault((cause, alike[cause]), SeenWarning(fault, [])).seeds.append(trial.seed)
+    return list(seen.values())
 
 
 def _trials(
@@ -104,6 +127,7 @@ def _try_seeds(job: Job, drawn: Sequence[int], variants: bool, seeds: Sequence[i
                 trial.unrepeatable = _unrepeatable(own)
             _try(own, trial, trial.seed in drawn)
         except ReportError as error:
+            trial.warnings = error.warnings
             trial.failure = _failure(trial.seed, error, own.command if variants else "")
     return trials
 
@@ -124,32 +148,39 @@ def _outputs(job: Job) -> dict[str, object]:
 
 
 def _try(job: Job, trial: Trial, draws: bool) -> None:
-    trial.estimates, woven, saved_images = isolated(_compute_and_weave, job, draws)
-    if isinstance(woven, ReportError):
-        raise woven
-    with faults_under(job.root):
+    trial.estimates, woven, saved_images, warnings = isolated(_compute_and_weave, job, draws)
+    with collecting_warnings(job.root, warnings), faults_under(job.root):
+        if isinstance(woven, ReportError):
+            raise woven
         pipeline.resolved(job, woven, saved_images, for_writing=False)
+        trial.warnings = warnings_so_far()
 
 
 def _compute_and_weave(
     job: Job, draws: bool
-) -> tuple[dict[str, Estimate], Woven | ReportError, dict[str, bytes]]:
+) -> tuple[dict[str, Estimate], Woven | ReportError, dict[str, bytes], Sequence[Fault]]:
     """A seed's estimates count even if one of its sentences is false."""
     with pipeline.computed_to_weave(job, draws) as values:
         estimates = {
-            path: replace(part, exact=float(part.exact))
+            path: replace(plain(part), exact=float(plain(part).exact))
             for name, value in values.results.items()
             for path, part in leaves(name, value)
             if isinstance(part, Estimate) and part.exact is not None and part.value is not None
         }
         try:
-            with faults_under(job.root):
-                return estimates, weave(job, values), values.workspace.saved_images()
+            woven = weave(job, values)
         except ReportError as error:
-            return estimates, error, {}
+            return estimates, error, {}, warnings_so_far()
+        warn_of_unlisted_files(job, values.workspace.unlisted(job))
+        return estimates, woven, values.workspace.saved_images(), warnings_so_far()
 
 
 def _failure(seed: int, error: ReportError, command: str = "") -> Failure:
-    fault = error.faults[0]
-    cause = f"{fault.place}: " + re.sub(r"(?s)“.*”|[-−]?[0-9][0-9.,]*", "", fault.message)
-    return Failure(seed, str(error) + f"\n  see it with: {command}" * bool(command), cause)
+    message = f"{error}\n  see it with: {command}" if command else str(error)
+    return Failure(seed, message, _cause(error.faults[0]))
+
+
+def _cause(fault: Fault) -> str:
+    """The place and the message, without the numbers and quotations that vary with the seed."""
+    number = r"[-−]?[0-9][0-9.,]*(e[-+]?[0-9]+)?"
+    return f"{fault.place}: " + re.sub(rf"(?s)“.*”|{number}", "", fault.message)
