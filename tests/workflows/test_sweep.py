@@ -42,8 +42,8 @@ def test_drawing_with_replacement_is_flagged_and_plotted_beside_a_right_estimate
     assert "<svg" in (project.folder / "plot.svg").read_text()
 
 
-def test_an_unseeded_generator_is_named_even_if_the_text_fails(project):
-    unseeded = "import numpy\n@result\ndef luck(): return numpy.random.default_rng().random()"
+def test_a_draw_from_the_system_is_named_even_if_the_text_fails(project):
+    unseeded = "import random\n@result\ndef luck(): return random.SystemRandom().random()"
     dice(project, unseeded, "{% claim seed != 1 %}Not the first.{% endclaim %}")
     status, found = sweep("--seeds", "1-3")
     assert (status, found["unrepeatable"]) == (1, ["luck"])

@@ -26,7 +26,7 @@ def needed(rng, seed):
 def assignment(project, template="Text."):
     project.write("note1.txt", "a")
     project.write("note2.txt", "b")
-    return project.assignment(template, SIMULATION, "seed: 1\nparams: {code: 029}")
+    return project.assignment(template, SIMULATION, "seed: 1")
 
 
 def told(*words):

@@ -72,7 +72,7 @@ def _show(result: Sweep) -> None:
         console.show(f"With --seed {failures[0].seed}:\n{failures[0].message}\n")
     for name in result.unrepeatable:
         console.show(f"{name} differs between two runs of one seed")
-        console.show("  hint: draw from `rng`, not from an unseeded generator or the clock\n")
+        console.show("  hint: draw from `rng`, not from the system's entropy or the clock\n")
     if result.calibrations:
         header = ["Estimate", "Bias", "Detectable", "Coverage", "Verdict"]
         rows = [
