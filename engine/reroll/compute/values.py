@@ -99,14 +99,12 @@ def compute(job: Job, space: Workspace, draws: bool = True, check: Check | None 
     if job.request.stored_outputs:
         stored.check_request(job)
         values = Values(space, Simulation(job, space.root), draws, provenance)
-        warn(*values.simulation.doubtful_params())
         values.chunk_results = stored.stored_results(job)
         return values
     with stored.offered_on_failure(job), watching(provenance), warning_of_cautions(job) as early:
         simulation = Simulation(job, space.root)
     if check:
         warn(*check(job, simulation))
-    warn(*simulation.doubtful_params())
     with stored.offered_on_failure(job), watching(provenance), warning_of_cautions(job) as later:
         values = Values(space, simulation, draws, provenance, simulation.results())
         _run_chunks(job, values)

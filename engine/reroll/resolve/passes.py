@@ -14,6 +14,7 @@ from reroll.resolve.control import add_control
 from reroll.resolve.fills import push_right
 from reroll.resolve.float_lists import list_floats
 from reroll.resolve.hiding_styles import empty_what_styles_hide
+from reroll.resolve.inputs import drop_hidden_inputs
 from reroll.resolve.labels import give_labels
 from reroll.resolve.landscape import turn_pages
 from reroll.resolve.leads import add_leads
@@ -31,6 +32,7 @@ Pass = Callable[[Document, Job], Document]
 PASSES: tuple[Pass, ...] = (
     drop_hidden,
     empty_what_styles_hide,
+    drop_hidden_inputs,
     add_code_appendix,
     tell_citations_from_references,
     gather_notices,
