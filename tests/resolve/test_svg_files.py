@@ -16,11 +16,29 @@ def placed(project, content):
 
 
 @pytest.mark.parametrize("content", [HTML, FLOWED, f"<switch>{HTML}</switch>"])
-def test_text_that_cannot_be_printed_gets_a_warning(project, content):
+def test_flowed_text_is_printed_plainly_with_a_warning(project, content):
     found = page(project, placed(project, content))
-    message = "a PDF or a Word file cannot show this text of `a.svg`: “Start here”"
+    message = "a PDF or a Word file shows this text of `a.svg` unstyled: “Start here”"
     assert found.warnings == [(3, message)]
     assert b"rect" not in found.images[0].data  # which would be drawn in black
+    assert "Start here" in Pdf(build(project.folder / "doc.md").data).text
+
+
+@pytest.mark.parametrize(
+    ("shift", "side"),
+    [
+        ('baseline-shift="super"', 1),
+        ('style="baseline-shift:sub"', -1),
+        ('baseline-shift="40%"', 1),
+    ],
+)
+def test_a_shifted_baseline_is_shifted_and_then_restored(project, shift, side):
+    typed = placed(project, f'<text x="9" y="30">7<tspan {shift}>7</tspan>7</text>')
+    letters = project.pdf(typed).document[0].get_textpage()
+    sevens = [i for i in range(letters.count_chars()) if letters.get_text_range(i, 1) == "7"]
+    before, shifted, after = (letters.get_charbox(i)[1] for i in sevens[:3])
+    assert side * (shifted - before) > 2
+    assert after == pytest.approx(before, abs=0.01)
 
 
 def test_a_switch_prints_one_choice_and_an_accent_is_on_its_letter(project):

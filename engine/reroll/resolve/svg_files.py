@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element
 
 from reroll.document.image import SVG, Image
 from reroll.errors import Fault, Place, ReportError, shorten, warn
+from reroll.resolve.svg_text import as_plain_text, shift_baselines
 
 # Text that is set as HTML, as by Mermaid, and the flowed text of Inkscape before 1.0.
 _NOT_DRAWN = {
@@ -17,7 +18,7 @@ _ADDRESSES = ("href", "{http://www.w3.org/1999/xlink}href")
 
 
 def check_svg(image: Image, name: str, place: Place) -> None:
-    """Refuse a link to a file, which would not travel with it. Warn of text that will be lost."""
+    """Refuse a link to a file, which would not travel with it. Warn of text that is set anew."""
     if not _is_from_a_file(image):
         return
     root = _parsed(image)
@@ -27,8 +28,8 @@ def check_svg(image: Image, name: str, place: Place) -> None:
                 message = f"the image `{name}` links to another file, `{shorten(address)}`"
                 raise ReportError(message, place, "embed that file in it, or save it as PDF or PNG")
     for tag, hint in _NOT_DRAWN.items():
-        if words := _take_out(root, tag):
-            message = f"a PDF or a Word file cannot show this text of `{name}`: “{words}”"
+        if words := _set_plainly(root, tag):
+            message = f"a PDF or a Word file shows this text of `{name}` unstyled: “{words}”"
             warn(Fault(message, place, hint))
 
 
@@ -38,7 +39,8 @@ def for_print(image: Image) -> Image:
         return image
     root = _parsed(image)
     for tag in _NOT_DRAWN:
-        _take_out(root, tag)
+        _set_plainly(root, tag)
+    shift_baselines(root)
     for element in root.iter():  # an accent that is a character of its own would follow its letter
         element.text = element.text and unicodedata.normalize("NFC", element.text)
         element.tail = element.tail and unicodedata.normalize("NFC", element.tail)
@@ -64,11 +66,11 @@ def _can_be_chosen(child: Element) -> bool:
     return tag not in (*_NOT_DRAWN, "title", "desc", "metadata") and not is_conditional
 
 
-def _take_out(root: Element, tag: str) -> str:
-    """Remove each such element, and give the first words that they held."""
+def _set_plainly(root: Element, tag: str) -> str:
+    """Put plain text in place of each such element, and give the first words that they held."""
     words = []
     for parent in root.findall(f".//{{*}}{tag}/.."):
         for child in parent.findall(f"{{*}}{tag}"):
             words += " ".join(child.itertext()).split()
-            parent.remove(child)
+            parent[list(parent).index(child)] = as_plain_text(child)
     return shorten(" ".join(words), 40)
