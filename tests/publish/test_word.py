@@ -281,13 +281,13 @@ def test_an_old_pandoc_is_passed_over_and_the_lack_is_told_before_code_runs(proj
     assert "Text." in Word(package.build(config, output="a.docx").read_bytes()).text
 
 
-def test_a_style_that_word_cannot_follow_is_named_and_a_later_one_wins(project):
+def test_a_style_that_word_cannot_follow_is_refused_and_a_later_one_wins(project):
     style = ".code, .sheet p, blockquote, .note { display: none }"
     style += " @media print { .note { display: block } }"
     text = f"<style>{style}</style>\n\n> secret\n\n::: note\nShown.\n:::\n"
     report = to_word(project.write("a.md", text))
     assert Word(report.data).text.split() == ["Shown."]
-    assert [fault.message for fault in report.warnings] == [
-        f"whatever the style `{selector}` hides in the PDF, the Word file shows"
-        for selector in (".code", ".sheet p")
-    ]
+    assert not report.warnings
+    for hidden in ("```python\nsecret\n```", "::: sheet\nsecret\n:::"):
+        source = project.write("a.md", f"{text}\n{hidden}\n")
+        assert "a Word file would show what the style" in refusal(to_word, source)

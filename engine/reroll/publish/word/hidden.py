@@ -1,10 +1,13 @@
 """Word has no CSS, so what a style sheet may keep off the PDF's pages is taken out."""
 
 import re
+from dataclasses import replace
 
 from reroll.document import nodes as n
-from reroll.document.tree import find, rewrite
-from reroll.errors import Fault, Place, warn
+from reroll.document.tree import rewrite
+from reroll.errors import Fault, Place, ReportError, warn
+from reroll.publish.html.writer import Writer
+from reroll.publish.unseen import find_unseen
 from reroll.resolve.hiding_styles import StyleRule, matches, may_match, style_rules
 from reroll.source.job import Job
 
@@ -12,7 +15,8 @@ _HINT = "hide it by a class of its own"
 
 
 def without_hidden(job: Job, document: n.Document) -> n.Document:
-    selectors = _hiding_selectors(job, document)
+    rules = _rules_for_print(job, document)
+    selectors = [rule.selector for rule in rules if rule.hides]
     if not selectors:
         return document
 
@@ -26,16 +30,22 @@ def without_hidden(job: Job, document: n.Document) -> n.Document:
                 return ()
         return node
 
-    # Such as the theme's own classes, which only the PDF's writer gives.
-    parents = list(find(n.Parent, document))
-    for selector in selectors:
-        if not any(may_match(selector, node) for node in parents):
-            message = f"whatever the style `{selector}` hides in the PDF, the Word file shows"
-            warn(Fault(message, Place(job.source), _HINT))
-    return rewrite(document, n.Parent, shown)
+    document = rewrite(document, n.Parent, shown)
+    _refuse_what_is_left(job, document, rules)
+    return document
 
 
-def _hiding_selectors(job: Job, document: n.Document) -> list[str]:
+def _refuse_what_is_left(job: Job, document: n.Document, rules: list[StyleRule]) -> None:
+    """Such as what has one of the theme's own classes, which only the PDF's writer gives."""
+    body = Writer("html").write((*document.abstract, *document.body, *document.appendices))
+    html = f"<html><body><main>{body}</main></body></html>"
+    for part in find_unseen(html, [replace(rule, condition="") for rule in rules]):
+        if html[part.start : part.end].strip():
+            message = f"a Word file would show what the style `{part.selector}` hides in the PDF"
+            raise ReportError(message, Place(job.source), _HINT)
+
+
+def _rules_for_print(job: Job, document: n.Document) -> list[StyleRule]:
     """A later rule with the same selector may show its part again."""
     latest: dict[str, StyleRule] = {}
     for rule in style_rules(job, document):
@@ -43,4 +53,4 @@ def _hiding_selectors(job: Job, document: n.Document) -> list[str]:
             earlier = latest.get(rule.selector)
             if not earlier or rule.hides or not earlier.is_important:
                 latest[rule.selector] = rule
-    return [selector for selector, rule in latest.items() if rule.hides]
+    return list(latest.values())
