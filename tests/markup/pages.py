@@ -26,6 +26,7 @@ class Page:
         writer = Writer("pdf")
         body = writer.write(self.document.body).replace("<span> </span>", " ")
         body = re.sub(r'<img class="math"[^>]*alt="([^"]*)"[^>]*>', r"⟦\1⟧", body)
+        body = re.sub(r"<span [^>]*>([⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)</span>", r"\1", body)  # an exponent's font
         self.images = list(writer.images)
         self.appendices = writer.write(self.document.appendices)
         self.headings = list(find(Heading, self.document))

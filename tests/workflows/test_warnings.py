@@ -11,7 +11,7 @@ from workflows.dice import command
 
 SIMULATION = """
 from pathlib import Path
-from reroll import result, runs_needed
+from reroll import mean, result, runs_needed
 
 @result
 def note():
@@ -19,7 +19,7 @@ def note():
 
 @result
 def needed(rng, seed):
-    return runs_needed(rng.normal(size=3 + seed if seed % 2 else 500), 0.1)
+    return runs_needed(mean(rng.normal(size=3 + seed if seed % 2 else 500)), 0.1)
 """
 
 
