@@ -88,7 +88,7 @@ def test_r_is_seeded_and_gives_the_same_bytes_twice(project):
     path = project.write("doc.Rmd", chunk("x <- runif(2)\nplot(x)", "r"))
     first = build(path)
     assert build(path).data == first.data
-    assert len({*first.record.results["x"], *run(path, seed=7)["x"]}) == 4
+    assert len({*first.whole_record.results["x"], *run(path, seed=7)["x"]}) == 4
 
 
 @needs_r
