@@ -20,7 +20,6 @@ from reroll.compute.decorators import ROLE, Role
 from reroll.compute.failures import place_of, users_code
 from reroll.compute.keeping import Keeper, Step
 from reroll.compute.mentions import may_give, unused_params, words
-from reroll.compute.text_params import text_params
 from reroll.compute.workspace import SIMULATION, compile_file
 from reroll.document.image import Image
 from reroll.errors import Fault, Place, ReportError, nearest, raise_all, suggest
@@ -173,17 +172,6 @@ class Simulation:
                 with suppress(TypeError):  # a generator, for one, cannot be copied
                     helpers[name] = copy.copy(member)
         return helpers
-
-    def doubtful_params(self) -> Iterator[Fault]:
-        """Text may pass for a number with no error: `"023" * 2` is "023023"."""
-        for found in text_params(self.job):
-            asked = [self._parameters(name).get(found.param) for name in self.roles]
-            annotations = [wanted.annotation for wanted in asked if wanted]
-            is_annotated = annotations and inspect.Parameter.empty not in annotations
-            if not found.is_quoted and not is_annotated:
-                message = f"`{found.name}` is read as the text {found.text!r}, not as a number"
-                hint = f"for a number, {found.advice}; for text, put it in quotes"
-                yield Fault(message, found.place, hint)
 
     def _parameters(self, name: str) -> Mapping[str, inspect.Parameter]:
         if name not in self._signatures:
