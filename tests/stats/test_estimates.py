@@ -56,7 +56,7 @@ def test_one_outcome_has_no_standard_error():
 
 def test_a_sample_with_no_spread_has_no_rounding_error():
     for found in mean([0.1] * 30, Fraction(1, 10)), quantile([0.1] * 30, 0.5, Fraction(1, 10)):
-        assert (*parts(found), found.error, found.covers) == (0.1, 0, 0.1, 0.1, 30, 0, True)
+        assert (*parts(found), found.error, found.covers) == (0.1, None, None, None, 30, 0, None)
 
 
 def test_an_estimate_is_compared_with_the_exact_value():

@@ -22,7 +22,7 @@ from reroll import (
 )
 from reroll.compute.serialise import to_json
 from reroll.stats.calibration import calibrate
-from reroll.stats.estimators import chance_of_at_most
+from reroll.stats.estimators import chance_of_at_most, t_interval
 from reroll.stats.tally import Tally
 from support import build
 
@@ -41,7 +41,7 @@ def test_any_level_gives_scipys_interval_and_only_an_unusual_one_is_recorded():
         stats.quantile_test(X).confidence_interval(0.8)
     )
     assert to_json(mean(X, level=0.8))["level"] == 0.8
-    assert list(to_json(mean(X))) == ["value", "n", "se", "low", "high", "exact"]
+    assert list(to_json(mean([1, 2, 3]))) == ["value", "n", "se", "low", "high", "exact"]
     with pytest.raises(ValueError, match="between 0 and 1"):
         mean(X, level=95)
 
@@ -70,10 +70,10 @@ def test_masked_outcomes_are_left_out_and_missing_ones_are_named():
 
 
 def test_rounding_dust_does_not_defeat_covers():
-    dusty = mean([0.1 * 3] * 10, Fraction(3, 10))
+    dusty = t_interval(Tally.of([0.1 * 3] * 10), Fraction(3, 10))
     assert dusty.covers
     assert (dusty - 0.3).covers
-    assert not mean([0.3000001] * 10, Fraction(3, 10)).covers
+    assert not t_interval(Tally.of([0.3000001] * 10), Fraction(3, 10)).covers
 
 
 def test_a_difference_has_scipys_intervals():
@@ -140,7 +140,7 @@ def test_sensitivities_are_rank_correlations_largest_first():
             "still drifting",
         ),
         (lambda: bootstrap(X, max, np.random.default_rng(1), resamples=200), "both sides"),
-        (lambda: bootstrap([2] * 20, np.mean, np.random.default_rng(1)), "both sides"),
+        (lambda: bootstrap([2] * 20, np.mean, np.random.default_rng(1)), "do not vary"),
         (lambda: runs_needed(mean(X[:3]), 0.1), "rough idea"),
         (lambda: sensitivity({"x": [1] * 40}, Y)["x"], "never changes"),
     ],

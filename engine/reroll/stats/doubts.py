@@ -14,7 +14,7 @@ from reroll.stats.tally import Tally
 
 BEYOND_LUCK = 3.0  # standard errors
 LEAST_CORRELATION = 0.05  # which costs a 95% interval about a point of coverage
-RUNS_PER_SQUARED_SKEW = 25  # Cochran's rule for the size of a sample
+RUNS_PER_SQUARED_SKEW = 16  # with fewer, a 95% interval loses over a point of coverage
 FAR_OUT = 8  # standard deviations
 LARGEST_SHARE = 0.025  # of the variance, that one far outcome may carry
 FEWEST_EVENTS = 4

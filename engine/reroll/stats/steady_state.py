@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from reroll.stats.cautions import Count, warn
-from reroll.stats.doubts import about_shape
+from reroll.stats.doubts import about_shape, is_skewed
 from reroll.stats.estimates import USUAL_LEVEL, Approximate, Estimate, Exact
 from reroll.stats.estimators import checked_level, t_interval
 from reroll.stats.quantities import keeps_unit, without_unit
@@ -15,9 +15,10 @@ from reroll.stats.tally import Tally, as_columns, as_sample
 Series = NDArray[np.float64]
 
 # Twenty batch means are too few to show their own correlation reliably, so each is cut in pieces.
-# Where correlation dies away exponentially, pieces at 0.7 mean batches at about 0.15.
+# Where correlation dies away exponentially, pieces at 0.65 mean batches at about 0.13.
 PIECES = 8
-PIECE_CORRELATION = 0.7
+PIECE_CORRELATION = 0.65
+BATCH_SKEWNESS = 1.05  # that is too much, if the observations are skewed too
 FEWEST_BATCHES = 5
 LONGER = "make the run longer, or use replicate()"
 
@@ -64,7 +65,9 @@ def batch_means(
         )
     if doubt := _doubt_about_batches(steady, batches):
         caution = warn("batch_means", doubt, LONGER)
-    elif about_shape(tally):
+    elif about_shape(tally) or (
+        abs(tally.skewness) > BATCH_SKEWNESS and is_skewed(Tally.of(steady))
+    ):
         caution = warn("batch_means", "the means of the batches are too skewed", LONGER)
     return Approximate(
         found.value, found.se, found.low, found.high, batches, exact,
