@@ -14,10 +14,10 @@ from reroll.classes.answer_files import answers_in
 from reroll.classes.questions import questions_in
 from reroll.document.plain import plain_text
 from reroll.errors import Place, ReportError, faults_under, suggest
+from reroll.resolve.inputs import shown_params
 from reroll.source.image_metadata import without_metadata
 from reroll.source.job import Job
 from reroll.source.privacy import check_files
-from reroll.weave.reproduction import listed_params
 
 _OWN_FILES = (
     "handout.pdf", "README.txt", "requirements.txt",
@@ -29,7 +29,7 @@ def starter_zip(job: Job, made: pipeline.Draft, handout_pdf: bytes, folder: str)
     """`job` is the student's handout. All that the zip holds is inside `folder`."""
     with faults_under(job.root):
         handout = pipeline.resolved(job, made.woven, made.written, for_writing=False)
-        job = replace(job, params={name: job.params[name] for name in listed_params(job)})
+        job = replace(job, params={name: job.params[name] for name in shown_params(job, handout)})
         questions = questions_in(handout, job.is_sheet)
         data = data_files(job)
         notes = _notes(job, made, plain_text(*handout.body))
