@@ -65,6 +65,12 @@ TEXTS = [
 CHUNKS = [
     chunk("#| include: false\nimport helper\nword = '«not included»'\nprint('«its output»')"),
     chunk("#| include: false\n#| tags: [parameters]\npassword = '«hidden parameter»'"),
+    "::: hidden\n" + chunk("#| tags: [parameters]\nin_div = '«parameter in a div»'") + ":::",
+    "::: private\n" + chunk("#| tags: [parameters]\nstyled = '«parameter, styled»'") + ":::",
+    "### Setup {.hidden}\n\n"
+    + chunk("#| tags: [parameters]\nbelow = '«parameter under a heading»'")
+    + "\n### Next",
+    chunk("#| tags: [parameters]\nlisted = '‹parameter›'"),
     chunk("#| echo: false\n#| eval: false\n'«neither run nor shown»'"),
     chunk("#| echo: false\n#| output: false\nprint('«echo, output»')"),
     chunk("#| echo: false\nprint('‹printed›')  # «echo»"),

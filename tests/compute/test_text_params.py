@@ -1,7 +1,8 @@
 import pytest
 
 from markup.pages import page
-from reroll import ReportError
+from reroll import ReportError, run
+from support import refusal
 
 SIMULATION = "from reroll import result\n\n@result\ndef total(n{}):\n    return {}\n"
 
@@ -45,9 +46,41 @@ def test_another_failure_does_not_blame_it(project, code):
     assert hint_of(project, document("023", f"{{{{ n }}}} `{{python}} {code}`")) == ""
 
 
-def test_text_that_raises_nothing_is_a_warning(project):
-    read = page(project, document("023", "{{ n * 2 }}"))
-    assert read.warnings == [(3, "`n` is read as the text '023', not as a number")]
+@pytest.mark.parametrize(
+    "body",
+    [
+        "{{ n * 2 }}",
+        "{{ n + n }}",
+        "`{python} 2 * params.n`",
+        "```{python}\nimport numpy as np\nnp.int64(2) * n\n```",
+    ],
+)
+def test_arithmetic_that_python_allows_on_text_is_refused(project, body):
+    assert "the param `n` (line 3 of doc.md)" in hint_of(project, document("029", body))
+
+
+def test_it_is_refused_in_a_simulation_that_is_only_run(project):
+    config = project.assignment("Text.", SIMULATION.format("", "n[0] * 2"), "params: {n: [1/6]}")
+    assert "the param `n[0]` (line 4" in refusal(run, config)
+
+
+def test_texts_are_not_put_in_an_order_that_their_numbers_deny(project):
+    assert "the param `n[" in hint_of(project, document("[5%, 10%]", "`{python} max(n)`"))
+    assert page(project, document("[029, 011]", "`{python} max(n)`")).text == "029"
+
+
+@pytest.mark.parametrize(
+    "body",
+    ["{{ n | float }}", "{{ n | int }}", "```{python}\n#| tags: [parameters]\nn = 1\nn * 2\n```"],
+)
+def test_neither_a_conversion_nor_a_parameters_chunk_lets_it_through(project, body):
+    assert "the param `n` (line 3" in hint_of(project, document("1/6", body))
+
+
+def test_it_still_serves_as_text(project):
+    code = "'-'.join([n + 'a', 'b' + n, '%s' % n, f'{n}', str(int(n) * 2), {'029': 'c'}[n]])"
+    read = page(project, document("029", f"{{{{ n }}}} `{{python}} {code}`"))
+    assert read.text == "029 029a-b029-029-029-58-c"
 
 
 def test_quotes_or_an_annotation_say_what_is_meant(project):
