@@ -215,7 +215,7 @@ def _take_events(
             case "read" | "written":
                 note_file(event["path"], os.O_RDONLY if event["event"] == "read" else os.O_WRONLY)
             case "seeded" if number in chunks and _is_authors_seed(event, chunks[number]):
-                place = knitr_places.line_of(chunks[number].code, [event["call"], event["seed"]])
+                place = knitr_places.seed_place(event, chunks, number)
                 if place not in knitted.own_seeds:
                     knitted.own_seeds.append(place)
             case "result":
