@@ -29,11 +29,11 @@ def test_cells_become_front_matter_prose_and_chunks(project):
         cell("code", "n = 99", "injected-parameters"),
         cell("code", "s = '''\n```\n'''", "remove_input", outputs=[{"text": "stale"}]),
     )
-    assert (job.config.title, job.params) == ("Dice", {"n": 10})
+    assert (job.config.title, job.params) == ("Dice", {"n": 99})
     cells = [job.document.templates[name] for name in job.document.cells]
     prose = [p.text for t in cells for p in t.pieces if p.kind == "prose"]
     assert "".join(prose).strip() == "![](data:image/png;base64,AABB)"
-    _, last = job.document.chunks
+    _, _, last = job.document.chunks
     assert (last.code.text, last.options) == ("s = '''\n```\n'''", Options(echo=False))
     assert str(last.code.places[2]) == "a.ipynb:cell 6:3"
 

@@ -24,10 +24,8 @@ SEARCHED_DEPTH, SEARCHED_ITEMS = 4, 1_000  # of the values that failing code hol
 @dataclass(frozen=True)
 class TextParam:
     param: str
-    name: str  # with the steps to it, as in `rates[1]`
     text: str
     advice: str
-    place: Place
     is_quoted: bool
 
 
@@ -48,7 +46,7 @@ def _within(
     elif isinstance(typed, str):
         place = job.place("params", param, *path)
         if hint := advice(name, typed, place):
-            yield TextParam(param, name, str(typed), hint, place, not isinstance(typed, Typed))
+            yield TextParam(param, str(typed), hint, not isinstance(typed, Typed))
 
 
 def blame(job: Job, error: BaseException, frames: list[tuple[FrameType, Place]]) -> str:
