@@ -118,7 +118,7 @@ def intervals(misses, seeds, **fields):
     return [Estimate(value, 1, value - 2, value + 2, 100, 0, **fields) for value in values]
 
 
-@pytest.mark.parametrize(("seeds", "limit"), [(50, 14), (200, 35), (1000, 132)])
+@pytest.mark.parametrize(("seeds", "limit"), [(50, 14), (200, 35), (1000, 131)])
 def test_intervals_fail_where_an_exact_test_shows_over_a_tenth_missing(seeds, limit):
     assert stats.binom.sf(limit - 1, seeds, 0.1) < 0.001 < stats.binom.sf(limit - 2, seeds, 0.1)
     assert calibrate(intervals(limit - 1, seeds), 1).passed
