@@ -16,7 +16,7 @@ params:
   arrival_rate: 0.42  # customers a minute
   service: 5          # minutes, on average
   tellers: 3
-  runs: 25
+  runs: 60
   warmup: 120         # customers dropped from the start of each run
   customers: 400      # and those kept
   precision: 0.1      # minutes, on either side of the mean wait

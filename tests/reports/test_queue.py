@@ -45,6 +45,7 @@ def test_the_report_gives_the_exact_wait_and_stays_in_its_margins():
     pdf = Pdf(build(CONFIG).data)
     assert "the mean wait is 2.735" in pdf.text
     assert "shortens the mean wait" in pdf.text
+    assert "Caution" not in pdf.text
     assert pdf.pages_with_ink_in_the_margins() == []
 
 
