@@ -188,14 +188,17 @@ class Keeper:
     @contextmanager
     def _hearing(self) -> Iterator[_Heard]:
         started, in_steps = time.perf_counter(), self._seconds_in_steps
-        with (
-            recording.recording(self._so_far),
-            recording.recording(Footprint()) as footprint,
-            provenance.apart(self.job) as seen,
-            cautions.collecting() as said,
-        ):
-            yield (heard := _Heard(footprint, seen, said))
-        cautions.repeat(said)
+        said: list[cautions.Caution] = []
+        try:
+            with (
+                recording.recording(self._so_far),
+                recording.recording(Footprint()) as footprint,
+                provenance.apart(self.job) as seen,
+                cautions.collecting() as said,
+            ):
+                yield (heard := _Heard(footprint, seen, said))
+        finally:  # a caution may explain an error
+            cautions.repeat(said)
         seconds = time.perf_counter() - started
         heard.seconds = seconds - (self._seconds_in_steps - in_steps)
         self._seconds_in_steps = in_steps + seconds
