@@ -19,13 +19,14 @@ def mark_cautions(document: n.Document, job: Job) -> n.Document:
     if not reasons and not unmarked:
         return document
     notes = _Notes(document, job, reasons)
-    cover = {part: notes.marked(getattr(document, part)) for part in ("title", "subtitle", "date")}
+    title, subtitle, date = map(notes.marked, (document.title, document.subtitle, document.date))
+    document = replace(document, title=title, subtitle=subtitle, date=date)
     abstract = notes.in_blocks(document.abstract)
     body = (*notes.due(document.place), *notes.in_blocks(document.body))
     for text in unmarked:
         body += (_note(document.place, job.words.fill("caution_unmarked", reason=text)),)
     appendices = notes.in_blocks(document.appendices)
-    return replace(document, abstract=abstract, body=body, appendices=appendices, **cover)
+    return replace(document, abstract=abstract, body=body, appendices=appendices)
 
 
 def _cautions(node: n.Node) -> tuple[str, ...]:

@@ -246,12 +246,3 @@ class Approximate(Estimate):
     """An estimate that is a little biased even when right. `own_bias` is its guess of how much."""
 
     own_bias: float = 0.0
-
-
-def __getattr__(name: str) -> Any:
-    # For the modules that still import an estimator from here.
-    if name not in ("mean", "proportion", "checked_level", "t_critical", "chance_of_at_most"):
-        raise AttributeError(name)
-    from reroll.stats import estimators
-
-    return getattr(estimators, name)

@@ -96,7 +96,7 @@ class _Compiler(CodeGenerator):
 
 
 class _Context(Context):
-    def call(self, function: Any, /, *arguments: Any, **named: Any) -> Any:  # type: ignore[override]
+    def call(self, function: Any, /, *arguments: Any, **named: Any) -> Any:
         return carrying(partial(super().call, function))(*arguments, **named)
 
 
