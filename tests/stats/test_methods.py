@@ -195,5 +195,6 @@ def test_a_natural_bias_passes_a_sweep_and_a_wrong_answer_fails(name, off, biase
 def test_a_scaled_rare_event_is_judged_past_two_billion_trials(hits, biased):
     n = 10**10
     estimate = 100 * reroll.proportion(Tally(n, hits / n, hits, hits), 1e-12)
-    assert calibrate([estimate] * 50, 1).biased == biased
+    one_more = 100 * reroll.proportion(Tally(n, (hits + 1) / n, hits + 1, hits + 1), 1e-12)
+    assert calibrate([estimate] * 49 + [one_more], 1).biased == biased
     assert chance_of_at_most(hits, n, 2e-10) == approx(stats.poisson.cdf(hits, 2))
