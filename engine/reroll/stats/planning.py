@@ -20,8 +20,8 @@ def runs_needed(estimate: Estimate, half_width: float) -> Count:
     if not 0 < half_width < math.inf:
         raise ValueError(f"`half_width` should be a positive number, not {half_width}")
     if estimate.se is None and estimate.caution and estimate.caution.startswith(NO_SPREAD.reason):
-        reason = "the pilot runs show no spread to plan by"
-        return Count(2, warn("runs_needed", reason, "make more pilot runs"))
+        flat = "the pilot runs show no spread to plan by"
+        return Count(2, warn("runs_needed", flat, "make more pilot runs"))
     if estimate.se is None or estimate.half_width is None:
         raise ValueError("runs_needed() takes an estimate with an interval; make more pilot runs")
     z = normal_critical(estimate.level)
