@@ -172,7 +172,7 @@ def warm_up(job: Job, to: Format) -> Iterator[None]:
     from reroll.resolve import passes  # noqa: F401
 
     yield
-    dialects.parser(dialects.dialect_of(job))
+    dialects.parser(job.dialect.name)
     yield
     theme_template("report.html")
     yield

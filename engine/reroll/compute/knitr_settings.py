@@ -32,10 +32,10 @@ _KNITR_DATES = {"!date": "as.Date({})", "!datetime": 'as.POSIXct({}, tz = "GMT")
 def settings(job: Job) -> str:
     metadata = _metadata(job)
     name, options = _output_format(metadata)
-    to = _pandoc_name(name) if job.is_foreign else "latex"
-    is_quarto = job.source.lower().endswith(".qmd")
+    to = _pandoc_name(name) if job.dialect.has_knitr_defaults else "latex"
+    is_quarto = job.dialect.name == "quarto"
     size: tuple[float, float] = _OUR_FIGURE
-    if job.is_foreign:
+    if job.dialect.has_knitr_defaults:
         size = (_QUARTO_FIGURES if is_quarto else _RMARKDOWN_FIGURES)[to]
     usual_print = "paged" if name == "html_notebook" else "default"
     df_print = options.get("df_print") or options.get("df-print") or metadata.get("df_print")
@@ -63,21 +63,21 @@ def params(job: Job, values: Mapping[str, Any]) -> str:
     given = dict(values)
     for name, typed in job.params.items():
         if repr(given[name]) == repr(resolve(typed)):  # no annotation has made it something else
-            given[name] = _r_param(typed, job.is_foreign)
+            given[name] = _r_param(typed, job.dialect.has_knitr_defaults)
     return r_value({**given, "seed": seed}, runs_code=True)
 
 
-def _r_param(typed: Any, is_foreign: bool) -> Any:
+def _r_param(typed: Any, as_knitr: bool) -> Any:
     """As knitr reads it. R's integers overflow at 2³¹, so `1.0e+5` must not become one."""
     if isinstance(typed, dict):
-        return {key: _r_param(item, is_foreign) for key, item in typed.items()}
+        return {key: _r_param(item, as_knitr) for key, item in typed.items()}
     if isinstance(typed, list):
-        return [_r_param(item, is_foreign) for item in typed]
+        return [_r_param(item, as_knitr) for item in typed]
     if not isinstance(typed, Typed):
         return typed
-    if is_foreign and typed.lower() in _KNITR_TRUTHS:
+    if as_knitr and typed.lower() in _KNITR_TRUTHS:
         return _KNITR_TRUTHS[typed.lower()]
-    if is_foreign and re.fullmatch("0x[0-9a-fA-F]+", typed):
+    if as_knitr and re.fullmatch("0x[0-9a-fA-F]+", typed):
         return int(typed, 16)
     value = meaning(typed)
     return float(value) if type(value) is int and "e" in typed.lower() else value
@@ -86,7 +86,7 @@ def _r_param(typed: Any, is_foreign: bool) -> Any:
 def _metadata(job: Job) -> dict[str, Any]:
     """The front matter, with the names that the call has changed."""
     metadata: dict[str, Any] = resolve(dict(job.metadata), _r_meaning)  # keys are folded
-    if job.source.lower().endswith((".rmd", ".qmd", ".md")):
+    if not (job.dialect.is_config or job.dialect.has_cells):
         text = decode(job.files[job.source], job.source)
         header, _ = front_matter.split(Passage.of_file(job.source, text))
         if header and isinstance(typed := read_yaml(header).value, dict):

@@ -26,7 +26,7 @@ def _tags(job: Job) -> str:
 
 def unused_params(job: Job) -> list[str]:
     # Other tools allow params that nothing uses, and so do their documents here.
-    if job.is_foreign:
+    if job.dialect.forgives_faults:
         return []
     return sorted(job.config.params.keys() - words(job) - _words_of_layout(job))
 

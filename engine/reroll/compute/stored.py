@@ -16,7 +16,7 @@ from reroll.compute.outputs import (
 from reroll.errors import Place, ReportError, UsageError
 from reroll.source.chunks import Chunk, default_of, parameters
 from reroll.source.job import Job
-from reroll.source.notebook import is_notebook, read_notebook
+from reroll.source.notebook import read_notebook
 from reroll.text.decoding import decode
 
 _FORMAT_3 = {
@@ -31,7 +31,7 @@ _FORMAT_3 = {
 
 
 def check_request(job: Job) -> None:
-    if not is_notebook(job.source):
+    if not job.dialect.has_cells:
         raise UsageError("only a notebook has stored outputs", Place(job.source))
     in_cells = [parameters(chunk).get("seed") for chunk in job.document.chunks]
     own_seeds = [job.config.seed, *(default_of(node) for node in in_cells if node)]
@@ -67,7 +67,7 @@ def offered_on_failure(job: Job) -> Iterator[None]:
     try:
         yield
     except ReportError as error:
-        if is_notebook(job.source) and any(_saved_outputs(job).values()):
+        if job.dialect.has_cells and any(_saved_outputs(job).values()):
             first, *others = error.faults
             offer = "build with --stored-outputs to typeset the notebook as it was saved"
             hint = f"{first.hint}; or {offer}" if first.hint else offer

@@ -125,7 +125,7 @@ def _run_chunks(job: Job, values: Values) -> None:
         is_knitrs = chunk.language == "r" and not chunk.inline  # which has its own use for these
         if not job.request.evaluate or chunk.language in _SHOWN_ONLY:
             continue
-        if chunk.language in _KNITR_ENGINES and job.source.lower().endswith(".rmd"):
+        if chunk.language in _KNITR_ENGINES and job.dialect.has_knitr_engines:
             by_language["r"][number] = chunk
         elif chunk.options.eval or is_knitrs:
             if chunk.language not in by_language:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cache
-from pathlib import PurePath
 from types import ModuleType
 
 from markdown_it import MarkdownIt
@@ -40,7 +39,6 @@ from reroll.markup import (
     tables,
     tasks,
 )
-from reroll.source.job import Job
 from reroll.text import scanner
 
 # Where two rules work at the same step, the one listed first goes first.
@@ -53,40 +51,34 @@ _FORGIVING = (products, loose_emphasis, forgiving)
 
 
 @dataclass(frozen=True)
-class Dialect:
+class Grammar:
     rules: tuple[ModuleType, ...]
     math: tuple[scanner.Rule, ...]  # what marks a formula
 
 
 _PANDOC = (blank_lines, *_SHARED, drawn_tables, line_blocks)
-DIALECTS = {
-    "reroll": Dialect(_PANDOC, scanner.MATH),
-    "quarto": Dialect((*_PANDOC, *_FORGIVING), loose_math.QUARTO),
-    "rmarkdown": Dialect((*_PANDOC, *_FORGIVING), loose_math.RMARKDOWN),
-    "jupyter": Dialect((*_SHARED, drawn_tables, *_FORGIVING, jupyter), loose_math.JUPYTER),
+GRAMMARS = {
+    "reroll": Grammar(_PANDOC, scanner.MATH),
+    "quarto": Grammar((*_PANDOC, *_FORGIVING), loose_math.QUARTO),
+    "rmarkdown": Grammar((*_PANDOC, *_FORGIVING), loose_math.RMARKDOWN),
+    "jupyter": Grammar((*_SHARED, drawn_tables, *_FORGIVING, jupyter), loose_math.JUPYTER),
 }
-_BY_SUFFIX = {".qmd": "quarto", ".rmd": "rmarkdown", ".ipynb": "jupyter"}
-
-
-def dialect_of(job: Job) -> str:
-    return _BY_SUFFIX.get(PurePath(job.source).suffix.lower(), "reroll")
 
 
 @cache
 def parser(name: str) -> MarkdownIt:
-    dialect = DIALECTS[name]
+    grammar = GRAMMARS[name]
     options = {
         "typographer": True,
         "maxNesting": 4 * limits.NESTING,
-        "is_strict": True,
         "lists_interrupt": True,
         "closes_at_end": False,  # whether an unclosed fence or comment takes all that follows
         "captions_images": True,
-        "spans": lifting.markdown_rules(dialect.math),
+        "spans": lifting.markdown_rules(grammar.math),
         "readers": {},
         "arrangers": [],
     }
     md = MarkdownIt("commonmark", options)
-    for rule in dialect.rules:
+    for rule in grammar.rules:
         md.use(rule.plugin)
     return md

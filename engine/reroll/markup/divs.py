@@ -54,7 +54,8 @@ def _tolerated(state: rules.State, fault: Fault, fence: str) -> Fault:
     """Pandoc gets past a faulty div. We do not if it might be hiding something."""
     job = rules.reader_of(state).job
     may_bare_an_answer = job.request.edition == "handout" and job.is_sheet
-    if job.is_foreign and not may_bare_an_answer and not re.search("hidden|content-", fence):
+    may_leak = may_bare_an_answer or re.search("hidden|content-", fence)
+    if job.dialect.forgives_faults and not may_leak:
         return fault
     raise ReportError(fault.message, fault.place, fault.hint)
 

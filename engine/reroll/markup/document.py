@@ -15,7 +15,7 @@ from reroll.weave.woven import Woven
 
 
 def read_document(job: Job, woven: Woven) -> n.Document:
-    reader = Reader(job, woven, dialects.parser(dialects.dialect_of(job)))
+    reader = Reader(job, woven, dialects.parser(job.dialect.name))
     try:
         _read_preamble(reader)
         document = rewrite(woven.document, n.Unread, partial(read_unread, reader))

@@ -59,7 +59,7 @@ def _call_without_text(state: StateInline, silent: bool) -> bool:
 def _read_without_text(reader: Reader, token: Token) -> n.Nodes:
     place, message = rules.place(token), f"the footnote {token.content} has no text"
     hint = f"add a line `{token.content}: …`"
-    if reader.is_strict:
+    if not reader.job.dialect.forgives_faults:
         return (reader.error(message, place, hint),)
     return n.Text(place, token.content), reader.warning(message, place, hint)
 
@@ -86,7 +86,7 @@ def _read(reader: Reader, call: Token) -> n.Node | n.Nodes:
     notes = _notes(reader)
     if notes.is_reading_one:
         place, message = rules.place(call), "a footnote cannot hold a footnote"
-        if reader.is_strict:
+        if not reader.job.dialect.forgives_faults:
             raise ReportError(message, place)
         typed = reader.plain(call.content or f"^{call.meta['label']}")
         return n.Text(place, f" [{typed}]"), reader.warning(message, place)

@@ -13,7 +13,6 @@ from reroll.markup.reader import Reader
 
 
 def plugin(md: MarkdownIt) -> None:
-    md.options["is_strict"] = False
     rules.reads(md, "unclosed", _read_unclosed)
     rules.reads(md, "warning", _read_warning)
     rules.reads(md, "latex", partial(_latex_or_text, md.options["readers"]["latex"]))

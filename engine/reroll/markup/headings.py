@@ -23,7 +23,8 @@ def _take_attributes(state: StateCore) -> None:
     for opening, text in zip(state.tokens, state.tokens[1:], strict=False):
         if opening.type == "heading_open":
             text.content, opening.meta["braces"] = attributes.split_trailing(text.content)
-            if opening.markup.startswith("#") and not rules.reader_of(state).is_strict:
+            dialect = rules.reader_of(state).job.dialect
+            if opening.markup.startswith("#") and dialect.has_loose_markup:
                 text.content = _CLOSING_HASHES.sub("", text.content).rstrip()
 
 

@@ -44,7 +44,7 @@ def read_latex(reader: Reader, typed: Passage) -> n.Nodes:
     place = typed.places[0]
     passage = lift(reader, typed, (latex_listings.RULE,))
     source = latex_syntax.take_definitions(reader, passage.text)
-    is_tex = reader.job.is_foreign and "\\begin" in source
+    is_tex = reader.job.dialect.has_loose_markup and "\\begin" in source
     math_rules = (_TEX_DOLLARS, *scanner.MATH) if is_tex else (_SIGN, *scanner.MATH)
     passage = lift(reader, Passage(source, passage.places), math_rules)
     expanded = latex_syntax.expand(reader, passage.text, place)
@@ -74,7 +74,7 @@ def _unreadable(reader: Reader, typed: Passage, error: Exception) -> n.Nodes:
         return n.Text(place, typed.text), reader.warning(message, place, hint)
     reason = reader.plain(getattr(error, "msg", "") or "it ends too soon").splitlines()[0]
     message = f"this LaTeX cannot be read: {reason}"
-    if reader.job.is_foreign:
+    if reader.job.dialect.forgives_faults:
         warning = reader.warning(f"{message}; it is shown as typed", place, hint)
         return n.Code(place, reader.plain(typed.text)), warning
     return (reader.error(message, place, hint),)

@@ -56,7 +56,7 @@ def lift(reader: Reader, passage: Passage, rules: Sequence[Rule] = ()) -> Passag
         parts.append(text[start:end])
         places.extend(passage.places[passage.line_at(start) + 1 : passage.line_at(end) + 1])
 
-    for span in scanner.scan(passage, rules, reader.is_strict):
+    for span in scanner.scan(passage, rules, reader.job.dialect.forgives_faults):
         if span.start < position:
             continue
         keep(position, span.start)

@@ -128,7 +128,7 @@ def _math(reader: Reader, tex: str, place: Place, rows: n.Nodes) -> n.Nodes:
     if not tex.strip():
         return ()
     warnings: n.Nodes = ()
-    if _PERCENTAGE.search(tex) and not reader.job.is_foreign:
+    if _PERCENTAGE.search(tex) and not reader.job.dialect.forgives_faults:
         message = "a bare % would hide the rest of this line of math"
         return (reader.error(message, place, r"write \%"),)
     if _PERCENTAGE.search(tex):
@@ -137,7 +137,7 @@ def _math(reader: Reader, tex: str, place: Place, rows: n.Nodes) -> n.Nodes:
         tex = _with_percent_signs(tex)
     description = " ".join(reader.plain(_COMMENT.sub(r"\1", tex)).split())
     tex = latex_syntax.write_units(reader, tex, is_math=True)
-    if reader.job.is_foreign:
+    if reader.job.dialect.has_loose_markup:
         tex = math_repairs.with_literal_text(tex)
     without_comments = _COMMENT.sub(r"\1", tex)
     coloured = math_repairs.with_web_colours(without_comments, reader.preamble.colours)

@@ -96,7 +96,8 @@ def _inline(state: StateInline, silent: bool) -> bool:
 
 
 def _read_block(reader: Reader, token: Token) -> n.Nodes:
-    return read_html(reader, token.content, rules.place(token), has_markdown=not reader.is_strict)
+    has_markdown = reader.job.dialect.has_loose_markup
+    return read_html(reader, token.content, rules.place(token), has_markdown=has_markdown)
 
 
 def _read_inline(reader: Reader, token: Token) -> n.Nodes:

@@ -37,11 +37,6 @@ class Reader:
     lifted: list[Token] = field(default_factory=list)
     env: dict[str, Any] = field(default_factory=dict)  # markdown-it's: link targets and footnotes
 
-    @property
-    def is_strict(self) -> bool:
-        """Whether to refuse what Pandoc or Jupyter would get past."""
-        return bool(self.md.options["is_strict"])
-
     def parse(self, passage: Passage, is_inline: bool) -> list[Token]:
         self.env.update(reader=self, passage=passage)
         if is_inline:

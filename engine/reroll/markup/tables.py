@@ -88,7 +88,7 @@ def push_row(state: StateBlock, line: int, width: int) -> None:
     row.map = [line, line + 1]
     if len(cells) > width:
         row.meta["excess"] = f"this row has {len(cells)} cells, and the header {width}"
-        if rules.reader_of(state).is_strict:
+        if not rules.reader_of(state).job.dialect.forgives_faults:
             raise ReportError(row.meta["excess"], rules.place_of_line(state, line), _BAR_HINT)
     for cell in cells:
         state.push("td_open", "td", 1)

@@ -58,7 +58,7 @@ def _with_math(text: str, warnings: list[str]) -> n.Nodes:
     """Math is typeset, `\\$` is a dollar sign, and all else is text."""
     nodes: list[n.Node] = []
     position = 0
-    for span in scan(Passage.at(_PLACE, text), MATH, is_strict=False):
+    for span in scan(Passage.at(_PLACE, text), MATH, forgives=True):
         delimited = DELIMITED.fullmatch(text, span.start, span.end)
         if not delimited:
             continue

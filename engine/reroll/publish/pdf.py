@@ -91,7 +91,7 @@ def write_pdf(job: Job, document: n.Document, attachments: Mapping[str, bytes]) 
     """In another tool's document, a character with no font is only a warning."""
     data, log = _write(job, document, attachments)
     missing = _missing_characters(log)
-    if missing and job.is_foreign:
+    if missing and job.dialect.forgives_faults:
         warn(*(glyphs.missing_glyph(job, document, character) for character in missing))
         data, log = _write(job, glyphs.with_stand_ins(document, missing), attachments)
         missing = _missing_characters(log)  # such as those of a name on the cover

@@ -87,7 +87,7 @@ def _shown_params(whole: Record, job: Job, document: n.Document, pages: Pages) -
 
 def _shown_cover(whole: Record, job: Job, document: n.Document) -> dict[str, str | list[str]]:
     cover = dict(whole.cover)
-    if job.is_foreign:  # these are Markdown there, which may hold a comment or code
+    if job.dialect.has_markdown_title:  # these are Markdown there, which may hold a comment or code
         cover["title"] = plain_text(*document.title)
         cover["subtitle"] = plain_text(*document.subtitle)
         cover["author"] = list(front.author_names(job, document))

@@ -62,7 +62,7 @@ def cite_works(document: n.Document, job: Job) -> n.Document:
             count(work.key, citation.place)
     for key in entries if "*" in uncited else uncited:
         count(key, job.place("nocite"))
-    document = document.with_faults(errors, is_lenient=job.is_foreign)
+    document = document.with_faults(errors, is_lenient=job.dialect.forgives_faults)
     if job.config.csl and numbers:
         from reroll.resolve.csl.styled import in_style
 

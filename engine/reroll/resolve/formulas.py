@@ -39,7 +39,7 @@ def typeset_formulas(document: n.Document, job: Job) -> n.Document:
             formula = typeset(math.tex, math.is_display, math.definitions)
         except ReportError as error:
             faults = [replace(fault, place=math.place) for fault in error.faults]
-            if not job.is_foreign:
+            if not job.dialect.forgives_faults:
                 errors.extend(faults)
                 return math
             warn(*(replace(f, message=f"{f.message}; it is shown as typed") for f in faults))

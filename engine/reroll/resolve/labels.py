@@ -46,7 +46,8 @@ def give_labels(document: n.Document, job: Job) -> n.Document:
     written = rewrite(replace(document, appendices=()), n.Target, authors_own)
     appendices = rewrite_all(document.appendices, n.Target, ours)
     document = replace(written, appendices=appendices)
-    return rewrite(document, n.Heading, named).with_faults(errors, is_lenient=job.is_foreign)
+    document = rewrite(document, n.Heading, named)
+    return document.with_faults(errors, is_lenient=job.dialect.forgives_faults)
 
 
 def targets(document: n.Document) -> dict[str, n.Target]:

@@ -31,7 +31,7 @@ def add_leads(document: n.Document, job: Job) -> n.Document:
             return _question(div, job, name, has_heading=name in with_heading)
         if "answer" in classes:
             return _answer(div, job.words)
-        for name in _PROOFS if job.is_foreign else ("proof",):
+        for name in _PROOFS if job.dialect.has_loose_markup else ("proof",):
             if name in classes:
                 return _proof(div, job.words[name])
         if "callout" in classes and div.title:

@@ -50,7 +50,7 @@ def load_pictures(document: n.Document, job: Job) -> n.Document:
         check(image, logo, job.place("logo"))
         check_svg(image, logo, job.place("logo"))
     document = rewrite(document, n.Picture, loaded)
-    return document.with_faults(faults, is_lenient=job.is_foreign)
+    return document.with_faults(faults, is_lenient=job.dialect.forgives_faults)
 
 
 def _stand_in(picture: n.Picture, name: str, job: Job) -> n.Node:

@@ -21,7 +21,7 @@ def link_references(document: n.Document, job: Job) -> n.Document:
     document = rewrite(document, n.Node, linker.linked)
     request = job.request
     is_partial = request.draft or not request.evaluate or request.edition == "handout"
-    return document.with_faults(linker.faults, is_lenient=is_partial or job.is_foreign)
+    return document.with_faults(linker.faults, is_lenient=is_partial or job.dialect.forgives_faults)
 
 
 class _Linker:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from reroll.errors import Fault, Place, ReportError, nearest, raise_all
-from reroll.source.job import FOREIGN
+from reroll.source.dialects import dialect_of
 from reroll.source.scalars import resolve
 from reroll.source.slips import is_off, meant_by
 from reroll.source.yaml_reader import read_yaml
@@ -204,18 +204,19 @@ def _fold(name: str) -> str:
 
 def configure(options: Options, given: Mapping[str, Any], place: Place) -> Options:
     """Options with `given` laid over them. In another tool's document most faults only warn."""
-    is_foreign = place.file.lower().endswith((*FOREIGN, "_quarto.yml", "_quarto.yaml"))
+    is_of_project = place.file.lower().endswith(("_quarto.yml", "_quarto.yaml"))
+    forgives = is_of_project or dialect_of(place.file).forgives_faults
     for key, value in given.items():
         name, warning = _fold(key), None
         if slip := _slip(key, value, place):
-            if not is_foreign or nearest(name, HIDING) == "eval":  # that code must not run
+            if not forgives or nearest(name, HIDING) == "eval":  # that code must not run
                 raise_all([slip])
             options = replace(options, slips=(*options.slips, slip))
             continue
         try:
             options = replace(options, **_changes(key, value, place))
         except ReportError as error:
-            if not is_foreign:
+            if not forgives:
                 raise
             warning, outcome = error.faults[0], "it is ignored"
             if name in _SWITCHES and is_r_code(value):  # it may be there to hide a solution

@@ -9,7 +9,7 @@ from reroll import limits
 from reroll.errors import Fault, Place, ReportError
 from reroll.source import chunks, front_matter, notebook, r_files
 from reroll.source.chunks import Chunk, Options
-from reroll.source.job import FOREIGN
+from reroll.source.dialects import dialect_of
 from reroll.source.project import Project
 from reroll.source.shortcodes import Shortcodes
 from reroll.source.sources import Sources
@@ -122,7 +122,7 @@ class DocumentReader:
         self._sizes[name] = len(passage.text)
         pieces, position = [], 0
         chunks_above: list[int] = []
-        for span in scanner.scan(passage, rules, is_strict=has_jinja):
+        for span in scanner.scan(passage, rules, forgives=not has_jinja):
             lines = passage.line_at(span.end) + 1 - len(chunks_above)
             chunks_above += [len(self.document.chunks)] * lines
             pieces.append(Piece("prose", passage.text[position : span.start]))
@@ -215,7 +215,7 @@ class DocumentReader:
 
     def _complain(self, message: str, place: Place, hint: str) -> None:
         """Quarto gets past this, so its documents do here."""
-        if not self.source.lower().endswith(FOREIGN):
+        if not dialect_of(self.source).forgives_faults:
             raise ReportError(message, place, hint)
         self.document.warnings.append(Fault(message, place, hint))
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from reroll.errors import Fault, ReportError, nearest
 from reroll.source.chunks import is_r_code
+from reroll.source.dialects import Dialect
 from reroll.source.metadata import as_list, format_name, nested
 from reroll.source.scalars import Typed
 from reroll.source.validation import KEYS, fold
@@ -37,11 +38,11 @@ def split(passage: Passage) -> tuple[Passage | None, Passage]:
     return header, passage.cut(match.end(), len(passage.text))
 
 
-def adopt(tree: Tree, is_foreign: bool) -> dict[str, Any]:
+def adopt(tree: Tree, dialect: Dialect) -> dict[str, Any]:
     """The keys of a document's metadata that mean something here."""
     given: dict[str, Any] = tree.value
     entries: dict[str, Any] = {"cover": False, "toc": False, "number_sections": False}
-    if is_foreign:  # its own tool prints no code that the author hid
+    if not dialect.lists_all_code:  # its own tool prints no code that the author hid
         entries["appendices"] = ["reproducibility"]
     if (output := format_name(given)).startswith("bookdown::"):
         entries |= {"number_sections": True, "toc": "pdf" in output}
@@ -50,7 +51,7 @@ def adopt(tree: Tree, is_foreign: bool) -> dict[str, Any]:
         if name in _CHUNK_DEFAULTS:
             execute[name] = value
         elif name in KEYS:
-            is_unusable = is_foreign and _is_beyond_us(name, value)
+            is_unusable = dialect.forgives_faults and _is_beyond_us(name, value)
             if not _is_theirs(name, value) and not is_unusable:
                 entries[name] = value
         elif name not in _NOT_SLIPS and (meant := nearest(name, KEYS, cutoff=0.8)):

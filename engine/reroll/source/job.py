@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 from reroll.errors import Fault, Place
 from reroll.source import dates
 from reroll.source.config import Config
+from reroll.source.dialects import Dialect
 from reroll.source.image_metadata import with_clean_addresses, without_metadata
 from reroll.source.sources import LargeFile, locate
 from reroll.text.quoting import command_line
@@ -21,9 +22,6 @@ if TYPE_CHECKING:  # a build starts its worker before it loads the readers
 
 Edition = Literal["report", "handout"]
 
-FOREIGN = (".qmd", ".rmd", ".ipynb")  # other tools' documents, in which Jinja is off
-DOCUMENTS = (".md", ".markdown", *FOREIGN)
-CONFIGS = (".yaml", ".yml")
 PROFILE = r"\w[\w.-]{0,59}"  # it becomes part of a file's name
 
 
@@ -47,6 +45,7 @@ class Request:
 class Job:
     root: Path  # the folder that holds all of the files; it never reaches the page
     source: str
+    dialect: Dialect
     files: Mapping[str, bytes]
     modules: tuple[str, ...]  # the simulation, then the local modules that any code imports
     data: tuple[str, ...]
@@ -79,15 +78,11 @@ class Job:
         return posixpath.dirname(self.source)
 
     @property
-    def is_foreign(self) -> bool:
-        return self.source.lower().endswith(FOREIGN)
-
-    @property
     def is_sheet(self) -> bool:
         """Whether it is one document that holds both the questions and their answers."""
         config = self.config
         is_stated = config.statement or any(problem.statement for problem in config.problems)
-        return self.source.lower().endswith(DOCUMENTS) and bool(config.problems) and not is_stated
+        return not self.dialect.is_config and bool(config.problems) and not is_stated
 
     @property
     def attaches_sources(self) -> bool:
@@ -194,7 +189,7 @@ class Job:
     @property
     def reports(self) -> Path:
         """A single document's own folder, or `reports` in the current one."""
-        if self.source.lower().endswith(DOCUMENTS):
+        if not self.dialect.is_config:
             return self.root / self.folder
         return Path.cwd() / "reports"
 

@@ -30,7 +30,7 @@ def without_leftovers(job: "Job", name: str, data: bytes) -> bytes:
     """A file under `data:` is left whole, as the code may read any part of it."""
     if name in job.data:
         return data
-    if name == job.source and name.lower().endswith(".ipynb"):
+    if name == job.source and job.dialect.has_cells:
         return _notebook(decode(data, name), job.request.stored_outputs)
     libraries = [job.locate(reference) for reference in job.config.bibliography]
     if name not in libraries:

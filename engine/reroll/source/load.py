@@ -22,10 +22,11 @@ from reroll.source.authors import take_author_ids
 from reroll.source.byline import read_byline
 from reroll.source.citation_style import gather_style
 from reroll.source.config import Config
+from reroll.source.dialects import dialect_of
 from reroll.source.document import BODY, Document, DocumentReader
 from reroll.source.headers import read_headers
 from reroll.source.ignored_keys import ignored_keys
-from reroll.source.job import CONFIGS, DOCUMENTS, FOREIGN, Job, Request
+from reroll.source.job import Job, Request
 from reroll.source.number_texts import guarded
 from reroll.source.privacy import without_class_seed
 from reroll.source.problem_headings import add_problems, has_statements
@@ -135,6 +136,7 @@ def _read_job(sources: Sources, source: str, request: Request) -> Job:
     return Job(
         root=sources.root,
         source=source,
+        dialect=dialect_of(source),
         files=sources.files,
         modules=modules,
         data=tuple(data),
@@ -161,7 +163,7 @@ def _without_marks(tree: Tree) -> Tree:
 
 def _adopt(sources: Sources, source: str, tree: Tree) -> list[Fault]:
     """Turn a document's metadata into a config, and name what is lost."""
-    entries = front_matter.adopt(tree, source.lower().endswith(FOREIGN))
+    entries = front_matter.adopt(tree, dialect_of(source))
     entries["header_includes"] = read_headers(sources, source, tree)
     warnings = ignored_keys(tree, entries)
     tree.value = entries
@@ -183,7 +185,7 @@ def _uses_today(config: Config, document: Document) -> bool:
 
 def _read_source(sources: Sources, source: str) -> tuple[Tree, Body | None]:
     """The config as a tree, and the body if the source is a document."""
-    is_config = source.lower().endswith(CONFIGS)
+    is_config = dialect_of(source).is_config
     limit = limits.CONFIG_BYTES if is_config else limits.DOCUMENT_BYTES
     if not sources.find(source, "", limit):
         raise ReportError("there is no such file", Place(source))
@@ -201,7 +203,7 @@ def _read_source(sources: Sources, source: str) -> tuple[Tree, Body | None]:
 def _read_file(sources: Sources, name: str) -> tuple[Passage | None, Body]:
     """A document's front matter and its body."""
     text = sources.text(name)
-    if notebook.is_notebook(name):
+    if dialect_of(name).has_cells:
         return notebook.split(notebook.read_notebook(name, text))
     return front_matter.split(Passage.of_file(name, text))
 
@@ -235,7 +237,7 @@ def _read_document(
     reader: DocumentReader, config: Config, tree: Tree, body: Body | None
 ) -> Document:
     sources, source = reader.sources, reader.source
-    has_jinja = not source.lower().endswith(FOREIGN)
+    dialect = dialect_of(source)
     body_file = source
     if body is None:
         body_file = sources.require(config.template, source, tree.place("template"))
@@ -243,10 +245,10 @@ def _read_document(
     if isinstance(body, list):
         reader.read_cells(body)
     else:
-        reader.read(BODY, body, not body_file.lower().endswith(FOREIGN))
+        reader.read(BODY, body, dialect_of(body_file).has_jinja)
     # After the body, so that an abstract can quote what the body's chunks found.
     keys = ["abstract", "statement"]
-    if not has_jinja:
+    if dialect.has_markdown_title:
         keys += ["title", "subtitle"]
     for key in keys:
         text = getattr(config, key)
@@ -255,12 +257,12 @@ def _read_document(
             passage = tree.passage(text, key)
             if key in settings.COVER:
                 passage = front_matter.for_title_block(passage)
-            reader.read(f":{key}", passage, has_jinja)
-    if not has_jinja:
+            reader.read(f":{key}", passage, dialect.has_jinja)
+    if dialect.has_markdown_title:
         read_byline(reader, config, tree)
     for index, problem in enumerate(config.problems):
         passage = tree.passage(problem.statement, "problems", index, "statement")
-        reader.read(f":problem {problem.id}", passage, has_jinja)
+        reader.read(f":problem {problem.id}", passage, dialect.has_jinja)
     reader.document.chunks = chunks.with_injections(reader.document.chunks)
     return reader.document
 
@@ -280,7 +282,7 @@ def _params_and_seed(
         tree.faults.append(Fault(f"`{name}` is not a param", place, suggest(name, params)))
 
     seed = config.seed
-    if "seed" in params and source.lower().endswith(DOCUMENTS):  # other tools keep it there
+    if "seed" in params and not dialect_of(source).is_config:  # other tools keep it there
         own = resolve(params.pop("seed"))
         if type(own) is not int or own < 0:
             place = tree.place("params", "seed")

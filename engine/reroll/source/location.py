@@ -5,18 +5,19 @@ from pathlib import Path
 
 from reroll.errors import Place, UsageError
 from reroll.paths import as_on_disk
-from reroll.source.job import CONFIGS, DOCUMENTS
+from reroll.source.dialects import BY_SUFFIX, CONFIG_SUFFIXES
 
 
 def find_source(source: str | os.PathLike[str]) -> Path:
     """A path, or a NAME for configs/NAME.yaml."""
     source = os.fspath(source)
-    for candidate in (source, *(f"configs/{source}{suffix}" for suffix in CONFIGS)):
+    for candidate in (source, *(f"configs/{source}{suffix}" for suffix in CONFIG_SUFFIXES)):
         if os.path.isfile(candidate):
-            if not candidate.lower().endswith(CONFIGS + DOCUMENTS):
+            if Path(candidate).suffix.lower() not in BY_SUFFIX:
                 hint = "give a .yaml config, or a .md, .qmd, .Rmd or .ipynb document"
                 raise UsageError("reroll cannot build this kind of file", Place(candidate), hint)
             return as_on_disk(Path(os.path.abspath(candidate)))
-    names = sorted(path.stem for suffix in CONFIGS for path in Path("configs").glob(f"*{suffix}"))
+    configs = Path("configs").glob("*")
+    names = sorted(path.stem for path in configs if path.suffix in CONFIG_SUFFIXES)
     hint = f"the assignments here are {', '.join(names)}" if names else "try `reroll new NAME`"
     raise UsageError(f"there is no assignment or file `{source}`", hint=hint)

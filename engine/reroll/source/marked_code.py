@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 
 from reroll.errors import Place
+from reroll.source.dialects import dialect_of
 from reroll.source.job import Job
-from reroll.source.notebook import is_notebook
 from reroll.text.decoding import decode
 
 _Spot = tuple[str, int | None, int | None]
@@ -50,7 +50,7 @@ def _spot(place: Place) -> _Spot:
 
 def tagged_cells(job: Job) -> list[Marked]:
     name = job.locate(job.config.template) if job.config.template else job.source
-    if not is_notebook(name) or name not in job.files:
+    if not dialect_of(name).has_cells or name not in job.files:
         return []
     cells = []
     for number, cell in enumerate(json.loads(decode(job.files[name], name)).get("cells", []), 1):

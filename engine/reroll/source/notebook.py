@@ -37,10 +37,6 @@ class Cell:
     outputs: Any = None  # as they were saved, and not checked
 
 
-def is_notebook(name: str) -> bool:
-    return name.lower().endswith(".ipynb")
-
-
 def read_notebook(name: str, text: str) -> list[Cell]:
     try:
         notebook = json.loads(text)

@@ -8,11 +8,11 @@ from reroll import limits
 from reroll.paths import is_absolute
 from reroll.source import metadata, validation
 from reroll.source.citation_style import OWN_STYLES
+from reroll.source.dialects import dialect_of
 from reroll.source.sources import Sources, locate
 from reroll.source.yaml_reader import Tree, read_yaml
 from reroll.text.passage import Passage
 
-_IN_PROJECTS = (".qmd", ".ipynb")
 _PATH_KEYS = ("bibliography", "csl", "css", "logo", "data", "include_in_header")
 
 
@@ -27,7 +27,7 @@ class Project:
 def read_project(sources: Sources, source: str, own: Tree, asked: tuple[str, ...]) -> Project:
     """`own` is the document's front matter, and `asked` the profiles that the call names."""
     project = Project(profiles=asked)
-    if not source.lower().endswith(_IN_PROJECTS):
+    if not dialect_of(source).has_projects:
         return project
     folders = []
     for folder in _folders_above(sources, source):

@@ -7,7 +7,8 @@ from typing import Any
 
 from reroll.errors import Place, ReportError
 from reroll.source import chunks, front_matter, notebook
-from reroll.source.job import CONFIGS, Job
+from reroll.source.dialects import dialect_of
+from reroll.source.job import Job
 from reroll.source.validation import fold
 from reroll.source.yaml_reader import Extent, KeyPath, read_yaml
 from reroll.text.decoding import decode
@@ -33,7 +34,7 @@ def files_with_seed(job: Job, seed: int) -> dict[str, bytes]:
     files = {}
     for name, found in extents.items():
         text = decode(job.files[name], name)
-        if notebook.is_notebook(name):
+        if dialect_of(name).has_cells:
             text = _notebook_with(text, found, seed)
         else:
             text = _text_with(text, found, seed)
@@ -44,9 +45,9 @@ def files_with_seed(job: Job, seed: int) -> dict[str, bytes]:
 def _in_options(job: Job, name: str) -> Iterator[Extent]:
     text = decode(job.files[name], name)
     options: Passage | None
-    if name != job.source or name.lower().endswith(CONFIGS):
+    if name != job.source or job.dialect.is_config:
         options = Passage.of_file(name, text)
-    elif notebook.is_notebook(name):
+    elif dialect_of(name).has_cells:
         options, _ = notebook.split(notebook.read_notebook(name, text))
     else:
         options, _ = front_matter.split(Passage.of_file(name, text))
@@ -75,7 +76,7 @@ def _seed_entries(options: Any) -> Iterator[tuple[KeyPath, Any]]:
 
 
 def _in_parameter_chunks(job: Job) -> Iterator[Extent]:
-    if job.source.lower().endswith(CONFIGS):
+    if job.dialect.is_config:
         return
     for chunk in job.document.chunks:
         if node := chunks.parameters(chunk).get("seed"):

@@ -29,7 +29,7 @@ class Rule:
     close: Callable[[Passage, int], int | None]
 
 
-def scan(passage: Passage, rules: Sequence[Rule], is_strict: bool = True) -> Iterator[Span]:
+def scan(passage: Passage, rules: Sequence[Rule], forgives: bool = False) -> Iterator[Span]:
     """The spans of a passage from left to right. Nothing is looked for inside a span.
 
     An opener that must be closed and is not is an error, or else a span of the kind `unclosed`.
@@ -45,7 +45,7 @@ def scan(passage: Passage, rules: Sequence[Rule], is_strict: bool = True) -> Ite
                 end = rule.close(passage, match.start())
             except ReportError as error:
                 unclosed += 1  # each costs a search to the end
-                if is_strict or unclosed > limits.UNCLOSED or _CHUNK.match(match[0]):
+                if not forgives or unclosed > limits.UNCLOSED or _CHUNK.match(match[0]):
                     raise
                 yield Span("unclosed", match.start(), position, error.faults[0])
                 continue

@@ -77,9 +77,9 @@ def _inline(placer: Placer, chunk: Chunk, result: ChunkResult) -> str:
         if output.kind == "value" and chunk.code.text == "seed" and type(output.content) is int:
             markdown += placer.place(Ungrouped(output.content))  # our own name, as in a template
         elif output.kind == "value":
-            is_foreign = placer.job.is_foreign
+            is_typeset = placer.job.dialect.typesets_values
             cautions = (*cautions_of(output.content, whole=True), *result.cautions)
-            value = _inline_value(output.content, is_foreign)
+            value = _inline_value(output.content, is_typeset)
             markdown += placer.place(with_cautions(value, cautions))
         elif output.kind == "markdown":
             markdown += output.content + (placer.mark(result.cautions) if result.cautions else "")
@@ -88,9 +88,9 @@ def _inline(placer: Placer, chunk: Chunk, result: ChunkResult) -> str:
     return markdown
 
 
-def _inline_value(value: Any, is_foreign: bool) -> Any:
+def _inline_value(value: Any, is_typeset: bool) -> Any:
     """Other tools print a value as Python does. We typeset it, and group digits from 10,000."""
-    if not is_foreign:
+    if is_typeset:
         is_whole = isinstance(value, Integral) and not isinstance(value, bool)
         is_short = is_whole and abs(int(value)) < GROUPED_FROM
         return as_text(Ungrouped(int(value))) if is_short else value

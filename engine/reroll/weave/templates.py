@@ -180,7 +180,7 @@ class _Weaver:
                 self._explain(error)
         if is_inline:
             return (n.Unread(start, passage.text, "inline", passage.places),)
-        if self.job.source.lower().endswith(".rmd"):
+        if self.job.dialect.has_text_references:
             passage = text_references.expand(passage, self.placer.slots)
         return (n.Unread(start, passage.text, "markdown", passage.places),)
 

@@ -11,7 +11,7 @@ from pypdf.constants import AnnotationFlag
 from reroll.errors import ReportError, shorten
 from reroll.processes.checksums import checksum_state
 from reroll.source import front_matter, notebook, validation
-from reroll.source.job import CONFIGS
+from reroll.source.dialects import dialect_of
 from reroll.source.submission import Submission
 from reroll.source.yaml_reader import read_yaml
 from reroll.text.decoding import decode
@@ -54,9 +54,9 @@ def _settings(name: str, data: bytes) -> dict[str, Any]:
     header: Passage | None
     try:
         text = decode(data, name)
-        if name.lower().endswith(CONFIGS):
+        if dialect_of(name).is_config:
             header = Passage.of_file(name, text)
-        elif notebook.is_notebook(name):
+        elif dialect_of(name).has_cells:
             header, _ = notebook.split(notebook.read_notebook(name, text))
         else:
             header, _ = front_matter.split(Passage.of_file(name, text))

@@ -9,6 +9,7 @@ from reroll.errors import Place, ReportError, faults_under
 from reroll.paths import name_from
 from reroll.source import chunks, front_matter, metadata, notebook, validation
 from reroll.source.authors import take_author_ids
+from reroll.source.dialects import QUARTO, dialect_of
 from reroll.source.scalars import as_yaml
 from reroll.source.sources import IMAGES
 from reroll.source.yaml_reader import read_yaml
@@ -44,7 +45,7 @@ class _Question:
 
 
 def _header_and_body(name: str, text: str) -> tuple[Passage | None, Passage]:
-    if not notebook.is_notebook(name):
+    if not dialect_of(name).has_cells:
         return front_matter.split(Passage.of_file(name, text))
     header, cells = notebook.split(notebook.read_notebook(name, text))
     gap = Passage.at(Place(name), "")
@@ -62,7 +63,7 @@ def project_from_sheet(path: Path, configs: Path) -> tuple[str, str, str]:
         tree = read_yaml(header or Passage.of_file(str(path), ""))
         validation.fold_keys(tree)
         tree = metadata.merged([tree])
-        tree.value = front_matter.adopt(tree, is_foreign=True)
+        tree.value = front_matter.adopt(tree, QUARTO)
         take_author_ids(tree)
         folder = name_from(configs, path.parent) or path.parent.absolute().as_posix()
         prose = _rebased(_without_machinery(body), folder)

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from reroll.compute.serialise import first_difference
 from reroll.errors import shorten
-from reroll.source.job import CONFIGS, Job, digest
+from reroll.source.job import Job, digest
 from reroll.source.record import LEFT_OUT, Record
 from reroll.source.submission import Submission
 from reroll.source.versions import library_versions
@@ -243,7 +243,7 @@ def _only_gathers_more(submission: Submission, job: Job) -> bool:
 
 
 def _is_config(job: Job, name: str) -> bool:
-    return name == job.source and name.lower().endswith(CONFIGS)
+    return name == job.source and job.dialect.is_config
 
 
 def _first_changed_line(theirs: bytes, ours: bytes) -> int | None:

@@ -16,7 +16,7 @@ from reroll.errors import Place, ReportError, shorten
 from reroll.processes.files import write_whole
 from reroll.processes.workers import Worker
 from reroll.publish.record import record as make_record
-from reroll.source.job import CONFIGS, Job, Request, digest
+from reroll.source.job import Job, Request, digest
 from reroll.source.load import load_job
 from reroll.source.record import Record
 from reroll.source.scalars import as_yaml, resolve
@@ -104,7 +104,7 @@ def rebuild_against(submission: Submission, source: Path, timeout: float) -> Ver
 def _as_recorded(job: Job, record: Record) -> Job:
     """With what a student may type into their copy of a config, such as their name."""
     own: dict[str, Any] = {"attach": record.attached}
-    if job.source.lower().endswith(CONFIGS):
+    if job.dialect.is_config:
         for key in COVER:
             own[key] = str(record.cover.get(key, ""))
         own["author"] = tuple(record.cover.get("author", ()))
