@@ -90,8 +90,8 @@ class Pdf:
 
 def build(source, to="pdf", **request):
     """A report, built in this process because that is quicker."""
-    job = load_job(Path(source).absolute(), Request(**request))
-    return pipeline.finish(job, pipeline.draft(job), to)
+    job = load_job(Path(source).absolute(), Request(to=to, **request))
+    return pipeline.finish(job, pipeline.draft(job))
 
 
 def reroll(*arguments, cwd=None, env=None):

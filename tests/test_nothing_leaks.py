@@ -240,7 +240,7 @@ def test_no_edition_in_any_format_holds_what_the_author_hid(planter, kind):
     found, expected = {}, {}
     for to in FORMATS:
         for edition in ("report", "handout"):
-            report = build(source, to, edition=edition, for_word=to == "docx")
+            report = build(source, to, edition=edition)
             found[edition, to] = planter.found(report.data)
         expected["report", to] = {"answer"}, set()
         expected["handout", to] = set(), only_in_report

@@ -41,9 +41,10 @@ def build(
     profiles = tuple(dict.fromkeys(name.strip() for name in names))
     request = replace(request, profiles=profiles, stored_outputs=stored_outputs)
     target = os.fspath(output) if output else None
+    request = replace(request, to=output_format(target, to))
     folder = usual_folder() if cache else None
     try:
-        built = build_report(source, request, target, output_format(target, to), Pool(), folder)
+        built = build_report(source, request, target, Pool(), folder)
     except ReportError as error:
         _warn(error.warnings, UserWarning)
         raise

@@ -7,7 +7,7 @@ the typesetter in the meantime. Each imports its own stages, and so pays for no 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 from reroll.document.nodes import Document
 from reroll.errors import (
@@ -19,7 +19,7 @@ from reroll.errors import (
     warnings_so_far,
 )
 from reroll.processes.footprints import Footprint
-from reroll.source.job import Job
+from reroll.source.job import Format, Job
 from reroll.source.record import Record
 from reroll.source.versions import library_versions
 from reroll.text.decoding import decode
@@ -27,8 +27,6 @@ from reroll.weave.woven import Woven
 
 if TYPE_CHECKING:
     from reroll.compute.values import Values
-
-Format = Literal["pdf", "html", "docx"]
 
 
 @dataclass(frozen=True)
@@ -107,7 +105,7 @@ def draft_from(job: Job, values: "Values") -> Draft:
     )
 
 
-def finish(job: Job, made: Draft, to: Format = "pdf") -> Report:
+def finish(job: Job, made: Draft) -> Report:
     from reroll.publish.page import left_out_by_layout
     from reroll.publish.privacy import check_privacy
     from reroll.publish.record import as_shown, attachments, record
@@ -116,6 +114,7 @@ def finish(job: Job, made: Draft, to: Format = "pdf") -> Report:
     sources = replace(
         job, files={n: data for n, data in job.files.items() if n not in made.written}
     )
+    to = job.request.to
     whole = record(sources, made.params, made.results, made.libraries)
     with collecting_warnings(job.root, made.warnings), faults_under(job.root):
         document = resolved(job, made.woven, made.written)

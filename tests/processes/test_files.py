@@ -47,7 +47,7 @@ def test_a_pdf_that_a_viewer_holds_is_named_and_left_whole(project, monkeypatch)
 def test_watch_writes_the_pdf_once_the_viewer_lets_go(project, monkeypatch):
     old = project.write("a.pdf", b"old")
     held_open(monkeypatch, 3)
-    with closing(watch(project.write("a.md", "Text."), Request(), None, "pdf")) as outcomes:
+    with closing(watch(project.write("a.md", "Text."), Request(), None)) as outcomes:
         assert "another program has it open" in str(next(outcomes))
         assert next(outcomes).path == old
     assert old.read_bytes().startswith(b"%PDF")

@@ -73,7 +73,7 @@ def read_back(data, to):
 
 
 def to_word(source, **request):
-    return build(source, "docx", for_word=True, **request)
+    return build(source, "docx", **request)
 
 
 @pytest.fixture(scope="module")
@@ -253,7 +253,7 @@ def test_an_assignment_has_its_scores_and_an_appendix_that_is_true_of_word(proje
     assert "    return 6" in word.styled("SourceCode")
     assert word.styled("Output") == ["reroll build configs/a.yaml --seed 1 --to docx"]
     assert not re.search("attached|PDF|verify", word.text)
-    with closing(watch(config, Request(), None, "docx")) as outcomes:
+    with closing(watch(config, Request(to="docx"), None)) as outcomes:
         assert next(outcomes).path.read_bytes() == word.data
 
 

@@ -49,19 +49,19 @@ def test_the_command_that_rebuilds_a_report_carries_the_day(project, monkeypatch
     ],
 )
 def test_trying_something_out_never_overwrites_the_report(project, call, name):
-    assert load(project, **call).output("pdf") == project.folder / f"reports/{name}.pdf"
+    assert load(project, **call).output() == project.folder / f"reports/{name}.pdf"
 
 
 def test_params_that_differ_only_in_punctuation_get_different_files(project):
     values = ["1", "-1", "[1]", "1/2", "1 2", "[1, 2]", "../1", "x" * 300, "x" * 301]
-    paths = {load(project, params={"n": value}).output("pdf") for value in values}
+    paths = {load(project, params={"n": value}).output() for value in values}
     assert len(paths) == len(values)
     assert {(path.parent.name, len(path.name) < 80) for path in paths} == {("reports", True)}
 
 
 def test_a_documents_report_goes_beside_it(project):
     path = project.write("Mes études/devoir 1.Rmd", "Text.")
-    assert load_job(path, Request()).output("html") == path.with_suffix(".html")
+    assert load_job(path, Request(to="html")).output() == path.with_suffix(".html")
 
 
 def test_a_name_finds_its_config_and_a_wrong_one_lists_the_names(project):

@@ -32,7 +32,7 @@ def test_an_annotated_pdf_has_lost_its_checksum(project):
 
 def test_a_word_copy_with_comments_is_kept_but_not_moved_by_a_failed_build(project):
     source = project.write("hw.md", "Text.")
-    Path("hw.docx").write_bytes(build(source, "docx", for_word=True).data)
+    Path("hw.docx").write_bytes(build(source, "docx").data)
     assert checksum_state(Path("hw.docx").read_bytes()) == "intact"
     with zipfile.ZipFile("hw.docx", "a") as archive:
         identifiers = re.findall(rb'<w:nsid w:val="(\w+)"', archive.read("word/numbering.xml"))
@@ -68,7 +68,7 @@ def test_a_namesakes_report_is_moved_aside_and_an_edited_ones_is_replaced(projec
 
 def test_watch_moves_a_file_aside(project):
     project.write("hw.html", "Mine")
-    with closing(watch(project.write("hw.md", "Text."), Request(), None, "html")) as outcomes:
+    with closing(watch(project.write("hw.md", "Text."), Request(to="html"), None)) as outcomes:
         assert "hw.backup-1.html" in str(next(outcomes).warnings[0])
     assert Path("hw.backup-1.html").read_text() == "Mine"
 

@@ -36,7 +36,7 @@ def picture(colour):
 class Watched:
     def __init__(self, source, to, log):
         self.source, self.to, self.log = source, to, log
-        self.outcomes = watch(source, Request(), f"out.{to}", to, usual_folder())
+        self.outcomes = watch(source, Request(to=to), f"out.{to}", usual_folder())
         self.last = None
 
     def close(self):

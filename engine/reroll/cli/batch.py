@@ -73,7 +73,7 @@ def _default_folder(job: Job, arguments: Namespace) -> Path:
     else:
         kind = "seeds"
     # Under the config's own seed, so that the folder's name does not show the one given.
-    stem = job.with_seed(job.config.seed).output("pdf").stem
+    stem = job.with_seed(job.config.seed).output().stem
     if arguments.edition == "starter":
         stem = stem.removesuffix("handout") + "starter"
     return job.reports / f"{stem}-{kind}"

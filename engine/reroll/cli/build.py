@@ -1,6 +1,7 @@
 """`reroll build`."""
 
 from argparse import Namespace
+from dataclasses import replace
 
 from reroll.cli import console, requests
 from reroll.errors import shown_path
@@ -9,10 +10,10 @@ from reroll.workflows.build import Built, build_report, output_format
 
 def execute(arguments: Namespace) -> int:
     request = requests.request(arguments)
-    to = output_format(arguments.output, arguments.to)
+    request = replace(request, to=output_format(arguments.output, arguments.to))
     pool = requests.pool(arguments)
     built = build_report(
-        arguments.source, request, arguments.output, to, pool, requests.cache(arguments)
+        arguments.source, request, arguments.output, pool, requests.cache(arguments)
     )
     describe(built)
     console.show(shown_path(built.path))

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from contextlib import suppress
+from dataclasses import replace
 
 from reroll.cli import console, requests
 from reroll.cli.build import describe
@@ -14,12 +15,11 @@ from reroll.workflows.watch import Rebuilt, watch
 
 def execute(arguments: Namespace) -> int:
     source = find_source(arguments.source)
-    to = output_format(arguments.output, arguments.to)
+    request = requests.request(arguments)
+    request = replace(request, to=output_format(arguments.output, arguments.to))
     console.say(f"watching {shown_path(source)}; Ctrl-C stops")
     with suppress(KeyboardInterrupt):
-        for outcome in watch(
-            source, requests.request(arguments), arguments.output, to, requests.cache(arguments)
-        ):
+        for outcome in watch(source, request, arguments.output, requests.cache(arguments)):
             tell(outcome)
             garbage.free_last_run()
     return 0

@@ -60,7 +60,7 @@ def _any_holds(job: Job, subject: str, typed: str) -> bool:
         return any(name in job.profiles for name in names)
     if subject == "meta":
         return any(resolve(look_up(job.metadata, name)) is True for name in names)
-    if job.request.for_word:
+    if job.request.to == "docx":
         return "docx" in names
     if format_name(job.metadata).endswith("typst"):
         return "typst" in names

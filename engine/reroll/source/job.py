@@ -21,6 +21,8 @@ if TYPE_CHECKING:  # a build starts its worker before it loads the readers
     from reroll.source.document import Document
 
 Edition = Literal["report", "handout"]
+Format = Literal["pdf", "html", "docx"]
+Audience = Literal["author", "class", "student"]
 
 PROFILE = r"\w[\w.-]{0,59}"  # it becomes part of a file's name
 
@@ -38,7 +40,14 @@ class Request:
     profiles: tuple[str, ...] = ()  # Quarto's
     stored_outputs: bool = False  # a notebook's, in place of running it
     is_published: bool = False  # it is from a record that names its seed, so that is no secret
-    for_word: bool = False  # which has nothing attached, and may show other content
+    to: Format = "pdf"
+
+    @property
+    def audience(self) -> Audience:
+        """Who the copy is for. It follows from the command, so that a rebuild agrees."""
+        if "id" in self.overrides:
+            return "student"
+        return "class" if self.edition == "handout" else "author"
 
 
 @dataclass(frozen=True)
@@ -93,7 +102,7 @@ class Job:
         """A handout names its seed only if that is one student's own."""
         if self.request.edition != "handout" or self.request.is_published:
             return False
-        return "id" not in self.request.overrides or self.seed == self.config.seed
+        return self.request.audience == "class" or self.seed == self.config.seed
 
     @property
     def simulation(self) -> str | None:
@@ -165,11 +174,11 @@ class Job:
             words.append("--draft")
         if not request.evaluate:
             words.append("--no-eval")
-        if request.for_word:
+        if request.to == "docx":
             words += ["--to", "docx"]
         return command_line(words)
 
-    def output(self, suffix: str) -> Path:
+    def output(self) -> Path:
         """Where the report goes. Trying something out never overwrites a submission."""
         request = self.request
         tags = [self.name]
@@ -184,7 +193,7 @@ class Job:
             tags.append("draft")
         if not request.evaluate:
             tags.append("no-eval")
-        return self.reports / f"{'-'.join(tags)}.{suffix}"
+        return self.reports / f"{'-'.join(tags)}.{request.to}"
 
     @property
     def reports(self) -> Path:

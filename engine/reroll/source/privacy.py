@@ -1,4 +1,8 @@
-"""Keep the seed of the class out of a handout, and out of one student's copy."""
+"""What each audience may learn of the class seed, from which every student's numbers follow.
+
+The author's copy names it. A handout for the whole class names no seed at all. One student's copy
+names that student's seed, which also replaces the class seed in its sources.
+"""
 
 import re
 from collections.abc import Callable, Iterable, Mapping
@@ -19,7 +23,7 @@ def without_class_seed(job: Job, reload: Callable[[Mapping[str, bytes]], Job]) -
     """`reload` gives the job that other files make."""
     if job.withholds_seed:
         return _for_everyone(job)
-    if "id" in job.request.overrides:
+    if job.request.audience == "student":
         return _for_one_student(job, reload)
     return job
 

@@ -25,7 +25,7 @@ def appendices(job: Job, values: Values) -> n.Nodes:
 
 def _attachment_note(job: Job, place: Place) -> n.Nodes:
     """Whoever hands the PDF on should know what goes with it."""
-    if not job.config.attach or job.request.for_word:
+    if not job.config.attach or job.request.to == "docx":
         return ()
     words = n.Text(place, job.words["sources_attached"])
     return (n.Paragraph(place, (words,), n.styled_as("attachment-note")),)

@@ -40,7 +40,7 @@ def reproduction(job: Job, values: Values, place: Place) -> n.Nodes:
 
 
 def _what_is_attached(job: Job, place: Place) -> n.Nodes:
-    if job.request.for_word:
+    if job.request.to == "docx":
         return ()
     word = "build_attached" if job.request.stored_outputs else "results_attached"
     if job.attaches_sources:
@@ -72,7 +72,7 @@ def _versions(job: Job, values: Values) -> dict[str, str]:
         versions["Python"] = ours["Python"]
     versions["reroll"] = ours["reroll"]
     versions |= libraries_used(job, values)
-    return versions if job.request.for_word else versions | {"WeasyPrint": ours["WeasyPrint"]}
+    return versions if job.request.to == "docx" else versions | {"WeasyPrint": ours["WeasyPrint"]}
 
 
 def _runs_code(job: Job) -> bool:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,11 +12,11 @@ from reroll.errors import Fault
 from reroll.processes.outputs import check_not_input, check_output, write_output
 from reroll.processes.pool import Pool, for_trials
 from reroll.processes.workers import Worker
-from reroll.source.job import Job, Request
+from reroll.source.job import Format, Job, Request
 from reroll.source.location import find_source
 
 if TYPE_CHECKING:
-    from reroll.pipeline import Draft, Format, Report
+    from reroll.pipeline import Draft, Report
 
 DRAFTING = ("reroll.compute.values", "reroll.weave.checks", "reroll.weave.templates")
 
@@ -32,28 +32,27 @@ def build_report(
     source: str | os.PathLike[str],
     request: Request,
     output: str | None,
-    to: "Format",
     pool: Pool,
     cache: Path | None,
 ) -> Built:
     """Build and write a report."""
     path = find_source(source)
-    request = for_format(request, to)
+    check_tools(request)
     with Worker(*DRAFTING) as worker, store.using(cache):
         from reroll.source.load import load_job  # slow to import, so the worker starts first
 
         job = load_job(path, request)
-        target = destination(job, output, to)
-        made = worker.call(draft_on, pool, cache, job, meanwhile=pipeline.warm_up(job, to))
+        target = destination(job, output)
+        made = worker.call(draft_on, pool, cache, job, meanwhile=pipeline.warm_up(job, request.to))
         worker.dismiss()
         check_not_read(target, job, made)
-        return write_report(job, pipeline.finish(job, made, to), target, to)
+        return write_report(job, pipeline.finish(job, made), target)
 
 
-def write_report(job: Job, report: "Report", target: Path, to: "Format") -> Built:
+def write_report(job: Job, report: "Report", target: Path) -> Built:
     moved = write_output(target, report.data, job.root / job.source)
     attached = []
-    if to == "pdf" and report.record.attached:
+    if job.request.to == "pdf" and report.record.attached:
         attached = [name for name in report.record.hashes if name not in job.large_files]
     return Built(target, [*moved, *report.warnings], attached)
 
@@ -64,7 +63,7 @@ def draft_on(pool: Pool, cache: Path | None, job: Job) -> "Draft":
         return pipeline.draft(job)
 
 
-def output_format(output: str | None, to: "Format | None") -> "Format":
+def output_format(output: str | None, to: Format | None) -> Format:
     """What was asked for, or else what the output's name implies."""
     name = (output or "").lower()
     if not to and name.endswith(".docx"):
@@ -72,22 +71,21 @@ def output_format(output: str | None, to: "Format | None") -> "Format":
     return to or ("html" if name.endswith((".html", ".htm")) else "pdf")
 
 
-def for_format(request: Request, to: "Format") -> Request:
+def check_tools(request: Request) -> None:
     """A Word file needs Pandoc, and its lack is told before any code has run."""
-    if to != "docx":
-        return request
-    from reroll.publish.word.pandoc import find_pandoc
+    if request.to == "docx":
+        from reroll.publish.word.pandoc import find_pandoc
 
-    find_pandoc()
-    return replace(request, for_word=True)
+        find_pandoc()
 
 
-def destination(job: Job, output: str | None, to: "Format") -> Path:
-    target = job.output(to)
+def destination(job: Job, output: str | None) -> Path:
+    target = job.output()
     if output:
         is_folder = paths.names_a_folder(output) or os.path.isdir(output)
         target = Path(output, target.name) if is_folder else Path(output)
-    check_output(target, f".{to}", [job.root / name for name in (*job.files, *job.large_files)])
+    sources = [job.root / name for name in (*job.files, *job.large_files)]
+    check_output(target, f".{job.request.to}", sources)
     return target
 
 

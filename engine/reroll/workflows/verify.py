@@ -131,7 +131,7 @@ def _with_their_line_ends(job: Job, submission: Submission) -> Job:
 
 def _with_their_seed_settings(job: Job, original: Job, record: Record) -> Job:
     """Release 1.0.0 had another way to put a student's seed into the files that it hashed."""
-    if "id" not in record.overrides.config:
+    if record.request.audience != "student":
         return job
     hashed_as = dict(job.hashed_as)
     for name in job.files.keys() & original.files.keys():

@@ -10,10 +10,9 @@ from pathlib import Path
 from reroll import pipeline
 from reroll.caching import store
 from reroll.errors import ReportError
-from reroll.pipeline import Format
 from reroll.processes.files import HeldOpen
 from reroll.source.job import Job, Request
-from reroll.workflows.build import Built, check_not_read, destination, for_format, write_report
+from reroll.workflows.build import Built, check_not_read, check_tools, destination, write_report
 from reroll.workflows.session import Session
 
 RETRY_SECONDS = 0.3
@@ -25,13 +24,14 @@ class Rebuilt(Built):
 
 
 def watch(
-    source: Path, request: Request, output: str | None, to: Format, cache: Path | None = None
+    source: Path, request: Request, output: str | None, cache: Path | None = None
 ) -> Iterator[Rebuilt | ReportError]:
     """The outcome of each build, for ever."""
-    with closing(Session(source, for_format(request, to), cache)) as session:
+    check_tools(request)
+    with closing(Session(source, request, cache)) as session:
         while True:
             try:
-                write = _build(session, output, to)
+                write = _build(session, output)
             except ReportError as error:
                 yield error
             else:
@@ -39,20 +39,20 @@ def watch(
             session.wait_for_change()
 
 
-def _build(session: Session, output: str | None, to: Format) -> Callable[[], Rebuilt]:
+def _build(session: Session, output: str | None) -> Callable[[], Rebuilt]:
     started = time.monotonic()
     with session.reading(), store.using(session.cache):
         job = session.load()
-        target = destination(job, output, to)
+        target = destination(job, output)
         session.outputs.add(target.absolute())
-        made = session.draft(job, pipeline.warm_up(job, to))
+        made = session.draft(job, pipeline.warm_up(job, job.request.to))
         check_not_read(target, job, made)
-        report = pipeline.finish(job, made, to)
-    return partial(_write, job, report, target, to, started)
+        report = pipeline.finish(job, made)
+    return partial(_write, job, report, target, started)
 
 
-def _write(job: Job, report: pipeline.Report, target: Path, to: Format, started: float) -> Rebuilt:
-    built = write_report(job, report, target, to)
+def _write(job: Job, report: pipeline.Report, target: Path, started: float) -> Rebuilt:
+    built = write_report(job, report, target)
     return Rebuilt(**vars(built), seconds=time.monotonic() - started)
 
 

@@ -48,7 +48,7 @@ def keep_building(
 def _build(session: Session, board: Board, save: int) -> Order:
     with session.reading(), store.using(session.cache):
         job = session.load()
-        target = destination(job, None, "pdf")
+        target = destination(job, None)
         session.outputs.add(target.absolute())
         # Later on nearly every formula is known, and looking ahead would only cost time.
         meanwhile = () if board.view.page else pipeline.warm_up(job, "html")

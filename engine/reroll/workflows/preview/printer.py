@@ -100,7 +100,7 @@ class Printer:
         has_said = False
         while self._is_wanted(order):
             try:
-                built = write_report(order.job, report, order.target, "pdf")
+                built = write_report(order.job, report, order.target)
             except ReportError as error:
                 if not has_said:
                     self._board.post_pdf(order.save, pdf, report.warnings, str(error))
@@ -119,4 +119,4 @@ def _typeset(cache: Path | None, job: Job, draft: Draft) -> Report:
     """Runs in the worker."""
     system.lower_priority()
     with store.using(cache):
-        return pipeline.finish(job, draft, "pdf")
+        return pipeline.finish(job, draft)
