@@ -6,8 +6,8 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-BUNDLE = "engine/reroll/resolve/mathjax.js"
-CITEPROC = "engine/reroll/resolve/csl/vendor"
+BUNDLE = "engine/reroll/resolve/math/mathjax.js"
+CITEPROC = "engine/reroll/citations/csl/vendor"
 
 
 class BundleJavaScript(BuildHookInterface):  # type: ignore[type-arg]

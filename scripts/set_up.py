@@ -15,10 +15,10 @@ ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
 PYTHON = str(VENV / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python"))
 PACKAGE = ROOT / "engine" / "reroll"
-BUNDLES = (PACKAGE / "resolve/mathjax.js", PACKAGE / "resolve/csl/vendor/citeproc.js")
+BUNDLES = (PACKAGE / "resolve/math/mathjax.js", PACKAGE / "citations/csl/vendor/citeproc.js")
 REQUIREMENTS = ("requirements.txt", "requirements-dev.txt")
 PIP = (PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-deps")
-PANGO_LOADS = "import reroll.publish.weasy"
+PANGO_LOADS = "import reroll.publish.pdf.weasy"
 SUBSETTER_LOADS = f"{PANGO_LOADS}, weasyprint.text.ffi as ffi; assert ffi.harfbuzz_subset"
 
 
@@ -78,7 +78,7 @@ def provide_pango() -> None:
     """Install Pango if that needs no password, and otherwise say how."""
     if loads(SUBSETTER_LOADS):
         return
-    installed = runpy.run_path(str(PACKAGE / "installed.py"))
+    installed = runpy.run_path(str(PACKAGE / "system/installed.py"))
     system = installed["this_system"]()
     if sys.platform == "darwin":
         if shutil.which("brew"):

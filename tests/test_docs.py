@@ -19,9 +19,9 @@ import pytest
 from markdown_it import MarkdownIt
 
 import reroll as package
-from reroll.publish.page import THEME
-from reroll.source.config import Config, Problem
-from reroll.source.scalars import as_yaml
+from reroll.publish.html.page import THEME
+from reroll.source.config.model import Config, Problem
+from reroll.source.config.scalars import as_yaml
 from support import ROOT, Pdf, build, reroll
 
 DOCS = ROOT / "docs"

@@ -16,8 +16,8 @@ import openpyxl
 import pytest
 from PIL import Image, PngImagePlugin
 
+from compute.r.test_r_chunks import needs_r
 from compute.sheets import chunk
-from compute.test_r_chunks import needs_r
 from support import build
 from unpacking import unpacked
 from workflows.dice import command

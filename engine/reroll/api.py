@@ -7,14 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
-from reroll.caching.store import usual_folder
+from reroll.cache.store import usual_folder
 from reroll.errors import Fault, ReportError, UsageError
-from reroll.processes.pool import Pool
+from reroll.source.config.scalars import as_yaml
+from reroll.source.config.settings import COVER, as_cover_text
 from reroll.source.job import Request
 from reroll.source.load import load_job
 from reroll.source.location import find_source
-from reroll.source.scalars import as_yaml
-from reroll.source.settings import COVER, as_cover_text
+from reroll.system.processes.pool import Pool
 from reroll.workflows.build import build_report, output_format
 from reroll.workflows.results import compute_results
 
@@ -56,7 +56,7 @@ def run(
     source: Source, *, seed: int | None = None, params: Mapping[str, Any] | None = None
 ) -> dict[str, Any]:
     """Compute a report's results in this process, and give them by name."""
-    from reroll.compute import callers_figures  # `build` needs no matplotlib in this process
+    from reroll.compute.python import callers_figures  # `build` needs no matplotlib in this process
 
     job = load_job(find_source(source), _request(seed, params or {}, {}))
     try:

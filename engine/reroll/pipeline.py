@@ -18,10 +18,10 @@ from reroll.errors import (
     warn,
     warnings_so_far,
 )
-from reroll.processes.footprints import Footprint
 from reroll.source.job import Format, Job
 from reroll.source.record import Record
 from reroll.source.versions import library_versions
+from reroll.system.footprints import Footprint
 from reroll.text.decoding import decode
 from reroll.weave.woven import Woven
 
@@ -68,7 +68,7 @@ def computed_to_weave(job: Job, draws: bool = True) -> AbstractContextManager["V
 
 def prepare_to_draft(job: Job) -> None:
     """In a worker that forks for each draft: do once the part that runs none of the user's code."""
-    from reroll.processes.isolation import forks
+    from reroll.system.processes.isolation import forks
 
     if forks():
         from reroll.compute import params
@@ -106,7 +106,7 @@ def draft_from(job: Job, values: "Values") -> Draft:
 
 
 def finish(job: Job, made: Draft) -> Report:
-    from reroll.publish.page import left_out_by_layout
+    from reroll.publish.html.page import left_out_by_layout
     from reroll.publish.privacy import check_privacy
     from reroll.publish.record import as_shown, attachments, record
 
@@ -121,15 +121,15 @@ def finish(job: Job, made: Draft) -> Report:
         entries = as_shown(whole, job, document, made.woven.printings)
         check_privacy(sources, document, entries)
         if to == "html":
-            from reroll.publish.web import web_page
+            from reroll.publish.html.web import web_page
 
             data = web_page(job, document)
         elif to == "docx":
-            from reroll.publish.word.report import write_word
+            from reroll.word.report import write_word
 
             data = write_word(job, document)
         else:
-            from reroll.publish.pdf import write_pdf
+            from reroll.publish.pdf.writer import write_pdf
 
             data = write_pdf(job, document, attachments(sources, entries))
         if to != "docx":
@@ -146,7 +146,7 @@ def resolved(
 ) -> Document:
     """The document that a writer takes. If none will, its formulas are only checked."""
     from reroll.markup.document import read_document
-    from reroll.resolve.formulas import check_formulas, typeset_formulas
+    from reroll.resolve.math.formulas import check_formulas, typeset_formulas
     from reroll.resolve.passes import resolve
 
     job = replace(job, files={**job.files, **saved_images})
@@ -156,10 +156,10 @@ def resolved(
 
 def warm_up(job: Job, to: Format) -> Iterator[None]:
     """Step by step, what `finish` will need and can have before the draft is there."""
-    from reroll.resolve.formulas import typeset_ahead
+    from reroll.resolve.math.formulas import typeset_ahead
 
     if to != "html":  # Word's figures are drawn as the PDF's are
-        from reroll.publish.pdf import theme
+        from reroll.publish.pdf.writer import theme
 
         yield
         theme()
@@ -167,7 +167,7 @@ def warm_up(job: Job, to: Format) -> Iterator[None]:
     # What is left is worth doing only while the worker is still busy.
     from reroll.markup import dialects, document  # noqa: F401
     from reroll.publish.html import listings
-    from reroll.publish.page import theme_template
+    from reroll.publish.html.page import theme_template
     from reroll.resolve import passes  # noqa: F401
 
     yield
@@ -178,7 +178,7 @@ def warm_up(job: Job, to: Format) -> Iterator[None]:
     listings.warm_up()
     library_versions()
     if to == "pdf":
-        from reroll.publish.pdf import rehearse
+        from reroll.publish.pdf.writer import rehearse
 
         yield
         rehearse()

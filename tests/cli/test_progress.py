@@ -7,9 +7,9 @@ import pytest
 
 from reroll import pipeline
 from reroll.cli import console
-from reroll.processes import progress
 from reroll.source.job import Request
 from reroll.source.load import load_job
+from reroll.system import progress
 from support import REROLL
 
 WAITING = """

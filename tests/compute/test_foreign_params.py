@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
+from compute.r.test_r_chunks import needs_r
 from compute.sheets import appendix, chunk, sheet, shown
-from compute.test_r_chunks import needs_r
 from support import refusal
 
 

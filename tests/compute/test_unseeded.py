@@ -3,13 +3,13 @@ import random
 import numpy as np
 import pytest
 
-from caching.builds import HEAD, content, drafted
+from cache.builds import HEAD, content, drafted
 from compute.sheets import chunk, sheet, shown
 from reroll import replicate, run, trials
-from reroll.processes.pool import Pool, for_trials
 from reroll.stats import replications
 from reroll.stats.streams import stream
 from reroll.stats.trials import STRETCH
+from reroll.system.processes.pool import Pool, for_trials
 from support import refusal
 
 DRAWS = """

@@ -1,7 +1,7 @@
 import pytest
 
+from compute.r.test_r_chunks import needs_r
 from compute.sheets import appendix, chunk, sheet
-from compute.test_r_chunks import needs_r
 from support import refusal
 
 WITH_CODE = {"appendices": "[code]"}

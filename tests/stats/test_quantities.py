@@ -18,7 +18,7 @@ from reroll import (
     runs_needed,
     trials,
 )
-from reroll.classes.expectations import expectations, judge
+from reroll.classes.grading.expectations import expectations, judge
 from reroll.compute.serialise import to_json
 
 u = pint.get_application_registry()

@@ -10,10 +10,10 @@ import simpy
 from scipy import stats
 
 from reroll import replicate, run
-from reroll.processes import progress
-from reroll.processes.pool import Pool, for_trials
 from reroll.stats import replications
 from reroll.stats.streams import stream
+from reroll.system import progress
+from reroll.system.processes.pool import Pool, for_trials
 from support import refusal
 
 

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from reroll import mean, proportion, trials
-from reroll.processes.pool import Pool, for_trials
 from reroll.stats.streams import stream
 from reroll.stats.trials import BLOCK, STRETCH
+from reroll.system.processes.pool import Pool, for_trials
 
 
 def test_any_number_of_workers_gives_one_answer():

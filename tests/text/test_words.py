@@ -5,7 +5,7 @@ from datetime import date
 
 import pytest
 
-from reroll.source.dates import printed_date
+from reroll.source.config.dates import printed_date
 from reroll.source.job import Request
 from reroll.source.load import load_job
 from reroll.text.words import Words, misfits, table

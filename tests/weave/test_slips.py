@@ -6,7 +6,7 @@ import pytest
 
 from markup.pages import page
 from reroll import ReportError
-from reroll.weave.filters import digits
+from reroll.weave.numbers.filters import digits
 from reroll.weave.placing import as_text
 
 

@@ -12,8 +12,8 @@ from PIL import Image
 from pypdf.annotations import Text
 
 import reroll
-from reroll.processes.checksums import checksum_state
 from reroll.source.job import Request
+from reroll.system.checksums import checksum_state
 from reroll.workflows.watch import watch
 from support import build, refusal
 from workflows.dice import command, dice

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from reroll import ReportError
-from reroll.caching.store import usual_folder
+from reroll.cache.store import usual_folder
 from reroll.source.job import Request
 from reroll.workflows.watch import watch
 from support import build

@@ -9,11 +9,11 @@ import shutil
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from reroll import paths
 from reroll.classes.ledger import LEDGER, Kind, Written, add_to_ledger, read_ledger, writing_in
 from reroll.errors import Place, ReportError, shown_path
-from reroll.processes.files import write_whole
 from reroll.source.job import Job, digest, file_digest
+from reroll.system import paths
+from reroll.system.files import write_whole
 
 
 class Outbox:

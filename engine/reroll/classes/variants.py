@@ -3,8 +3,8 @@
 import hashlib
 from dataclasses import replace
 
+from reroll.source.config.scalars import as_yaml
 from reroll.source.job import Job, Request
-from reroll.source.scalars import as_yaml
 
 SEEDS = 2**31  # any library takes such a seed, and a spreadsheet shows all of its digits
 

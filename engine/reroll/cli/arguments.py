@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from reroll import limits
 from reroll.cli import console
-from reroll.source.scalars import meaning
+from reroll.source.config.scalars import meaning
 
 COMMANDS = {
     "build": "build a report",
@@ -42,7 +42,7 @@ def _seed(text: str) -> int:
 def _class_seed(text: str) -> int:
     if text.lower() != "random":
         return _seed(text)
-    from reroll.classes.class_seed import random_class_seed
+    from reroll.classes.batches.class_seed import random_class_seed
 
     seed = random_class_seed()
     console.say(f"seed: {seed}")

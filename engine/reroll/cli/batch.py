@@ -5,18 +5,24 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-from reroll.classes.batch import Order, as_starters, batch, orders_for_class, orders_for_seeds
-from reroll.classes.class_seed import refuse_guessable_seed
-from reroll.classes.handout_folders import (
+from reroll.classes.batches.batch import (
+    Order,
+    as_starters,
+    batch,
+    orders_for_class,
+    orders_for_seeds,
+)
+from reroll.classes.batches.class_seed import refuse_guessable_seed
+from reroll.classes.batches.handout_folders import (
     refuse_among_answers,
     refuse_among_handouts,
     refuse_answers_as_data,
 )
-from reroll.classes.index import INDEX
-from reroll.classes.marks import read_marks
+from reroll.classes.batches.index import INDEX
+from reroll.classes.grading.marks import read_marks
 from reroll.classes.outbox import Outbox
-from reroll.classes.roster import read_roster
-from reroll.classes.starter import data_files
+from reroll.classes.rosters.roster import read_roster
+from reroll.classes.starters.starter import data_files
 from reroll.cli import console, requests
 from reroll.errors import Place, ReportError, UsageError, faults_under, shorten, shown_path
 from reroll.source.job import Job, file_digest

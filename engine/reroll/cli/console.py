@@ -10,7 +10,8 @@ from contextlib import contextmanager, suppress
 from typing import IO, Any
 
 from reroll.errors import FAULTS_SHOWN, Fault, ReportError
-from reroll.processes import progress, system
+from reroll.system import portable as system
+from reroll.system import progress
 
 QUICK_SECONDS = 2  # code that takes less shows no progress
 QUIET_SECONDS = 5  # between lines of progress in a log

@@ -7,23 +7,23 @@ from decimal import Decimal
 from functools import partial
 from pathlib import Path
 
-from reroll.classes.gradebook import write_gradebook
-from reroll.classes.grading import draft_marks, marks_sheet, reaches
-from reroll.classes.handout_folders import refuse_among_handouts
-from reroll.classes.intake import Intake, take_in, who
-from reroll.classes.keys import Key, compute_keys, variant_of
-from reroll.classes.marks import Marks, read_marks
+from reroll.classes.batches.handout_folders import refuse_among_handouts
+from reroll.classes.grading.drafting import draft_marks, marks_sheet, reaches
+from reroll.classes.grading.gradebook import write_gradebook
+from reroll.classes.grading.intake import Intake, take_in, who
+from reroll.classes.grading.keys import Key, compute_keys, variant_of
+from reroll.classes.grading.marks import Marks, read_marks
+from reroll.classes.grading.returns import Return, distinct_uploads, marked_pdf, total
+from reroll.classes.grading.uploads import find_uploads
 from reroll.classes.outbox import Outbox
-from reroll.classes.returns import Return, distinct_uploads, marked_pdf, total
-from reroll.classes.roster import Student, file_stem, read_roster
-from reroll.classes.uploads import find_uploads
+from reroll.classes.rosters.roster import Student, file_stem, read_roster
 from reroll.cli import console, requests
 from reroll.errors import ReportError, shorten, shown_path
-from reroll.paths import expand_wildcards
-from reroll.processes import progress
 from reroll.source.job import Job
 from reroll.source.load import load_job
 from reroll.source.location import find_source
+from reroll.system import progress
+from reroll.system.paths import expand_wildcards
 from reroll.text.decoding import encoding_warnings
 
 GRADEBOOK = "gradebook.csv"

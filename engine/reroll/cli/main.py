@@ -9,8 +9,8 @@ from typing import NoReturn
 from reroll.cli import console
 from reroll.cli.arguments import parse
 from reroll.errors import ReportError, UsageError
-from reroll.processes import garbage, interrupts, scratch
-from reroll.processes.workers import REPEATABLE
+from reroll.system.processes import garbage, interrupts, scratch
+from reroll.system.processes.workers import REPEATABLE
 
 
 def run_and_exit() -> NoReturn:

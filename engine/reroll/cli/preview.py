@@ -8,10 +8,10 @@ from contextlib import suppress
 from reroll.cli import console, requests
 from reroll.cli.watch import tell
 from reroll.errors import shown_path
+from reroll.preview.board import Board
+from reroll.preview.building import keep_building
+from reroll.preview.server import serving
 from reroll.source.location import find_source
-from reroll.workflows.preview.board import Board
-from reroll.workflows.preview.building import keep_building
-from reroll.workflows.preview.server import serving
 
 
 def execute(arguments: Namespace) -> int:

@@ -3,10 +3,10 @@
 from argparse import Namespace
 from pathlib import Path
 
-from reroll.caching.store import usual_folder
+from reroll.cache.store import usual_folder
 from reroll.errors import UsageError
-from reroll.processes.pool import Pool
 from reroll.source.job import Request
+from reroll.system.processes.pool import Pool
 
 
 def request(arguments: Namespace) -> Request:

@@ -4,13 +4,13 @@ from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from reroll.caching import store
+from reroll.cache import store
 from reroll.cli import console, requests
 from reroll.errors import Fault
-from reroll.processes.pool import Pool
-from reroll.processes.workers import Worker
 from reroll.source.job import Job
 from reroll.source.location import find_source
+from reroll.system.processes.pool import Pool
+from reroll.system.processes.workers import Worker
 
 
 def execute(arguments: Namespace) -> int:

@@ -6,11 +6,11 @@ from dataclasses import asdict, replace
 
 from reroll.cli import console, requests
 from reroll.errors import Fault, UsageError, shorten
-from reroll.processes.outputs import check_output
 from reroll.source.load import load_job
 from reroll.source.location import find_source
 from reroll.stats.calibration import LEVEL, POWER, Calibration
 from reroll.stats.estimates import USUAL_LEVEL, Estimate
+from reroll.system.outputs import check_output
 from reroll.workflows.sweep import SeenWarning, Sweep, sweep
 
 FORMAT = 1

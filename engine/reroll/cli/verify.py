@@ -8,13 +8,13 @@ from pathlib import Path
 
 from reroll.cli import console
 from reroll.errors import ReportError, UsageError, shorten
-from reroll.paths import expand_wildcards
 from reroll.source.location import find_source
 from reroll.source.record import Record
 from reroll.source.submission import Submission, read_submission
-from reroll.workflows import verify
-from reroll.workflows.remarks import remarks, was_changed
-from reroll.workflows.verdict import Verdict, check_hashes
+from reroll.system.paths import expand_wildcards
+from reroll.verify import checking as verify
+from reroll.verify.remarks import remarks, was_changed
+from reroll.verify.verdict import Verdict, check_hashes
 
 FORMAT = 1
 UNPROVEN = (

@@ -7,8 +7,8 @@ from dataclasses import replace
 from reroll.cli import console, requests
 from reroll.cli.build import describe
 from reroll.errors import ReportError, shown_path
-from reroll.processes import garbage
 from reroll.source.location import find_source
+from reroll.system.processes import garbage
 from reroll.workflows.build import output_format
 from reroll.workflows.watch import Rebuilt, watch
 

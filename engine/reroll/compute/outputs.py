@@ -11,8 +11,8 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, ParamSpec
 
 from reroll import limits
-from reroll.processes.libraries import LIBRARIES
 from reroll.stats.doubted import noticing
+from reroll.system.libraries import LIBRARIES
 from reroll.text.decoding import printable
 
 P = ParamSpec("P")

@@ -11,8 +11,8 @@ import numpy as np
 
 from reroll.compute.quantity_params import reading_quantities
 from reroll.errors import Fault, ReportError, all_at_once, raise_all
+from reroll.source.config.scalars import Typed, meaning, resolve
 from reroll.source.job import Job
-from reroll.source.scalars import Typed, meaning, resolve
 
 
 def warm_up() -> None:
@@ -82,7 +82,7 @@ def _named(name: str, *path: str | int) -> str:
 
 
 def _complaint(name: str, path: tuple[str | int, ...], found: Mapping[str, Any]) -> str:
-    from reroll.source.validation import complaint
+    from reroll.source.config.validation import complaint
 
     if found["type"] in ("unexpected_keyword_argument", "extra_forbidden"):
         return f"`{_named(name, *path[:-1])}` has the unknown key `{found['loc'][-1]}`"

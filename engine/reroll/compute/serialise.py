@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from reroll import limits
+from reroll.source.config.scalars import resolve
 from reroll.source.job import Job
-from reroll.source.scalars import resolve
 from reroll.stats.estimates import USUAL_LEVEL, Estimate
 from reroll.stats.quantities import plain, unit_of
 

@@ -14,21 +14,21 @@ from typing import Any
 
 import cloudpickle
 
+from reroll.cache.steps import Keeper, Step
 from reroll.compute import params
 from reroll.compute.copies import own_copy
 from reroll.compute.decorators import ROLE, Role
 from reroll.compute.failures import place_of, users_code
-from reroll.compute.keeping import Keeper, Step
 from reroll.compute.mentions import may_give, unused_params, words
 from reroll.compute.workspace import SIMULATION, compile_file
 from reroll.document.image import Image
 from reroll.errors import Fault, Place, ReportError, nearest, raise_all, suggest
-from reroll.processes import progress
+from reroll.source.config.scalars import resolve
+from reroll.source.config.settings import COVER
 from reroll.source.job import Job
-from reroll.source.scalars import resolve
-from reroll.source.settings import COVER
 from reroll.stats.streams import seed_globals, stream
 from reroll.stats.unseeded import unseeded_from
+from reroll.system import progress
 from reroll.text.decoding import decode
 
 RESERVED = ("rng", "ax", "fig", "seed", "report")

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from reroll.errors import Place
+from reroll.source.config.number_texts import advice
+from reroll.source.config.scalars import Typed
 from reroll.source.job import Job
-from reroll.source.number_texts import advice
-from reroll.source.scalars import Typed
 
 # How Python, NumPy and our filters speak of text where they need a number.
 _ABOUT_TEXT = re.compile(

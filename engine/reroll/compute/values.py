@@ -9,25 +9,25 @@ from typing import Any
 
 import numpy as np
 
-from reroll.caching.code import Code
-from reroll.caching.modules import chunk_texts, code_texts, far_modules
-from reroll.caching.store import Unkeepable
-from reroll.compute import stored
+from reroll.cache.code import Code
+from reroll.cache.modules import chunk_texts, code_texts, far_modules
+from reroll.cache.steps import Step
+from reroll.cache.store import Unkeepable
 from reroll.compute.copies import snapshot
 from reroll.compute.failures import place_of
-from reroll.compute.keeping import Step
 from reroll.compute.outputs import ChunkResult
 from reroll.compute.provenance import Provenance, note_import, watching
+from reroll.compute.python import stored
 from reroll.compute.simulation import Simulation, cover_fields
 from reroll.compute.workspace import Workspace, workspace
 from reroll.errors import Fault, Place, ReportError, collecting_warnings, warn
-from reroll.processes import progress
-from reroll.processes.recording import note_unknown
-from reroll.source.chunks import ignored_options
 from reroll.source.document import body_length
+from reroll.source.formats.chunks import ignored_options
 from reroll.source.job import Job
 from reroll.stats.cautions import Caution, collecting
 from reroll.stats.estimates import Estimate
+from reroll.system import progress
+from reroll.system.recording import note_unknown
 
 # Blocks that Quarto would draw or hand to another engine; here they are shown as code.
 _SHOWN_ONLY = ("mermaid", "dot", "verbatim", "text")
@@ -148,7 +148,7 @@ def _possible_exit(python: dict[int, Any], r: dict[int, Any]) -> int | None:
 
 
 def _run_r(job: Job, chunks: dict[int, Any], values: Values) -> None:
-    from reroll.compute.knitr import run_r
+    from reroll.compute.r.knitr import run_r
 
     knitted = run_r(job, chunks, values.simulation.params, values.workspace)
     values.chunk_results |= knitted.chunk_results
@@ -208,7 +208,7 @@ def _tag_names(job: Job, words_in_code: set[str]) -> set[str]:
 
 
 def _run_kernel(job: Job, chunks: dict[int, Any], r: dict[int, Any], values: Values) -> _PythonRun:
-    from reroll.compute.kernel import Kernel
+    from reroll.compute.python.kernel import Kernel
 
     kernel, run = Kernel(job, values.simulation, values.draws), _PythonRun()
     generator = kernel.namespace["rng"].bit_generator

@@ -21,16 +21,16 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
-from reroll import paths
-from reroll.compute.spawning import definitions_sent_to_new_processes
+from reroll.compute.python.spawning import definitions_sent_to_new_processes
 from reroll.errors import faults_under
-from reroll.processes.footprints import FILE, Footprint
-from reroll.processes.libraries import LIBRARIES
-from reroll.processes.recording import recording
 from reroll.source.job import Job, file_digest
 from reroll.source.sources import IMAGES
 from reroll.stats.streams import globals_restored
 from reroll.stats.unseeded import unseeded_from
+from reroll.system import paths
+from reroll.system.footprints import FILE, Footprint
+from reroll.system.libraries import LIBRARIES
+from reroll.system.recording import recording
 from reroll.text.decoding import decode
 
 SIMULATION = "simulation"  # the name of its module, whatever its file is called

@@ -9,7 +9,7 @@ from markdown_it.token import Token
 from reroll.document import nodes as n
 from reroll.markup import rules
 from reroll.markup.reader import Reader
-from reroll.source import conditions, slips
+from reroll.source.formats import conditions, slips
 
 _ITEM = r"""(?:([#.])([^\s{}]+)|(-)|([\w-]+) ?= ?(?:"([^"]*)"|'([^']*)'|([^\s{}"']+))|=(\w+))"""
 # Without its groups: inside a possessive repeat, they can crash Python's `re`.

@@ -7,38 +7,34 @@ from types import ModuleType
 from markdown_it import MarkdownIt
 
 from reroll import limits
-from reroll.markup import (
-    attributes,
+from reroll.markup import attributes, commonmark, forgiving, jupyter, lifting, nesting, slots
+from reroll.markup.blocks import (
     blank_lines,
-    brackets,
     captions,
-    citations,
-    code,
-    commonmark,
     divs,
     drawn_tables,
     examples,
-    footnotes,
-    forgiving,
     headings,
-    images,
-    jupyter,
-    latex_blocks,
-    lifting,
     line_blocks,
     lists,
-    loose_emphasis,
-    loose_math,
-    math,
-    nesting,
     paragraphs,
-    products,
-    raw_html,
-    references,
-    slots,
     tables,
     tasks,
 )
+from reroll.markup.html import raw as raw_html
+from reroll.markup.inlines import (
+    brackets,
+    citations,
+    code,
+    footnotes,
+    images,
+    loose_emphasis,
+    products,
+    references,
+)
+from reroll.markup.latex import blocks as latex_blocks
+from reroll.markup.math import delimiters as loose_math
+from reroll.markup.math import formulas as math
 from reroll.text import scanner
 
 # Where two rules work at the same step, the one listed first goes first.

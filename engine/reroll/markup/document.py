@@ -6,7 +6,10 @@ from functools import partial
 from reroll.document import nodes as n
 from reroll.document.tree import rewrite
 from reroll.errors import ReportError, warn
-from reroll.markup import dialects, examples, footnotes, latex_syntax
+from reroll.markup import dialects
+from reroll.markup.blocks import examples
+from reroll.markup.inlines import footnotes
+from reroll.markup.latex import syntax as latex_syntax
 from reroll.markup.passages import read_unread
 from reroll.markup.reader import Reader
 from reroll.source.job import Job

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from reroll.markup import latex_syntax
+from reroll.markup.latex import syntax as latex_syntax
 from reroll.markup.reader import Reader
 from reroll.text import scanner
 from reroll.text.passage import Passage

@@ -4,7 +4,8 @@ import re
 
 from reroll import limits
 from reroll.document import nodes as n
-from reroll.markup import raw_html, rules, sizes
+from reroll.markup import rules, sizes
+from reroll.markup.html import raw as raw_html
 from reroll.markup.lifting import lift
 from reroll.markup.reader import Reader
 from reroll.text.passage import Passage

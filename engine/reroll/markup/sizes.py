@@ -4,7 +4,8 @@ import re
 
 from reroll.document import nodes as n
 from reroll.document.tree import child_lists, find
-from reroll.markup import rules, tables
+from reroll.markup import rules
+from reroll.markup.blocks import tables
 from reroll.markup.nesting import DEEPEST
 
 

@@ -11,7 +11,8 @@ from reroll.document import nodes as n
 from reroll.document.plain import plain_text
 from reroll.document.tree import rewrite_all
 from reroll.errors import Place
-from reroll.markup import captions, rules, tables
+from reroll.markup import rules
+from reroll.markup.blocks import captions, tables
 from reroll.markup.passages import read_unread
 from reroll.markup.reader import Reader
 from reroll.text.passage import VALUE_SLOT

@@ -8,7 +8,7 @@ from reroll.document import nodes as n
 from reroll.document.plain import plain_text
 from reroll.document.tree import find, repeatable, rewrite_all
 from reroll.errors import Place
-from reroll.resolve import pictures
+from reroll.resolve.images import pictures
 from reroll.source.job import Job
 from reroll.text.points import format_points, round_points
 

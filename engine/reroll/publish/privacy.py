@@ -6,8 +6,8 @@ from dataclasses import asdict
 from reroll.document import nodes as n
 from reroll.document.tree import walk
 from reroll.errors import Place
+from reroll.source.audience import check_files, check_text
 from reroll.source.job import Job
-from reroll.source.privacy import check_files, check_text
 from reroll.source.record import Record
 
 

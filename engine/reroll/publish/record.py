@@ -9,13 +9,13 @@ from typing import Any
 from reroll.document import nodes as n
 from reroll.document.plain import plain_text
 from reroll.publish import front
+from reroll.publish.html.page import page
 from reroll.publish.html.writer import Writer
-from reroll.publish.page import page
 from reroll.publish.shown import Pages
-from reroll.resolve.inputs import shown_params
+from reroll.resolve.hiding.inputs import shown_params
+from reroll.source.config.settings import COVER
 from reroll.source.job import Job
 from reroll.source.record import FORMAT, NAME, Overrides, Record
-from reroll.source.settings import COVER
 from reroll.source.versions import as_recorded, library_versions
 from reroll.weave.reproduction import INPUTS_LABEL
 from reroll.weave.woven import Printing

@@ -15,7 +15,7 @@ from reroll.document import nodes as n
 from reroll.document.tree import walk
 from reroll.errors import Place
 from reroll.resolve.code_appendix import PrintedCode
-from reroll.source.chunks import Chunk
+from reroll.source.formats.chunks import Chunk
 from reroll.source.job import Job
 from reroll.source.record import LEFT_OUT, Steps, is_number, steps_to
 from reroll.text.decoding import decode

@@ -8,9 +8,10 @@ from reroll.document import nodes as n
 from reroll.document.plain import is_blank, plain_text
 from reroll.document.tree import child_lists, find, rewrite, walk
 from reroll.errors import Fault, Place, nearest, suggest
-from reroll.resolve import problems, solutions
+from reroll.resolve import problems
+from reroll.resolve.hiding import solutions
+from reroll.source.formats.marked_code import MarkedCode
 from reroll.source.job import Job
-from reroll.source.marked_code import MarkedCode
 
 
 def check_answers(document: n.Document, job: Job) -> n.Document:

@@ -9,8 +9,8 @@ from reroll.document.labels import CALLOUTS, NOUNS, THEOREMS, kind_of
 from reroll.document.plain import is_blank, plain_text
 from reroll.document.tree import rewrite
 from reroll.resolve import problems
+from reroll.source.formats.metadata import format_name
 from reroll.source.job import Job
-from reroll.source.metadata import format_name
 
 
 def give_numbers(document: n.Document, job: Job) -> n.Document:

@@ -2,29 +2,29 @@
 
 from collections.abc import Callable
 
+from reroll.citations.citing import cite_works, tell_citations_from_references
 from reroll.document.nodes import Document
 from reroll.errors import raise_all
 from reroll.resolve.answers import check_answers
-from reroll.resolve.appendix_marks import start_appendices
 from reroll.resolve.cautions import mark_cautions
-from reroll.resolve.citations import cite_works, tell_citations_from_references
 from reroll.resolve.code_appendix import add_code_appendix
 from reroll.resolve.code_blocks import dress_code_blocks
-from reroll.resolve.control import add_control
 from reroll.resolve.fills import push_right
-from reroll.resolve.float_lists import list_floats
-from reroll.resolve.hiding_styles import empty_what_styles_hide
-from reroll.resolve.inputs import drop_hidden_inputs
+from reroll.resolve.formal.appendix_marks import start_appendices
+from reroll.resolve.formal.control import add_control
+from reroll.resolve.formal.float_lists import list_floats
+from reroll.resolve.formal.landscape import turn_pages
+from reroll.resolve.formal.nomenclature import set_nomenclature
+from reroll.resolve.hiding.inputs import drop_hidden_inputs
+from reroll.resolve.hiding.styles import empty_what_styles_hide
+from reroll.resolve.hiding.visibility import drop_hidden
+from reroll.resolve.images.pictures import load_pictures
 from reroll.resolve.labels import give_labels
-from reroll.resolve.landscape import turn_pages
 from reroll.resolve.leads import add_leads
 from reroll.resolve.leftovers import warn_of_leftovers
-from reroll.resolve.nomenclature import set_nomenclature
 from reroll.resolve.notices import gather_notices
 from reroll.resolve.numbers import give_numbers
-from reroll.resolve.pictures import load_pictures
 from reroll.resolve.references import link_references
-from reroll.resolve.visibility import drop_hidden
 from reroll.source.job import Job
 
 Pass = Callable[[Document, Job], Document]

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reroll.errors import Fault, Place, ReportError, nearest
+from reroll.source.config.yaml_reader import Tree
 from reroll.source.sources import WEB_ADDRESS, Sources, locate
-from reroll.source.yaml_reader import Tree
 
 if TYPE_CHECKING:
     from reroll.source.job import Job

@@ -7,11 +7,11 @@ from typing import Any, Literal
 
 from reroll import limits
 from reroll.errors import Fault, Place, ReportError
-from reroll.source import chunks, front_matter, notebook, r_files
-from reroll.source.chunks import Chunk, Options
 from reroll.source.dialects import dialect_of
-from reroll.source.project import Project
-from reroll.source.shortcodes import Shortcodes
+from reroll.source.formats import chunks, front_matter, notebook, r_files
+from reroll.source.formats.chunks import Chunk, Options
+from reroll.source.formats.project import Project
+from reroll.source.formats.shortcodes import Shortcodes
 from reroll.source.sources import Sources
 from reroll.text import scanner
 from reroll.text.passage import END, LIFTED, Passage

@@ -9,8 +9,8 @@ from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from reroll.errors import Fault, Place
-from reroll.source import dates
-from reroll.source.config import Config
+from reroll.source.config import dates
+from reroll.source.config.model import Config
 from reroll.source.dialects import Dialect
 from reroll.source.image_metadata import with_clean_addresses, without_metadata
 from reroll.source.sources import LargeFile, locate
@@ -150,7 +150,7 @@ class Job:
         """A source without what its author never sees, such as a photo's place or old outputs."""
         if name in self.modules:  # the pages may list it, and a rebuild must list the same
             return data
-        from reroll.source.leftovers import without_leftovers
+        from reroll.source.formats.leftovers import without_leftovers
 
         return with_clean_addresses(without_metadata(without_leftovers(self, name, data)))
 

@@ -17,25 +17,26 @@ from reroll.errors import (
     raise_all,
     suggest,
 )
-from reroll.source import chunks, dates, front_matter, metadata, notebook, settings, validation
-from reroll.source.authors import take_author_ids
-from reroll.source.byline import read_byline
+from reroll.source.audience import without_class_seed
 from reroll.source.citation_style import gather_style
-from reroll.source.config import Config
+from reroll.source.config import dates, settings, validation
+from reroll.source.config.authors import take_author_ids
+from reroll.source.config.model import Config
+from reroll.source.config.number_texts import guarded
+from reroll.source.config.ranges import expand_ranges
+from reroll.source.config.scalars import resolve
+from reroll.source.config.yaml_reader import Tree, read_yaml
 from reroll.source.dialects import dialect_of
 from reroll.source.document import BODY, Document, DocumentReader
-from reroll.source.headers import read_headers
-from reroll.source.ignored_keys import ignored_keys
+from reroll.source.formats import chunks, front_matter, metadata, notebook
+from reroll.source.formats.byline import read_byline
+from reroll.source.formats.headers import read_headers
+from reroll.source.formats.ignored_keys import ignored_keys
+from reroll.source.formats.problem_headings import add_problems, has_statements
+from reroll.source.formats.profiles import check_profiles, unknown_profiles
+from reroll.source.formats.project import Project, read_project
 from reroll.source.job import Job, Request
-from reroll.source.number_texts import guarded
-from reroll.source.privacy import without_class_seed
-from reroll.source.problem_headings import add_problems, has_statements
-from reroll.source.profiles import check_profiles, unknown_profiles
-from reroll.source.project import Project, read_project
-from reroll.source.ranges import expand_ranges
-from reroll.source.scalars import resolve
 from reroll.source.sources import OutsideRoot, Sources
-from reroll.source.yaml_reader import Tree, read_yaml
 from reroll.text.passage import Passage
 
 Body = Passage | list[notebook.Cell]

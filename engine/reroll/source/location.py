@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 
 from reroll.errors import Place, UsageError
-from reroll.paths import as_on_disk
 from reroll.source.dialects import BY_SUFFIX, CONFIG_SUFFIXES
+from reroll.system.paths import as_on_disk
 
 
 def find_source(source: str | os.PathLike[str]) -> Path:

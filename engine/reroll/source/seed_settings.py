@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from reroll.errors import Place, ReportError
-from reroll.source import chunks, front_matter, notebook
+from reroll.source.config.validation import fold
+from reroll.source.config.yaml_reader import Extent, KeyPath, read_yaml
 from reroll.source.dialects import dialect_of
+from reroll.source.formats import chunks, front_matter, notebook
 from reroll.source.job import Job
-from reroll.source.validation import fold
-from reroll.source.yaml_reader import Extent, KeyPath, read_yaml
 from reroll.text.decoding import decode
 from reroll.text.passage import Passage
 

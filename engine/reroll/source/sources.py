@@ -16,7 +16,7 @@ from urllib.parse import unquote
 
 from reroll import limits
 from reroll.errors import Place, ReportError, nearest
-from reroll.paths import is_absolute
+from reroll.system.paths import is_absolute
 from reroll.text.decoding import decode, read_bytes
 
 EXTERNAL = "external"

@@ -14,8 +14,8 @@ from importlib.metadata import (
 )
 from pathlib import PurePosixPath
 
-from reroll.processes.memory import remembered
 from reroll.source.job import Job
+from reroll.system.processes.memory import remembered
 
 LIBRARIES = ("reroll", "NumPy", "SciPy", "Matplotlib", "WeasyPrint")
 

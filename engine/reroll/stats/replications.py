@@ -21,12 +21,12 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from reroll.errors import ReportError
-from reroll.processes import progress
-from reroll.processes.pool import Pool, for_trials
 from reroll.stats.outcomes import gathered, warn_of_twins
 from reroll.stats.streams import globals_restored, position, seed_globals, stream
 from reroll.stats.trials import on_a_copy, pickled
 from reroll.stats.unseeded import unseeded_from
+from reroll.system import progress
+from reroll.system.processes.pool import Pool, for_trials
 
 # In seconds. They decide where a run is made, and never what it gives.
 TIMED = 0.2  # of runs made here, before judging how long the rest will take

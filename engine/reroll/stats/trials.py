@@ -13,12 +13,12 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from reroll.errors import ReportError
-from reroll.processes import progress
-from reroll.processes.pool import Pool, for_trials
 from reroll.stats.measured import tally_of
 from reroll.stats.streams import globals_restored, position, seed_globals, stream
 from reroll.stats.tally import Tally
 from reroll.stats.unseeded import unseeded_from
+from reroll.system import progress
+from reroll.system.processes.pool import Pool, for_trials
 
 # Both sizes decide the digits of an answer, so they are part of the stored format.
 BLOCK = 2**16  # trials in one call of `draw`; small enough to stay in the processor's cache

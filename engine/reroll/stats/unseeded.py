@@ -15,7 +15,7 @@ from typing import Any
 
 from numpy.random import bit_generator
 
-from reroll.processes.libraries import LIBRARIES
+from reroll.system.libraries import LIBRARIES
 
 _PASS_IT_ON = ("random", "reroll.compute.provenance", __name__)
 _usual_seed = random.Random.seed

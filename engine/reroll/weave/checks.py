@@ -13,9 +13,9 @@ from jinja2 import nodes
 from reroll.compute.failures import place_of
 from reroll.compute.simulation import Simulation
 from reroll.errors import Fault, raise_all, suggest
-from reroll.processes import progress
 from reroll.source.document import BODY, Piece, Template
 from reroll.source.job import Job
+from reroll.system import progress
 from reroll.text.decoding import printable
 from reroll.weave import hints, syntax
 from reroll.weave.environment import CURRENT, Environment, compiled, public, sources_of

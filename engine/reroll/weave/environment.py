@@ -20,13 +20,13 @@ from reroll.errors import ReportError, suggest
 from reroll.source.job import Job
 from reroll.text.decoding import printable
 from reroll.weave import printings, syntax
-from reroll.weave.carrying import carried, carrying, cautions_of
 from reroll.weave.claims import DEFERRED, Claims
-from reroll.weave.conversions import CONVERSIONS
-from reroll.weave.filters import FILTERS, ROUND
 from reroll.weave.fragments import Block, Fragment, keeping_fragments, method_of
+from reroll.weave.numbers.carrying import carried, carrying, cautions_of
+from reroll.weave.numbers.conversions import CONVERSIONS
+from reroll.weave.numbers.filters import FILTERS, ROUND
 from reroll.weave.placing import Placer, as_text
-from reroll.weave.tables import table
+from reroll.weave.tables.filter import table
 
 JOINED, CURRENT = "_joined", "_current"  # the filters that `_Rewriter` calls
 

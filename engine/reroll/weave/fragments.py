@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self, SupportsIndex
 from reroll.document import nodes as n
 from reroll.errors import ReportError
 from reroll.text.passage import VALUE_SLOT
-from reroll.weave.numbers import Shown
+from reroll.weave.numbers.writing import Shown
 from reroll.weave.syntax import without_marks
 from reroll.weave.woven import plain
 

@@ -14,16 +14,17 @@ from markupsafe import Markup
 from reroll.compute.values import Values
 from reroll.document import nodes as n
 from reroll.errors import ReportError
-from reroll.source import dates
+from reroll.source.config import dates
 from reroll.source.job import Job
 from reroll.text.decoding import printable
 from reroll.text.passage import END, NUMBER, TEXT
-from reroll.weave import numbers, uncertainty, units
-from reroll.weave.carrying import carried, cautions_of
-from reroll.weave.filters import unit
 from reroll.weave.fragments import Block, Fragment
-from reroll.weave.language import words
-from reroll.weave.numbers import Shown
+from reroll.weave.numbers import uncertainty, units
+from reroll.weave.numbers import writing as numbers
+from reroll.weave.numbers.carrying import carried, cautions_of
+from reroll.weave.numbers.filters import unit
+from reroll.weave.numbers.language import words
+from reroll.weave.numbers.writing import Shown
 from reroll.weave.syntax import without_marks
 from reroll.weave.woven import Printing
 

@@ -11,7 +11,7 @@ import jinja2
 
 from reroll.errors import Fault
 from reroll.source.document import Template
-from reroll.weave.filters import FILTERS
+from reroll.weave.numbers.filters import FILTERS
 
 # Filters such as `length` and `sum` make a number of something else, and belong to their term.
 _CHANGE_A_NUMBER = {"round", "abs", "int"}

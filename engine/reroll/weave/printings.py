@@ -16,10 +16,11 @@ from reroll.compute.serialise import to_json
 from reroll.document import nodes as n
 from reroll.document.tree import rewrite_all
 from reroll.text.passage import VALUE_SLOT
-from reroll.weave import syntax, table_data
-from reroll.weave.filters import FILTERS
+from reroll.weave import syntax
 from reroll.weave.fragments import Fragment
+from reroll.weave.numbers.filters import FILTERS
 from reroll.weave.placing import Placer
+from reroll.weave.tables import data as table_data
 from reroll.weave.woven import Printing
 
 NOTED = "_noted"  # the filter that calls `noted`

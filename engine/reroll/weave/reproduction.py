@@ -5,9 +5,9 @@ from typing import Any
 from reroll.compute.values import Values
 from reroll.document import nodes as n
 from reroll.errors import Place
-from reroll.source.chunks import parameters
+from reroll.source.config.scalars import as_yaml
+from reroll.source.formats.chunks import parameters
 from reroll.source.job import Job
-from reroll.source.scalars import as_yaml
 from reroll.source.versions import as_recorded, imported_versions, library_versions
 from reroll.text.words import Words
 

@@ -14,18 +14,19 @@ from reroll.compute.simulation import cover_fields
 from reroll.compute.values import Values, warning_of_cautions
 from reroll.document import nodes as n
 from reroll.errors import Place, ReportError, raise_all, shorten, suggest
-from reroll.source.chunks import parameters
+from reroll.source.formats.chunks import parameters
 from reroll.source.job import Job
 from reroll.stats.streams import seed_globals
 from reroll.text.decoding import printable
 from reroll.text.passage import LIFTED_SLOT
-from reroll.weave import cells, hints, printings, syntax, text_references
+from reroll.weave import hints, printings, syntax
 from reroll.weave.appendices import appendices
-from reroll.weave.chunk_outputs import chunk_markdown
+from reroll.weave.chunks import cells, text_references
+from reroll.weave.chunks.outputs import chunk_markdown
 from reroll.weave.claims import FalseClaim
 from reroll.weave.environment import CURRENT, Environment, public, sources_of
 from reroll.weave.fragments import Fragment
-from reroll.weave.language import in_language
+from reroll.weave.numbers.language import in_language
 from reroll.weave.placing import Figure, Placer, Ungrouped
 from reroll.weave.woven import Woven
 

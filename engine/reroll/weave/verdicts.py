@@ -6,8 +6,8 @@ from typing import Any
 
 from reroll.stats.doubted import notice, notice_comparison, noticing, reasons
 from reroll.stats.estimates import Estimate
-from reroll.weave.language import words
-from reroll.weave.numbers import Interval
+from reroll.weave.numbers.language import words
+from reroll.weave.numbers.writing import Interval
 from reroll.weave.placing import as_text
 
 

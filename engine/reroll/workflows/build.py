@@ -6,14 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from reroll import paths, pipeline
-from reroll.caching import store
+from reroll import pipeline
+from reroll.cache import store
 from reroll.errors import Fault
-from reroll.processes.outputs import check_not_input, check_output, write_output
-from reroll.processes.pool import Pool, for_trials
-from reroll.processes.workers import Worker
 from reroll.source.job import Format, Job, Request
 from reroll.source.location import find_source
+from reroll.system import paths
+from reroll.system.outputs import check_not_input, check_output, write_output
+from reroll.system.processes.pool import Pool, for_trials
+from reroll.system.processes.workers import Worker
 
 if TYPE_CHECKING:
     from reroll.pipeline import Draft, Report
@@ -74,7 +75,7 @@ def output_format(output: str | None, to: Format | None) -> Format:
 def check_tools(request: Request) -> None:
     """A Word file needs Pandoc, and its lack is told before any code has run."""
     if request.to == "docx":
-        from reroll.publish.word.pandoc import find_pandoc
+        from reroll.word.pandoc import find_pandoc
 
         find_pandoc()
 

@@ -6,9 +6,9 @@ import re
 from pathlib import Path
 
 from reroll.errors import Place, ReportError, UsageError
-from reroll.paths import name_fault
-from reroll.processes.files import write_whole
-from reroll.source.validation import json_schema
+from reroll.source.config.validation import json_schema
+from reroll.system.files import write_whole
+from reroll.system.paths import name_fault
 from reroll.workflows.sheet import project_from_sheet
 
 STARTER = Path(__file__).with_name("starter")

@@ -7,12 +7,12 @@ from reroll import limits
 from reroll.compute.serialise import leaves, members_of, params_json, to_json
 from reroll.compute.values import computed, warn_of_unlisted_files
 from reroll.errors import Fault, shorten, warnings_so_far
-from reroll.processes.pool import Pool, for_trials
 from reroll.source.job import Job
 from reroll.stats.estimates import Estimate
 from reroll.stats.quantities import plain, unit_of
-from reroll.weave import numbers
-from reroll.weave.numbers import Interval
+from reroll.system.processes.pool import Pool, for_trials
+from reroll.weave.numbers import writing as numbers
+from reroll.weave.numbers.writing import Interval
 
 FORMAT = 1
 MEMBERS_SHOWN = 12

@@ -9,16 +9,17 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from reroll import pipeline
-from reroll.caching.nearby import Stamps, all_nearby_files
+from reroll.cache.nearby import Stamps, all_nearby_files
 from reroll.errors import ReportError
 from reroll.pipeline import Draft
-from reroll.processes import footprints, interrupts
-from reroll.processes.footprints import ENTRY, FILE, FOLDER, Footprint
-from reroll.processes.isolation import isolated
-from reroll.processes.pool import Pool
-from reroll.processes.workers import Worker
 from reroll.source.job import Job, Request
 from reroll.source.load import load_job
+from reroll.system import footprints
+from reroll.system.footprints import ENTRY, FILE, FOLDER, Footprint
+from reroll.system.processes import interrupts
+from reroll.system.processes.isolation import isolated
+from reroll.system.processes.pool import Pool
+from reroll.system.processes.workers import Worker
 from reroll.workflows.build import DRAFTING, draft_on
 
 # Asking after a few dozen files costs nothing, and works on any disk and with any way of saving.
@@ -156,7 +157,7 @@ def _draft(cache: Path | None, job: Job) -> tuple[Draft | ReportError, Footprint
 
 def _attempt(cache: Path | None, job: Job) -> tuple[Draft | ReportError, Footprint]:
     """What failed code read matters too, as a change to it may be the cure."""
-    from reroll.processes.recording import recording
+    from reroll.system.recording import recording
 
     with recording(Footprint()) as footprint:
         try:

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reroll.errors import Place, ReportError, faults_under
-from reroll.paths import name_from
-from reroll.source import chunks, front_matter, metadata, notebook, validation
-from reroll.source.authors import take_author_ids
+from reroll.source.config import validation
+from reroll.source.config.authors import take_author_ids
+from reroll.source.config.scalars import as_yaml
+from reroll.source.config.yaml_reader import read_yaml
 from reroll.source.dialects import QUARTO, dialect_of
-from reroll.source.scalars import as_yaml
+from reroll.source.formats import chunks, front_matter, metadata, notebook
 from reroll.source.sources import IMAGES
-from reroll.source.yaml_reader import read_yaml
+from reroll.system.paths import name_from
 from reroll.text import scanner
 from reroll.text.decoding import decode, read_bytes
 from reroll.text.passage import Passage

@@ -13,14 +13,14 @@ from reroll.compute.serialise import first_difference, leaves, to_json
 from reroll.compute.values import warn_of_unlisted_files
 from reroll.document.plain import plain_text
 from reroll.errors import Fault, ReportError, collecting_warnings, faults_under, warnings_so_far
-from reroll.processes import progress
-from reroll.processes.isolation import isolated
-from reroll.processes.pool import Pool
 from reroll.source.job import Job
 from reroll.source.load import revise
 from reroll.stats.calibration import Calibration, calibrate
 from reroll.stats.estimates import Estimate
 from reroll.stats.quantities import plain
+from reroll.system import progress
+from reroll.system.processes.isolation import isolated
+from reroll.system.processes.pool import Pool
 from reroll.weave.templates import weave
 from reroll.weave.woven import Woven
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from reroll.compute import figures
 from reroll.errors import Fault, ReportError
-from reroll.processes.checksums import with_checksum
-from reroll.processes.outputs import write_output
 from reroll.source.job import Job
+from reroll.system.checksums import with_checksum
+from reroll.system.outputs import write_output
 from reroll.workflows.sweep import Sweep
 
 INTERVALS_SHOWN = 100

@@ -8,10 +8,10 @@ from functools import partial
 from pathlib import Path
 
 from reroll import pipeline
-from reroll.caching import store
+from reroll.cache import store
 from reroll.errors import ReportError
-from reroll.processes.files import HeldOpen
 from reroll.source.job import Job, Request
+from reroll.system.files import HeldOpen
 from reroll.workflows.build import Built, check_not_read, check_tools, destination, write_report
 from reroll.workflows.session import Session
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from reroll.document import nodes as n
 from reroll.document.plain import plain_text
 from reroll.publish.html import listings, tables
-from reroll.resolve import landscape
-from reroll.resolve.svg_files import for_print
+from reroll.resolve.formal import landscape
+from reroll.resolve.images.svg_files import for_print
 from reroll.text.lengths import css_length
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from reroll.document import nodes as n
 from reroll.document.image import Formula
 from reroll.document.tree import find
-from reroll.resolve.alignments import room_for_numbers
+from reroll.resolve.math.alignments import room_for_numbers
 
 if TYPE_CHECKING:
     from reroll.publish.html.writer import Writer

@@ -21,7 +21,7 @@ from reroll.publish.html import (
     tables,
     typed_tables,
 )
-from reroll.resolve import landscape
+from reroll.resolve.formal import landscape
 from reroll.text.words import Words
 
 _STYLE_TAGS: dict[n.Style, str] = {

@@ -1,0 +1,323 @@
+"""Keep a step until anything that it could depend on changes. docs/cache.md has the rules.
+
+The key holds what is known beforehand: the code's text, its globals, the arguments and the seed.
+The entry holds what was seen as it ran, such as files, which is checked before it is used. A step
+that leaves anything behind but its value is not kept, since skipping it would change later ones.
+"""
+
+import decimal
+import os
+import random
+import secrets
+import sys
+import time
+import traceback
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+
+from reroll import limits
+from reroll.cache import store
+from reroll.cache.code import Code
+from reroll.cache.modules import chunk_texts, code_texts, far_modules
+from reroll.cache.nearby import Stamps, nearby_files
+from reroll.cache.pickles import Snapshot, pack, unpack, variables_in
+from reroll.cache.store import Unkeepable
+from reroll.compute import provenance
+from reroll.compute.decorators import Role
+from reroll.compute.failures import CHUNK_FILE
+from reroll.errors import shown_path
+from reroll.source.job import Job
+from reroll.stats import cautions
+from reroll.system import progress, recording
+from reroll.system.footprints import ENTRY, FILE, Footprint, is_lasting, name_in, state_of
+
+T = TypeVar("T")
+
+SLOW_SECONDS = 1.0  # what takes less is simply run
+# The most that one look at a step's variables may take. A figure is soon drawn anew.
+LOOKING_SECONDS, LOOKING_SECONDS_FOR_A_FIGURE = 0.5, 0.05
+
+
+@dataclass(frozen=True)
+class Step:
+    kind: Literal["results", "alone", "chunks", "figure"]
+    title: str  # as in "the result `waits`"
+    functions: Collection[str]  # the results or the figure that it runs
+    arguments: Mapping[str, Any]
+    options: object = None  # anything else that decides it, and that `repr` says in full
+
+
+@dataclass(frozen=True)
+class _Entry:
+    value: bytes
+    seconds: float
+    build: str
+    footprint: Footprint  # with all that the build had read by then, and what it wrote itself
+    left: dict[str, str]  # the facts of the files that it wrote
+    nearby: Stamps
+    generators: tuple[Any, Any]  # as it left the global ones
+    notes: provenance.Notes
+    cautions: list[tuple[str, str, list[provenance.Line]]]  # a message, a hint and the stack
+
+
+@dataclass
+class _Heard:
+    footprint: Footprint
+    provenance: provenance.Provenance
+    cautions: list[cautions.Caution]
+    seconds: float = 0  # less those of the steps inside it
+
+
+class Keeper:
+    def __init__(self, job: Job, roles: Mapping[str, Role]) -> None:
+        self.job = job
+        self.roles = roles
+        self._build = secrets.token_hex(8)
+        self._so_far = Footprint()  # of the modules' top levels and every step
+        self._obstacle = ""  # why nothing more can be kept in this build
+        self._seconds_in_steps = 0.0
+        self._callers_modules = set(sys.modules) - {"simulation"}
+
+    @contextmanager
+    def loading(self) -> Iterator[None]:
+        """Around the modules' top levels, on which every step depends."""
+        with self._hearing() as heard:
+            yield
+        self._obstacle = _why_unrepeatable(heard)
+
+    def kept(self, step: Step, run: Callable[[], T]) -> T:
+        cache = store.current.get()
+        if cache is None:
+            return run()
+        obstacle = ""
+        with recording.unheard():
+            try:
+                key, before, nearby = self._look(step)
+                if (entry := cache.get(key)) and self._holds(cache, step, entry, nearby):
+                    with suppress(Unkeepable):
+                        recalled: T = self._recall(cache, step, entry, before)
+                        return recalled
+            except Unkeepable as error:
+                obstacle = str(error)
+        with self._hearing() as heard:
+            value = run()
+        with recording.unheard():
+            self._note_outputs(cache)
+            is_slow = heard.seconds >= slow_seconds()
+            if not obstacle and (is_slow or step.kind == "figure"):
+                try:
+                    self._check_effects(step, heard, before)
+                    data = pack(value, before, LOOKING_SECONDS + heard.seconds / 10)
+                    # Later steps hash the same objects in this build as in the next.
+                    value = unpack(data, before)
+                    cache.put(key, self._entry(data, heard, nearby))
+                except Unkeepable as error:
+                    obstacle = str(error)
+            if obstacle and is_slow:
+                _say(f"could not keep {step.title} ({heard.seconds:.0f} s): {obstacle}")
+        return value
+
+    def suggest_keeping(self, name: str, seconds: float) -> None:
+        """To an author who has now waited twice for a result."""
+        if (cache := store.current.get()) and seconds >= slow_seconds():
+            with recording.unheard():
+                key = f"slow {self.job.root / self.job.source} {name}"
+                if cache.get(key):
+                    advice = "if it only returns a value, mark it @result(keep=True)"
+                    _say(f"ran `{name}` again ({seconds:.0f} s); {advice}")
+                cache.put(key, True)
+
+    def _look(self, step: Step) -> tuple[str, Snapshot, Stamps]:
+        """The key, the variables and the nearby files, before a step runs."""
+        job = self.job
+        code = self._code(step)
+        if reason := self._obstacle or code.why_unrepeatable():
+            raise Unkeepable(reason)
+        before = self._snapshot(step)
+        nearby = nearby_files(job, code)
+        if nearby is None:
+            folder = shown_path(job.root / job.folder)
+            where = f"in {folder} and the folders that the code names"
+            raise Unkeepable(f"there are over {limits.CACHE_FILES:,} files {where}")
+        written = sorted(_left_by(self._so_far).values())
+        memos = None if step.kind == "alone" else before.memos
+        place = str(job.root), job.source, os.getcwd()
+        data = [file.digest for file in job.large_files.values()]
+        names = step.kind, sorted(step.functions), step.options
+        key = place, job.seed, names, code.key(), before.digests, memos, written, data
+        return repr(key), before, nearby
+
+    def _code(self, step: Step, with_results: bool = False) -> Code:
+        texts = code_texts(self.job) | far_modules(self._so_far)
+        if step.kind == "chunks":
+            texts |= chunk_texts(self.job)
+        optional = self.roles.keys() - step.functions
+        if with_results or step.kind != "alone":
+            optional = {name for name in optional if self.roles[name].is_figure}
+        return Code(texts, optional)
+
+    def _snapshot(self, step: Step) -> Snapshot:
+        modules = self._modules()
+        variables = {
+            name if module == "simulation" else f"{module}.{name}": value
+            for module, namespace in modules.items()
+            for name, value in variables_in(namespace).items()
+        }
+        variables |= {f"{name} (an argument)": value for name, value in step.arguments.items()}
+        context = decimal.getcontext()
+        variables["decimal's context"] = repr((context.prec, context.rounding))
+        seconds = LOOKING_SECONDS_FOR_A_FIGURE if step.kind == "figure" else LOOKING_SECONDS
+        return Snapshot(variables, modules, seconds)
+
+    def _modules(self) -> dict[str, dict[str, Any]]:
+        """The namespaces of the user's modules that have been loaded."""
+        files = {str(self.job.root / name) for name in self.job.modules}
+        files |= far_modules(self._so_far).keys()
+        found = {}
+        for name in sys.modules.keys() - self._callers_modules:
+            module = sys.modules.get(name)
+            file = getattr(module, "__dict__", {}).get("__file__")
+            if isinstance(file, str) and os.path.normpath(file) in files:
+                found[name] = vars(module)
+        return dict(sorted(found.items()))
+
+    @contextmanager
+    def _hearing(self) -> Iterator[_Heard]:
+        started, in_steps = time.perf_counter(), self._seconds_in_steps
+        said: list[cautions.Caution] = []
+        try:
+            with (
+                recording.recording(self._so_far),
+                recording.recording(Footprint()) as footprint,
+                provenance.apart(self.job) as seen,
+                cautions.collecting() as said,
+            ):
+                yield (heard := _Heard(footprint, seen, said))
+        finally:  # a caution may explain an error
+            cautions.repeat(said)
+        seconds = time.perf_counter() - started
+        heard.seconds = seconds - (self._seconds_in_steps - in_steps)
+        self._seconds_in_steps = in_steps + seconds
+
+    def _check_effects(self, step: Step, heard: _Heard, before: Snapshot) -> None:
+        # A program that one step started may go on to work for the next.
+        if self._so_far.unknown == recording.ANOTHER_PROGRAM:
+            raise Unkeepable(recording.ANOTHER_PROGRAM)
+        # The step may have loaded modules that lie elsewhere.
+        reason = _why_unrepeatable(heard) or self._code(step).why_unrepeatable()
+        if reason := reason or heard.footprint.effect:
+            raise Unkeepable(reason)
+        for path in heard.footprint.written:
+            if not is_lasting(path) and os.path.exists(path):
+                raise Unkeepable("it leaves a temporary file")
+        if not self.job.simulation and not self.job.document.tag_words:
+            return  # no code comes after the chunks
+        setting = self._code(step, with_results=True).library_setting()
+        if step.kind == "chunks":
+            setting = setting or Code(chunk_texts(self.job)).library_setting(at_top_too=True)
+        if setting:
+            raise Unkeepable(f"the code changes a library's setting as it runs (`{setting}`)")
+        # With keep=True, the author says that a memo or a module that it loads makes no difference.
+        may_load = step.kind == "alone" or not self.job.simulation
+        _check_variables(before, self._snapshot(step), may_load)
+
+    def _entry(self, data: bytes, heard: _Heard, nearby: Stamps) -> _Entry:
+        footprint = replace(heard.footprint, facts=self._so_far.lasting_facts())
+        left = {fact: state for fact, state in _left_by(footprint).items() if _lasts(fact)}
+        generators = random.getstate(), np.random.get_state()
+        said = [(each.message, each.hint, self._lines_of(each.stack)) for each in heard.cautions]
+        notes = heard.provenance.notes()
+        build, seconds = self._build, heard.seconds
+        return _Entry(data, seconds, build, footprint, left, nearby, generators, notes, said)
+
+    def _note_outputs(self, cache: store.Store) -> None:
+        """What a later step of the same build wrote is no input of an entry."""
+        if self._so_far.written:
+            cache.put(f"outputs {self._build}", self._so_far.written)
+
+    def _holds(self, cache: store.Store, step: Step, entry: _Entry, nearby: Stamps) -> bool:
+        outputs = cache.get(f"outputs {entry.build}") or set()
+        facts = entry.footprint.facts | entry.left
+        changed = [path for path, _ in entry.nearby.items() ^ nearby.items() if path not in outputs]
+        changed = changed or [name_in(fact) for fact in facts if state_of(fact) != facts[fact]]
+        if changed and entry.seconds >= slow_seconds():
+            _say(f"running {step.title} again, as {shown_path(min(changed))} has changed")
+        return not changed
+
+    def _recall(self, cache: store.Store, step: Step, entry: _Entry, before: Snapshot) -> Any:
+        value = unpack(entry.value, before)
+        said = [
+            cautions.Caution(message, hint, self._stack_of(lines))
+            for message, hint, lines in entry.cautions
+        ]
+        if not provenance.replay(entry.notes):
+            raise Unkeepable("a line that it seeded at has changed")
+        cautions.repeat(said)
+        recording.include(entry.footprint)
+        self._so_far.add(entry.footprint)
+        self._note_outputs(cache)
+        random.setstate(entry.generators[0])
+        np.random.set_state(entry.generators[1])
+        if entry.seconds >= slow_seconds():
+            _say(f"reused {step.title}, saving {entry.seconds:.0f} s")
+        return value
+
+    def _lines_of(self, stack: traceback.StackSummary) -> list[provenance.Line]:
+        return [
+            provenance.line_at(self.job, frame.filename, frame.lineno or 1)
+            for frame in stack
+            if frame.filename in self.job.modules or CHUNK_FILE.fullmatch(frame.filename)
+        ]
+
+    def _stack_of(self, lines: list[provenance.Line]) -> traceback.StackSummary:
+        frames = [
+            traceback.FrameSummary(line.file, provenance.number_of(self.job, line), "")
+            for line in lines
+        ]
+        if not all(frame.lineno for frame in frames):
+            raise Unkeepable("a line that it was cautioned at has changed")
+        return traceback.StackSummary.from_list(frames)
+
+
+def slow_seconds() -> float:
+    with recording.unheard(), suppress(ValueError):
+        return float(os.environ.get("REROLL_SLOW_SECONDS", SLOW_SECONDS))
+    return SLOW_SECONDS
+
+
+def _why_unrepeatable(heard: _Heard) -> str:
+    if heard.provenance.unseeded:
+        return "it makes a `SystemRandom`, which no seed repeats"
+    return heard.footprint.unknown
+
+
+def _check_variables(before: Snapshot, after: Snapshot, may_load: bool) -> None:
+    for name, digest in before.digests.items():
+        if after.digests.get(name) != digest:
+            raise Unkeepable(f"it changes `{name}`")
+    if not may_load:
+        if new := after.digests.keys() - before.digests.keys():
+            raise Unkeepable(f"it sets or imports `{min(new)}` as it runs")
+        for name, misses in after.memos.items():
+            if before.memos.get(name) != misses:
+                raise Unkeepable(f"it fills the functools.cache of `{name}`")
+
+
+def _left_by(footprint: Footprint) -> dict[str, str]:
+    """Of a file that it only added to, as to a log, only that it is there."""
+    facts = [
+        f"{ENTRY if path in footprint.appended else FILE}:{path}" for path in footprint.written
+    ]
+    return {fact: state_of(fact) for fact in facts}
+
+
+def _lasts(fact: str) -> bool:
+    return is_lasting(name_in(fact))
+
+
+def _say(text: str) -> None:
+    progress.tell(progress.Note(text))

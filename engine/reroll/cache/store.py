@@ -1,0 +1,120 @@
+"""The cache's folder: a file for each key. Whatever goes wrong with it is only a miss."""
+
+import hashlib
+import os
+import pickle
+import re
+import secrets
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from pathlib import Path
+from typing import Any, TypeVar
+
+from reroll import limits
+from reroll.cache.installation import installation
+
+T = TypeVar("T")
+
+_CHECKSUM_BYTES = 32
+_OURS = re.compile(r"[0-9a-f]{64}(\.\w+)?")  # the folder may be one that holds other files too
+
+
+class Unkeepable(Exception):
+    """Says why, to the user."""
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.has_grown = False
+
+    def get(self, key: str) -> Any:
+        """None if there is no such entry, or it is damaged."""
+        path = self._path(key)
+        try:
+            data = memoryview(path.read_bytes())
+            content = data[_CHECKSUM_BYTES:]
+            if data[:_CHECKSUM_BYTES] != _checksum(path, content):
+                return None
+            with suppress(OSError):
+                os.utime(path)  # it is now the last to be thrown out
+            return pickle.loads(content)
+        except Exception:  # unpickling raises all kinds
+            return None
+
+    def put(self, key: str, value: object) -> None:
+        content = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
+        if len(content) > limits.CACHE_BYTES // 4:
+            return
+        path = self._path(key)
+        partial = path.with_suffix(f".{secrets.token_hex(4)}")
+        try:
+            self.folder.mkdir(0o700, parents=True, exist_ok=True)
+            with partial.open("wb") as file:
+                file.writelines((_checksum(path, content), content))
+            os.replace(partial, path)
+            self.has_grown = True
+        except OSError:  # a full disk, or one that cannot be written
+            with suppress(OSError):
+                partial.unlink()
+
+    def trim(self) -> None:
+        """Throw out what was used longest ago. That includes what a killed build half wrote."""
+        with suppress(OSError):
+            entries = [entry for entry in os.scandir(self.folder) if _OURS.fullmatch(entry.name)]
+            entries.sort(key=lambda entry: entry.stat().st_mtime, reverse=True)
+            size = 0
+            for count, entry in enumerate(entries, start=1):
+                size += entry.stat().st_size
+                if size > limits.CACHE_BYTES or count > limits.CACHE_ENTRIES:
+                    with suppress(OSError):  # Windows keeps one that another build is reading
+                        os.remove(entry)
+
+    def _path(self, key: str) -> Path:
+        text = installation() + key
+        return self.folder / hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
+
+
+current: ContextVar[Store | None] = ContextVar("store", default=None)
+
+
+def usual_folder() -> Path:
+    if own := os.environ.get("REROLL_CACHE"):
+        return Path(own).expanduser().absolute()
+    import platformdirs
+
+    return platformdirs.user_cache_path("reroll", appauthor=False)
+
+
+@contextmanager
+def using(folder: Path | None) -> Iterator[None]:
+    """Outside such a block, or with None, nothing is kept and nothing is taken from the cache."""
+    store = Store(folder) if folder else None
+    token = current.set(store)
+    try:
+        yield
+    finally:
+        current.reset(token)
+        if store and store.has_grown:
+            store.trim()
+
+
+def kept(function: Callable[..., T], *arguments: object) -> T:
+    """What a function of ours gives, for arguments whose `repr` says all that they are."""
+    store = current.get()
+    if store is None:
+        return function(*arguments)
+    key = f"{function.__module__}.{function.__qualname__}{arguments!r}"
+    value: T = store.get(key)
+    if value is None:
+        value = function(*arguments)
+        store.put(key, value)
+    return value
+
+
+def _checksum(path: Path, content: bytes | memoryview) -> bytes:
+    """Of the name too, so that an entry under another's name is damaged."""
+    checksum = hashlib.sha256(path.name.encode())
+    checksum.update(content)
+    return checksum.digest()

@@ -1,0 +1,1 @@
+"""Build a report for each student or seed."""

@@ -1,0 +1,1 @@
+"""Check what was handed in, draft the marks, and return them."""

@@ -1,0 +1,240 @@
+"""What the key expects of one result, and whether a student's recorded result meets it.
+
+Both are in the JSON of a record. The student's may hold anything.
+"""
+
+import math
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from importlib import import_module
+from typing import Any, Literal
+
+from reroll.classes.grading.bands import TAIL, Band, Run, band
+from reroll.errors import shorten
+from reroll.source.record import ESTIMATE_KEYS, LEFT_OUT, Steps, steps_to
+
+ABSENT = "(absent)"
+FLOAT_DUST = 1e-9  # for their size, two ways to work out one number differ by less
+DUST_AT_ZERO = 1e-12
+_FACTOR = r"(1|[^\W\d]\w{0,60})( \*\* -?\d(\.\d+)?)?"
+_UNIT = re.compile(rf"{_FACTOR}( [*/] {_FACTOR}){{0,9}}")
+_FRACTION = re.compile(r"-?\d{1,300}(/[1-9]\d{0,299})?")
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """Of one number, text or estimate in a result."""
+
+    steps: Steps  # to it, from the results
+    value: Any = None
+    band: Band | None = None
+    doubt: str = ""  # why an answer that differs might still be right
+    is_checkable: bool = True
+    wants_more_runs: bool = False
+    unit: str | None = None  # of the band
+
+
+@dataclass(frozen=True)
+class Finding:
+    verdict: Literal["right", "wrong", "undecided"]
+    reason: str = ""
+
+
+def part_at(value: Any, steps: Steps) -> Any:
+    for step in steps:
+        if isinstance(value, dict) and str(step) in value:
+            value = value[str(step)]
+        elif isinstance(value, list) and isinstance(step, int) and step < len(value):
+            value = value[step]
+        elif isinstance(value, list) and step == "length":
+            value = len(value)
+        else:
+            return ABSENT
+    return value
+
+
+def expectations(name: str, runs: Sequence[Mapping[str, Any]], draws: bool) -> list[Expectation]:
+    """`runs` are the key's results under several seeds. With `draws`, this one used its stream."""
+    parts = list(_parts(part_at(runs[0], steps_to(name)), steps_to(name)))
+    estimates = sum(_is_estimate(part_at(runs[0], steps)) for steps in parts)
+    tail = TAIL / max(estimates, 1)  # they share the one check's risk
+    found = []
+    for steps in parts:
+        values = [part_at(run, steps) for run in runs]
+        if all(_is_estimate(value) for value in values):
+            found.append(_of_estimate(steps, values, tail))
+        else:
+            found.append(_of_exact(steps, values, draws))
+    return found
+
+
+def _parts(value: Any, steps: Steps) -> Iterator[Steps]:
+    if isinstance(value, list) and value:
+        yield (*steps, "length")
+        for index, item in enumerate(value):
+            yield from _parts(item, (*steps, index))
+    elif isinstance(value, dict) and value and not _is_one_value(value):
+        for key, item in value.items():
+            yield from _parts(item, (*steps, key))
+    else:
+        yield steps
+
+
+def _is_one_value(value: dict[str, Any]) -> bool:
+    return _is_estimate(value) or value.keys() == {"value", "exact"} or _is_abridged(value)
+
+
+def _is_estimate(value: Any) -> bool:
+    return isinstance(value, dict) and value.keys() >= ESTIMATE_KEYS
+
+
+def _is_abridged(value: Any) -> bool:
+    return isinstance(value, dict) and value.keys() == {"length", "sha256"}
+
+
+def _of_exact(steps: Steps, values: list[Any], draws: bool) -> Expectation:
+    if any(value != values[0] for value in values):
+        return Expectation(steps, doubt="it is random, but not an Estimate", is_checkable=False)
+    doubt = ""
+    if _is_abridged(values[0]):
+        doubt = "a record holds only the hash of so long a list"
+    elif draws:
+        doubt = "it comes from random numbers, but is not an Estimate"
+    return Expectation(steps, values[0], doubt=doubt)
+
+
+def _of_estimate(steps: Steps, values: list[Any], tail: float) -> Expectation:
+    if any(value["value"] is None for value in values):
+        doubt = "under some seeds the key's estimate has no value"
+        return Expectation(steps, doubt=doubt, is_checkable=False)
+    runs = [
+        Run(value["value"], value["se"], value["n"], value.get("successes")) for value in values
+    ]
+    if len(set(runs)) == 1 and runs[0].se:
+        doubt = "the key's estimate does not change with the seed"
+        return Expectation(steps, doubt=doubt, is_checkable=False)
+    exact = values[0]["exact"]
+    if isinstance(exact, str):
+        exact = float(Fraction(exact))
+    if any(value["exact"] != values[0]["exact"] for value in values):
+        exact = None
+    found = band(runs, exact, tail)
+    if found is None:
+        doubt = "the key's runs all gave one value, so its sampling error is unknown"
+        return Expectation(steps, runs[0].value, doubt=doubt, wants_more_runs=True)
+    return Expectation(
+        steps, band=found, wants_more_runs=found.wants_more_runs, unit=values[0].get("unit")
+    )
+
+
+def judge(
+    name: str,
+    expected: Sequence[Expectation],
+    results: Mapping[str, Any],
+    tolerance: float,
+    some_left_out: bool = False,
+) -> Finding:
+    """A result is wrong if any part is, and right if every part is."""
+    paths = [steps_to(name), *(expectation.steps for expectation in expected)]
+    if some_left_out and any(part_at(results, steps) in (ABSENT, LEFT_OUT) for steps in paths):
+        return Finding("undecided", f"{name} is not in the record, as the PDF lacks `attach: true`")
+    if part_at(results, steps_to(name)) == ABSENT:
+        return Finding("wrong", f"Your report has no result named {name}.")
+    undecided = None
+    for expectation in expected:
+        finding = _judge_part(expectation, part_at(results, expectation.steps), tolerance)
+        if finding.verdict == "wrong":
+            return finding
+        if finding.verdict == "undecided":
+            undecided = undecided or finding
+    return undecided or Finding("right")
+
+
+def _judge_part(expected: Expectation, given: Any, tolerance: float) -> Finding:
+    name = shown_name(expected.steps)
+    if not expected.is_checkable:
+        return Finding("undecided", f"{name} cannot be checked: {expected.doubt}")
+    if expected.band and expected.unit and _is_estimate(given):
+        unit = given.get("unit", expected.unit)
+        try:
+            given = given | {"value": _converted(given["value"], unit, expected.unit)}
+        except TypeError:  # pint's DimensionalityError
+            return Finding("wrong", f"Your {name} is in {unit}, and the key's in {expected.unit}.")
+        except Exception:  # pint is missing, or fails in one of many ways to read the unit
+            units = f"{name} is in {_shown(unit)}, and the key's in {expected.unit}"
+            return Finding("undecided", f"{units}; pint could not convert it")
+    if expected.band:
+        return _judge_estimate(name, expected.band, given, tolerance)
+    if expected.steps[-1] == "length":
+        tolerance = 0
+    if _matches(expected.value, given, tolerance):
+        return Finding("right")
+    difference = f"{name} is {_shown(given)}, and the key has {_shown(expected.value)}"
+    if expected.doubt:
+        return Finding("undecided", f"{difference}; {expected.doubt}")
+    within = f", give or take {tolerance:g}" if tolerance else ""
+    return Finding("wrong", f"Your {difference}{within}.")
+
+
+def _converted(value: Any, unit: Any, wanted: str) -> Any:
+    if unit == wanted or not isinstance(value, int | float):
+        return value
+    if not isinstance(unit, str) or not _UNIT.fullmatch(unit):  # pint would work out 9 ** 9 ** 9
+        raise ValueError(unit)
+    return import_module("pint").Quantity(value, unit).m_as(wanted)
+
+
+def _judge_estimate(name: str, allowed: Band, given: Any, tolerance: float) -> Finding:
+    number = _number(given)
+    if number is None:
+        return Finding("wrong", f"Your {name} is {_shown(given)}, which is not a number.")
+    if _is_estimate(given) and (_number(given["n"]) or 0) < allowed.least_n:
+        needed = f"at least {allowed.least_n:,} are required"
+        return Finding("wrong", f"Your {name} has too few trials: {_shown(given['n'])}; {needed}.")
+    low = allowed.low - tolerance
+    high = allowed.high + tolerance
+    if low <= number <= high:
+        return Finding("right")
+    right = f"a right program gives from {low:.6g} to {high:.6g}"
+    return Finding("wrong", f"Your {name} is {_shown(given)}; {right}.")
+
+
+def _matches(expected: Any, given: Any, tolerance: float) -> bool:
+    wanted = None if isinstance(expected, str) else _number(expected)
+    number = _number(given)
+    if wanted is None or number is None:
+        return bool(expected == given)
+    allowed = Fraction(str(tolerance))
+    if not (isinstance(expected, int) and isinstance(given, int)):
+        allowed += abs(wanted) * Fraction(FLOAT_DUST) if wanted else Fraction(DUST_AT_ZERO)
+    return abs(number - wanted) <= allowed
+
+
+def _number(value: Any) -> Fraction | None:
+    """A bare number, or the value of a fraction or an estimate."""
+    if isinstance(value, dict) and _is_one_value(value):
+        value = value.get("value")
+    if isinstance(value, int) or (isinstance(value, float) and math.isfinite(value)):
+        return Fraction(value)
+    if isinstance(value, str) and _FRACTION.fullmatch(value):  # as SymPy's numbers are recorded
+        return Fraction(value)
+    return None
+
+
+def shown_name(steps: Steps) -> str:
+    name = str(steps[0])
+    for step in steps[1:]:
+        name += f"[{step}]" if isinstance(step, int) else f".{step}"
+    return name
+
+
+def _shown(value: Any) -> str:
+    if value == ABSENT:
+        return "missing"
+    if isinstance(value, dict) and _is_one_value(value):
+        value = value.get("value", value)
+    if isinstance(value, float):
+        return f"{value:.10g}"
+    return shorten(repr(value), 60)

@@ -1,0 +1,114 @@
+"""Read all that was handed in, and sort it by student."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from reroll.classes.grading.owners import Owners
+from reroll.classes.grading.uploads import Contents, Upload, read_upload
+from reroll.classes.rosters.roster import Student
+from reroll.errors import ReportError, shorten
+from reroll.system import progress
+from reroll.system.processes.pool import Pool
+
+SECONDS_TO_READ = 60  # for one PDF
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Something that the instructor should know."""
+
+    kind: str  # such as `missing` or `twins`
+    text: str
+    students: tuple[str, ...] = ()  # the IDs of those whom it is about
+
+
+@dataclass
+class Intake:
+    pdfs: dict[str, dict[Upload, Contents]] = field(default_factory=dict)  # by student ID
+    notices: list[Notice] = field(default_factory=list)
+
+    def note(self, kind: str, text: str, *students: str) -> None:
+        self.notices.append(Notice(kind, text, students))
+
+
+def who(student: Student) -> str:
+    return f"{student.name} ({student.id})" if student.has_id else student.name
+
+
+def take_in(uploads: Sequence[Upload], students: Sequence[Student], pool: Pool) -> Intake:
+    pdfs = [upload for upload in uploads if upload.is_pdf]
+    read: dict[Upload, Contents | ReportError] = {}
+    for upload, outcome in pool.each(read_upload, pdfs, SECONDS_TO_READ):
+        read[upload] = outcome
+        progress.advance("PDFs read", len(read), len(pdfs))
+
+    intake = Intake()
+    owners = Owners(students)
+    names = {student.id: who(student) for student in students}
+    by_work: dict[str, dict[Upload, set[str]]] = defaultdict(dict)
+    for upload in pdfs:
+        outcome = read[upload]
+        contents = None if isinstance(outcome, ReportError) else outcome
+        found = owners.of(upload.name, contents) or owners.by_bare_id(upload.name)
+        if isinstance(outcome, ReportError):
+            reason = outcome.faults[0].message
+            intake.note("unreadable", f"{upload.label}: {reason}", *sorted(found))
+        else:
+            _place(intake, upload, outcome, {each: names[each] for each in sorted(found)})
+            by_work[outcome.work or outcome.digest][upload] = found
+
+    for group in by_work.values():
+        concerned = sorted(set().union(*group.values()))
+        if len(group) > 1 and len(concerned) != 1:
+            labels = ", ".join(upload.label for upload in group)
+            intake.note("twins", f"one file, or one seed and results: {labels}", *concerned)
+    others = [upload for upload in uploads if not upload.is_pdf]
+    _note_others(intake, others, owners)
+    _note_students(intake, students)
+    return intake
+
+
+def _note_others(intake: Intake, others: Sequence[Upload], owners: Owners) -> None:
+    """A student who handed in only a Word file or a zip must not seem to have sent nothing."""
+    ignored = []
+    for upload in others:
+        found = owners.of(upload.name, None) or owners.by_bare_id(upload.name)
+        without_a_pdf = sorted(found - intake.pdfs.keys())
+        if without_a_pdf:
+            intake.note("not a PDF", upload.label, *without_a_pdf)
+        else:
+            ignored.append(upload.label)
+    if ignored:
+        intake.note("not PDFs", f"{len(ignored):,} ignored: {shorten(', '.join(ignored), 400)}")
+
+
+def _place(intake: Intake, upload: Upload, contents: Contents, owners: dict[str, str]) -> None:
+    """`owners` has the name of each student whose it could be, by ID."""
+    if contents.fault:
+        intake.note("unreadable", f"{upload.label}: {contents.fault}", *owners)
+    if not owners:
+        claim = shorten(" ".join([*contents.authors, contents.id]).strip())
+        says = f"; its record says {claim!r}" if claim else ""
+        intake.note("unknown", f"{upload.label} matches nobody on the roster{says}")
+    elif len(owners) > 1:
+        choices = shorten(" or ".join(owners.values()), 400)
+        intake.note("ambiguous", f"{upload.label} could be from {choices}", *owners)
+    else:
+        [owner] = owners
+        intake.pdfs.setdefault(owner, {})[upload] = contents
+        if not contents.has_record and not contents.fault:
+            intake.note("no record", f"{upload.label} must be marked by hand", owner)
+
+
+def _note_students(intake: Intake, students: Sequence[Student]) -> None:
+    mentioned = {each for notice in intake.notices for each in notice.students}
+    for student in students:
+        own = intake.pdfs.get(student.id, {})
+        if not own and student.id in mentioned:
+            intake.note("missing", f"{who(student)} has no PDF that can be used", student.id)
+        elif not own:
+            intake.note("missing", who(student), student.id)
+        elif len(own) > 1:
+            labels = ", ".join(upload.label for upload in own)
+            intake.note("repeated", f"{who(student)}: {labels}", student.id)

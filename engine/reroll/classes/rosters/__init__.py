@@ -1,0 +1,1 @@
+"""Read class lists and sheets, as course sites and people write them."""

@@ -1,0 +1,1 @@
+"""A project for each student to fill in."""

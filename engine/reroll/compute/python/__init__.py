@@ -1,0 +1,1 @@
+"""Run a document's Python chunks as Jupyter would."""

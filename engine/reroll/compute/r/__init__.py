@@ -1,0 +1,1 @@
+"""Run a document's R chunks through knitr."""

@@ -1,0 +1,1 @@
+"""The rules for headings, lists, tables and other blocks."""

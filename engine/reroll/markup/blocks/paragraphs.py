@@ -1,0 +1,107 @@
+"""Paragraphs, with their quotes curled and their dashes lengthened."""
+
+import re
+from collections.abc import Iterator
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_core import StateCore, smartquotes, text_join
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+
+from reroll.document import nodes as n
+from reroll.markup import rules
+from reroll.markup.inlines import images
+from reroll.markup.reader import Reader
+from reroll.text.passage import LIFTED_SLOT
+
+_SLIPS = (
+    (
+        re.compile(r"\n *(#{1,6} +\S|[-*+] +\S.*\n *[-*+] |1[.)] +\S.*\n *2[.)] )"),
+        "this line continues the paragraph above it",
+        "put a blank line above it to make it a heading or a list",
+    ),
+    (
+        re.compile(r"(?<![\\$])\$\$(?!\$)"),
+        "this $$ has no partner, and is printed as text",
+        "close the formula with $$, and leave no blank line inside it",
+    ),
+)
+_PRICE = r" ?\d[\d,.]*\s+[A-Za-z]{2}"
+_DOLLAR_BEFORE_SLOT = re.compile(rf"(?<![\\$\w])\$(?![$)]|{_PRICE})[^$\n]*?{LIFTED_SLOT.pattern}")
+_TYPED = re.compile(r"://\S*|---?|\.\.\.")  # an address stays as it is
+_MEANT = {"---": "—", "--": "–", "...": "…"}
+
+
+def plugin(md: MarkdownIt) -> None:
+    md.enable("smartquotes")
+    md.inline.ruler.before("escape", "tie", _tie)
+    md.core.ruler.before("text_join", "punctuation", _set_punctuation)
+    md.core.ruler.before("text_join", "inner_prose", _finish_inner_prose)
+    md.core.ruler.push("slips", _find_slips)
+    rules.reads(md, "paragraph_open", _read)
+
+
+def _read(reader: Reader, token: Token) -> n.Nodes:
+    [inline] = token.children or []
+    # Its tags are still loose, as their partners may be in another paragraph.
+    children = tuple(node for child in inline.children or () for node in reader.read(child))
+    if figures := images.as_figures(reader, children):
+        return figures
+    children += token.meta["slips"]
+    return (n.Paragraph(rules.place(token), children, is_tight=token.hidden),)
+
+
+def _tie(state: StateInline, silent: bool) -> bool:
+    """A backslash before a space makes a space that does not break."""
+    if not state.src.startswith("\\ ", state.pos, state.posMax):
+        return False
+    if not silent:
+        state.pending += "\xa0"
+    state.pos += 2
+    return True
+
+
+def _all_tokens(tokens: list[Token]) -> Iterator[Token]:
+    for token in tokens:
+        yield token
+        yield from _all_tokens(token.children or [])
+
+
+def _set_punctuation(state: StateCore) -> None:
+    """Not markdown-it's own replacements, which make © of the (c) of a question."""
+    for token in _all_tokens(state.tokens):
+        if token.type == "text":
+            token.content = _TYPED.sub(lambda typed: _MEANT.get(typed[0], typed[0]), token.content)
+
+
+def _finish_inner_prose(state: StateCore) -> None:
+    """markdown-it does not finish the words of an image or a footnote as prose."""
+    for holder in list(_all_tokens(state.tokens)):
+        if holder.children and holder.type != "inline":
+            prose = holder.copy(type="inline")
+            for rule in smartquotes, text_join:
+                rule(StateCore("", state.md, state.env, [prose]))
+            holder.children = prose.children
+
+
+def _find_slips(state: StateCore) -> None:
+    for opening, text in zip(state.tokens, state.tokens[1:], strict=False):
+        if opening.type == "paragraph_open":
+            opening.meta["slips"] = tuple(_slips(state, text))
+
+
+def _slips(state: StateCore, text: Token) -> Iterator[n.Notice]:
+    """What is printed as prose, and was probably not meant to be."""
+    prose = re.sub(r"(`++)[^`\n]*+\1", "", text.content)
+    for pattern, message, hint in _SLIPS:
+        if slip := pattern.search(prose):
+            first_line = text.map[0] if text.map else 0
+            line = first_line + prose.count("\n", 0, slip.start() + 1)
+            yield rules.reader_of(state).warning(message, rules.place_of_line(state, line), hint)
+    reader = rules.reader_of(state)
+    for dollar in _DOLLAR_BEFORE_SLOT.finditer(prose):
+        lifted = reader.lifted[int(dollar[1])]
+        if lifted.type == "latex":
+            hint = "for math, put a $ on each side, with no space inside them"
+            yield reader.warning("$ is printed as text here", rules.place(lifted), hint)
+            break

@@ -1,0 +1,1 @@
+"""HTML that is typed among Markdown."""

@@ -1,0 +1,53 @@
+"""Code in a line or in a block, and Pandoc's raw `{=html}` and `{=latex}`."""
+
+from dataclasses import replace
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from reroll.document import nodes as n
+from reroll.markup import attributes, rules
+from reroll.markup.html import raw as raw_html
+from reroll.markup.reader import Reader
+from reroll.text.passage import Passage
+
+
+def plugin(md: MarkdownIt) -> None:
+    rules.reads(md, "fence", _block)
+    rules.reads(md, "code_block", _block)
+    rules.reads(md, "code_inline", _inline)
+    rules.reads(md, "code", _lifted)
+
+
+def _inline(reader: Reader, token: Token) -> n.Node | n.Nodes:
+    if syntax := attributes.of(reader, token).values.get("format"):
+        return _raw(reader, token, syntax)
+    code = n.Code(rules.place(token), reader.plain(token.content))
+    return attributes.conditional(reader, token, code)
+
+
+def _lifted(reader: Reader, token: Token) -> n.Node:
+    """Code with a bar in it, which would have ended the cell of a table."""
+    return n.Code(rules.place(token), reader.plain(token.content.strip("`").strip()))
+
+
+def _raw(reader: Reader, token: Token, syntax: str) -> n.Node | n.Nodes:
+    place = rules.place(token)
+    if syntax == "html":
+        return raw_html.read_html(reader, token.content, place)
+    if syntax in ("latex", "tex"):
+        return reader.text(reader.lift("latex", Passage.at(place, token.content.strip())), place)
+    return reader.warning(f"raw {syntax} is for another output, and is left out", place)
+
+
+def _block(reader: Reader, token: Token) -> n.Node | n.Nodes:
+    place, info = rules.place(token), token.info.strip()
+    given = attributes.parse(reader, info if info.startswith("{") else f".{info}")
+    if syntax := given.values.get("format"):
+        return _raw(reader, token, syntax)
+    block = n.CodeBlock(place, (), replace(given, id=""), text=reader.plain(token.content))
+    caption = given.values.get("lst-cap", "")
+    if not caption and not given.id.startswith("lst-"):
+        return block
+    label = n.Attributes(given.id)
+    return n.Float(place, (block,), label, kind="lst", caption=(n.Text(place, caption),))

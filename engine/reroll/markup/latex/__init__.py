@@ -1,0 +1,1 @@
+"""LaTeX that is typed among Markdown, outside formulas."""

@@ -1,0 +1,168 @@
+"""LaTeX's tables, as people type them and as xtable, kable and stargazer write them."""
+
+import re
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from reroll.document import nodes as n
+from reroll.document.plain import is_blank
+from reroll.document.tree import find, rewrite_all
+from reroll.markup.blocks import captions
+from reroll.markup.latex.tree import LatexNode, arguments_of, is_command, split_at
+
+if TYPE_CHECKING:
+    from reroll.markup.latex.reading import LatexReader
+
+NAMES = ("tabular", "tabularx", "tabulary", "longtable", "tabu")
+_ALIGNS = {"c": "center", "r": "right", "C": "center", "R": "right"}
+_ON_THE_POINT = "SDd"  # kinds of column, which our own layout sets so
+_GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
+_REPEAT = re.compile(rf"\*\s*\{{?(\d\d?)\}}?\s*({_GROUP})")
+_COLUMN = re.compile(rf">\s*(?P<before>{_GROUP})|{_GROUP}|\[[^\]]*\]|\\\w+|(?P<letter>[A-Za-z])")
+_SECTION_ENDS = ("endfirsthead", "endhead", "endfoot", "endlastfoot")
+_ROW_ENDS = ("\\", "tabularnewline", "cr", *_SECTION_ENDS)
+_RULES = ("hline", "cline", "hhline", "midrule", "cmidrule", "specialrule")
+
+_Rows = list[list[n.Cell]]
+
+
+def read(latex: "LatexReader", table: LatexNode) -> n.Nodes:
+    place = latex.place(table)
+    body = _in_reading_order(table.nodelist)
+    caption, body = _take_caption(latex, body)
+    rows: _Rows = []
+    labels: list[n.Node] = []
+    ruled: set[int] = set()  # the rows that have a rule above them
+    for run in split_at(body, lambda node: is_command(node, *_ROW_ENDS)):
+        if any(is_command(node, *_RULES) for node in run):
+            ruled.add(len(rows))
+        content = [node for node in run if not is_command(node, *_ROW_ENDS)]
+        first, *others = split_at(content, lambda node: node.latex_verbatim() == "&")
+        typed = [first, *(cell[1:] for cell in others)]
+        cells = [_cell(latex, table, cell) for cell in typed]
+        if all(isinstance(node, n.Anchor) for cell in cells for node in cell.children):
+            labels += find(n.Anchor, *cells)
+            if len(cells) == 1 or not rows:
+                continue
+        rows.append(cells)
+        _raise_multirows(latex, typed, rows)
+    columns = _spelt_out(latex.source(arguments_of(table)[-1]))
+    if _has_lost_rules(ruled, len(rows), columns):
+        message = "the rules inside this table are not drawn"
+        hint = r"to keep them, write it as math: $$\begin{array}{c|cc} … \end{array}$$"
+        labels.append(latex.reader.warning(message, place, hint))
+    has_header = 1 in ruled or any(is_command(node, *_SECTION_ENDS) for node in body)
+    if rows and not has_header:
+        rows.insert(0, [])
+    made = n.Table(place, tuple(n.Row(place, tuple(row)) for row in rows), aligns=_aligns(columns))
+    if caption:
+        return captions.as_table(place, (made,), *split_label((*caption, *labels)))
+    return *labels, made
+
+
+def _take_caption(latex: "LatexReader", nodes: list[LatexNode]) -> tuple[n.Nodes, list[LatexNode]]:
+    caption: n.Nodes = ()
+    rest = []
+    for node in nodes:
+        if is_command(node, "caption") and arguments_of(node):
+            caption += latex.read(arguments_of(node)[-1])
+        else:
+            rest.append(node)
+    return caption, rest
+
+
+def split_label(caption: n.Nodes) -> tuple[n.Nodes, str]:
+    anchor = next(find(n.Anchor, *caption), None)
+    return rewrite_all(caption, n.Anchor, lambda _: ()), anchor.attributes.id if anchor else ""
+
+
+def _in_reading_order(nodes: list[LatexNode]) -> list[LatexNode]:
+    """A longtable's first head and last foot, without what it repeats on each page."""
+    sections: dict[str, list[LatexNode]] = {}
+    body: list[LatexNode] = []
+    for node in nodes:
+        if is_command(node, *_SECTION_ENDS):
+            sections[node.macroname], body = [*body, node], []
+        else:
+            body.append(node)
+    head = sections.get("endfirsthead") or sections.get("endhead", [])
+    foot = sections.get("endlastfoot") or sections.get("endfoot", [])
+    return [*head, *body, *foot[-1:], *foot]  # the end of the foot also ends the last row
+
+
+def _spelt_out(columns: str) -> str:
+    """`*{3}{c}` is `ccc`."""
+    return _REPEAT.sub(lambda repeat: repeat[2][1:-1] * int(repeat[1]), columns)
+
+
+def _has_lost_rules(ruled: set[int], rows: int, columns: str) -> bool:
+    """Whether rules set some rows or columns apart, as they do a total. A full grid does not.
+
+    Nor does the rule after the first row or column, which only marks off the headings.
+    """
+    between_rows = [row in ruled for row in range(1, rows)]
+    marks = _COLUMN.sub(lambda part: "c" if part["letter"] else "", columns)
+    between_columns = ["|" in gap for gap in marks.split("c")[1:-1]]
+    return any(any(gaps[1:]) and not all(gaps) for gaps in (between_rows, between_columns))
+
+
+def _aligns(columns: str) -> tuple[str, ...]:
+    aligns, before = [], ""
+    for part in _COLUMN.finditer(columns):
+        before = part["before"] or before
+        if not (letter := part["letter"]):
+            continue
+        if "\\centering" in before:
+            aligns.append("center")
+        elif "\\raggedleft" in before:
+            aligns.append("right")
+        else:
+            aligns.append("" if letter in _ON_THE_POINT else _ALIGNS.get(letter, "left"))
+        before = ""
+    return tuple(aligns)
+
+
+def _cell(latex: "LatexReader", table: LatexNode, typed: list[LatexNode]) -> n.Cell:
+    place = latex.place(typed[0] if typed else table)
+    content = stripped(latex.read_all(typed))
+    for node in typed:
+        if is_command(node, "multicolumn") and arguments_of(node):
+            count, column, _ = map(latex.source, arguments_of(node))
+            span = int(count) if re.fullmatch(r"[1-9]\d?", count) else 1
+            if content and span > 1 and any(aligns := _aligns(column)):
+                return n.Cell(
+                    place, content, n.styled_as(style=f"text-align:{aligns[0]}"), span=span
+                )
+            return n.Cell(place, content, span=span)
+    return n.Cell(place, content)
+
+
+def _raise_multirows(latex: "LatexReader", typed: list[list[LatexNode]], rows: _Rows) -> None:
+    """`\\multirow{-3}` is typed in the last of its rows, and is read in the first."""
+    for column, cell in enumerate(typed):
+        for node in cell:
+            if not is_command(node, "multirow") or not arguments_of(node):
+                continue
+            count = re.fullmatch(r"-(\d{1,4})", latex.source(arguments_of(node)[1]))
+            if not count or not 1 < int(count[1]) <= len(rows):
+                continue
+            top, last = rows[-int(count[1])], rows[-1]
+            if len(top) == len(last) and not top[column].children:
+                top[column], last[column] = last[column], top[column]
+
+
+def stripped(content: n.Nodes) -> n.Nodes:
+    nodes = list(content)
+    while nodes and _is_space(nodes[0]):
+        nodes.pop(0)
+    while nodes and _is_space(nodes[-1]):
+        nodes.pop()
+    if nodes and isinstance(first := nodes[0], n.Text):
+        nodes[0] = replace(first, text=first.text.lstrip())
+    if nodes and isinstance(last := nodes[-1], n.Text):
+        nodes[-1] = replace(last, text=last.text.rstrip())
+    return tuple(nodes)
+
+
+def _is_space(node: n.Node) -> bool:
+    return is_blank(node) or (isinstance(node, n.Span) and "par" in node.attributes.classes)

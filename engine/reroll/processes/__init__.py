@@ -1,1 +1,0 @@
-"""Running code apart from its caller, and replacing files whole. Nothing here knows of reports."""

@@ -1,0 +1,1 @@
+"""HTML becomes a tagged, archival PDF."""

@@ -1,0 +1,1 @@
+"""All that reaches into WeasyPrint, and must be checked when it is upgraded."""

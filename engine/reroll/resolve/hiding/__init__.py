@@ -1,0 +1,1 @@
+"""Leave out what the author hid, and keep solutions out of handouts."""

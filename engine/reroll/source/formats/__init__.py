@@ -1,0 +1,1 @@
+"""Quarto's, R Markdown's and Jupyter's files: their front matter, chunks and projects."""

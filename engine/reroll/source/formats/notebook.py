@@ -1,0 +1,152 @@
+"""Read a Jupyter notebook as a list of cells."""
+
+import json
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+
+from reroll import limits
+from reroll.errors import Place, ReportError
+from reroll.source.config.validation import KEYS, fold
+from reroll.source.formats import front_matter
+from reroll.text.decoding import printable
+from reroll.text.passage import Passage
+from reroll.text.scanner import Rule
+
+# The tags of Jupyter Book, nbconvert and papermill, as chunk options.
+_TAGS = {
+    "parameters": "tags: [parameters]",
+    "injected-parameters": "tags: [injected-parameters]",
+    "remove-cell": "include: false",
+    "hide-cell": "include: false",
+    "remove-input": "echo: false",
+    "hide-input": "echo: false",
+    "remove-output": "output: false",
+    "hide-output": "output: false",
+    "raises-exception": "error: true",
+    "skip-execution": "eval: false",
+}
+_FRONT_MATTER_KEYS = {*KEYS, "authors", "jupyter", "output"}
+
+
+@dataclass(frozen=True)
+class Cell:
+    number: int
+    kind: str  # code, markdown or raw
+    passage: Passage  # of a code cell: the chunk that it stands for, with fences and options
+    outputs: Any = None  # as they were saved, and not checked
+
+
+def read_notebook(name: str, text: str) -> list[Cell]:
+    try:
+        notebook = json.loads(text)
+        language = _language(notebook.get("metadata", {}))
+        entries = _from_format_3(notebook) if "worksheets" in notebook else notebook["cells"]
+        cells = []
+        lines = 0
+        for number, entry in enumerate(entries, start=1):
+            cells.append(_cell(name, number, entry, language))
+            lines += len(cells[-1].passage.places)
+            limits.check(lines, limits.DOCUMENT_LINES, "lines in a file", Place(name))
+    except json.JSONDecodeError as error:
+        hint = "open it in Jupyter and save it again"
+        if text.lstrip().startswith("<"):
+            hint = "this is a web page; download the notebook itself"
+        place = Place(name, error.lineno)
+        raise ReportError(f"the notebook is damaged: {error.msg}", place, hint) from None
+    except (AttributeError, KeyError, TypeError, ValueError, RecursionError):
+        hint = "open it in Jupyter and save it in notebook format 4"
+        raise ReportError("this is not a Jupyter notebook", Place(name), hint) from None
+    return [cell for cell in cells if cell.passage.text.strip()]
+
+
+def split(cells: list[Cell]) -> tuple[Passage | None, list[Cell]]:
+    """A notebook's front matter, if it has any, and the rest of its cells."""
+    if not cells or not _has_front_matter(cells[0]):
+        return None, cells
+    header, rest = front_matter.split(cells[0].passage)
+    return header, [replace(cells[0], passage=rest), *cells[1:]]
+
+
+def _has_front_matter(cell: Cell) -> bool:
+    """A Markdown cell may as well open with a rule, and `Name: …` under it."""
+    if cell.kind != "markdown":
+        return cell.kind == "raw"
+    block = re.match(r"(?s)\s*---[ \t\xa0]*\n(.*?)\n(?:---|\.\.\.)", cell.passage.text)
+    keys = re.findall(r"(?m)^([a-z][\w-]*):", block[1]) if block else []
+    return any(fold(key) in _FRONT_MATTER_KEYS for key in keys)
+
+
+def forgiving(rule: Rule) -> Rule:
+    """The same rule, for a cell: there, what is never closed is no error."""
+
+    def close(passage: Passage, start: int) -> int | None:
+        try:
+            return rule.close(passage, start)
+        except ReportError:
+            return None
+
+    return replace(rule, close=close)
+
+
+def _language(metadata: dict[str, Any]) -> str:
+    """Colab names the kernel and leaves out its language."""
+    kernel = metadata.get("kernelspec") or {}
+    language = kernel.get("language") or (metadata.get("language_info") or {}).get("name")
+    if not language:
+        return "r" if kernel.get("name") == "ir" else "python"
+    word = re.match(r"[a-z]+", language.strip().lower())  # of "python3", or "C++17"
+    return word[0] if word else "text"
+
+
+def _from_format_3(notebook: dict[str, Any]) -> list[dict[str, Any]]:
+    entries = []
+    for sheet in notebook["worksheets"]:
+        for entry in sheet["cells"]:
+            if entry["cell_type"] == "code":
+                entry["source"] = entry.get("input", "")
+            elif entry["cell_type"] == "heading":
+                words = " ".join("".join(entry["source"]).split())
+                marks = "#" * min(entry.get("level", 1), 6)
+                entry = {"cell_type": "markdown", "source": f"{marks} {words}"}
+            entries.append(entry)
+    return entries
+
+
+def _cell(name: str, number: int, entry: dict[str, Any], language: str) -> Cell:
+    source = printable("".join(entry["source"]).replace("\r\n", "\n"))
+    tags = [tag.replace("_", "-") for tag in entry.get("metadata", {}).get("tags", [])]
+    kind = entry["cell_type"]
+    # Colab adds this cell, with its badge, to a copy that is saved on GitHub. It never shows it.
+    is_badge = entry.get("metadata", {}).get("id") == "view-in-github"
+    is_hidden_text = kind != "code" and ("remove-cell" in tags or "hide-cell" in tags)
+    if is_badge or is_hidden_text:
+        return Cell(number, kind, Passage.of_file(name, "", number))
+    if kind == "code":
+        chunk = _as_chunk(Passage.of_file(name, source, number), language, tags)
+        return Cell(number, kind, chunk, entry.get("outputs"))
+    source = _with_attachments(source, entry.get("attachments") or {})
+    return Cell(number, kind, Passage.of_file(name, source, number))
+
+
+def _with_attachments(source: str, attachments: dict[str, Any]) -> str:
+    # The longest name first, as `image.png` may be the start of `image.png-2`.
+    for file in sorted(attachments, key=len, reverse=True):
+        kind, data = next(iter(attachments[file].items()), ("", ""))
+        url = f"data:{kind};base64,{''.join(''.join(data).split())}"
+        for spelling in (file, file.replace(" ", "%20")):
+            source = source.replace(f"attachment:{spelling}", url)
+    return source
+
+
+def _as_chunk(code: Passage, language: str, tags: list[str]) -> Passage:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code.text))])
+    opening = [f"{fence}{{{language}}}"]
+    for option in dict.fromkeys(_TAGS[tag] for tag in tags if tag in _TAGS):
+        if f"#| {option.split()[0]}" not in code.text:
+            opening.append(f"#| {option}")
+    starts_with_bar = re.match(r"# ?\|", code.text)
+    if starts_with_bar and not re.match(r"# ?\| *[\w.-]+ *[:=]", code.text):
+        opening.append("")  # a comment that draws a table holds no options
+    place = Place(code.places[0].file, cell=code.places[0].cell)
+    return Passage.joined([Passage.at(place, "\n".join(opening)), code, Passage.at(place, fence)])

@@ -1,0 +1,1 @@
+"""Check whether a PDF came from its sources."""

@@ -1,0 +1,1 @@
+"""A chunk and its outputs, as nodes."""

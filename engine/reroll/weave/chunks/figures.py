@@ -1,0 +1,103 @@
+"""A chunk's images as figures, with their captions and labels."""
+
+import math
+import re
+
+from reroll.compute.outputs import Output
+from reroll.document import labels
+from reroll.document import nodes as n
+from reroll.errors import Place
+from reroll.source.formats.chunks import Options
+from reroll.weave.numbers.language import words
+
+PAGE_INCHES = 9  # the height of the text on a page of R Markdown
+
+
+def figures(place: Place, images: list[Output], options: Options) -> list[n.Nodes]:
+    """What stands in each image's place. A panel is all in the first one's."""
+    across = columns(options, len(images))
+    is_panel = len(images) > 1 and (bool(options.fig_subcap) or across > 1)
+    if not is_panel:
+        return [
+            (_figure(place, images, index, options, image.caption or nth(options.fig_cap, index)),)
+            for index, image in enumerate(images)
+        ]
+    is_one_figure = bool(options.fig_subcap) or len(options.fig_cap) <= 1
+    texts = options.fig_subcap if is_one_figure else options.fig_cap
+    parts = tuple(
+        _figure(place, images, index, options, nth(texts, index)) for index in range(len(images))
+    )
+    panel: n.Node = n.Columns(place, parts, columns=across)
+    label = options.label if options.label.startswith("fig-") else ""
+    if is_one_figure and (label or options.fig_cap):
+        words = caption(place, nth(options.fig_cap, 0))
+        panel = n.Float(
+            place,
+            parts,
+            n.Attributes(label),
+            kind="fig",
+            caption=words,
+            columns=across,
+        )
+    nothing: n.Nodes = ()
+    return [(panel,)] + [nothing] * (len(images) - 1)
+
+
+def caption(place: Place, markdown: str) -> n.Nodes:
+    return (n.Unread(place, " ".join(markdown.split()), "inline"),) if markdown.strip() else ()
+
+
+def columns(options: Options, count: int) -> int:
+    if options.layout_nrow and options.layout_ncol == 1:
+        return math.ceil(count / options.layout_nrow)
+    return options.layout_ncol
+
+
+def length(typed: str) -> str:
+    """`out.width` as CSS. LaTeX's share of the line is a percentage; a bare number is pixels."""
+    typed = typed.replace(" ", "")
+    if share := re.fullmatch(r"(\d*\.?\d+)?\\(?:line|text|column|max)width", typed):
+        return f"{100 * float(share[1] or 1):.4g}%"
+    if share := re.fullmatch(r"(\d*\.?\d+)?\\textheight", typed):
+        return f"{PAGE_INCHES * float(share[1] or 1):.4g}in"
+    if size := re.fullmatch(r"(\d*\.?\d+)(%|in|cm|mm|pt|px|em)?", typed):
+        return size[1] + (size[2] or "px")
+    return ""
+
+
+def figure(place: Place, pictures: n.Nodes, label: str, text: str, align: str) -> n.Node:
+    """A `\\label` in the caption is how R Markdown names a figure without bookdown."""
+    if own := re.search(r"\\label\{([^{}]+)\}", text):
+        label, text = labels.canonical(own[1]), text.replace(own[0], "")
+    style = {"style": f"text-align:{align}"} if align in ("left", "right") else {}
+    attributes = n.Attributes(label, values=style)
+    return n.Float(place, pictures, attributes, kind="fig", caption=caption(place, text))
+
+
+def _figure(place: Place, images: list[Output], index: int, options: Options, text: str) -> n.Node:
+    image = images[index]
+    description = image.alt or " ".join(nth(options.fig_alt, index).split())
+    values = {"fig-alt": description}
+    if width := length(options.out_width):
+        values["width"] = width
+    attributes = n.Attributes(values=values)
+    picture = n.Picture(
+        place, (), attributes, name=words()["undescribed_figure"], image=image.content
+    )
+    return figure(place, (picture,), _label(images, index, options), text, options.fig_align)
+
+
+def _label(images: list[Output], index: int, options: Options) -> str:
+    image = images[index]
+    name = image.label or options.label
+    if name and not image.label and len(images) > 1:
+        name += f"-{index + 1}"
+    if name.startswith("fig-"):
+        return name
+    has_caption = image.caption or options.fig_cap
+    return f"fig-{name}" if name and has_caption else ""
+
+
+def nth(texts: tuple[str, ...], index: int) -> str:
+    """The last text serves for all the later images."""
+    return texts[min(index, len(texts) - 1)] if texts else ""

@@ -1,0 +1,165 @@
+"""A chunk and what it showed, as nodes in slots. Only what it printed as Markdown stays text."""
+
+import re
+from numbers import Integral, Number
+from typing import Any, TypeGuard
+
+from reroll.compute.outputs import ChunkResult, Output
+from reroll.document import nodes as n
+from reroll.errors import Fault
+from reroll.source.formats.chunks import UNLISTED, Chunk, Options, parameters
+from reroll.source.job import Job
+from reroll.text.addresses import without_addresses
+from reroll.weave.chunks import figures as chunk_figures
+from reroll.weave.chunks import knitted
+from reroll.weave.numbers.carrying import cautions_of, with_cautions
+from reroll.weave.numbers.writing import GROUPED_FROM, Shown
+from reroll.weave.placing import Placer, Ungrouped, as_text
+from reroll.weave.tables import frames
+
+_KABLE_CAPTION = re.compile(r"(?m)^Table: .+\n\n\|")
+
+
+def chunk_markdown(placer: Placer, chunk: Chunk, result: ChunkResult, options: Options) -> str:
+    """`options` are the chunk's, with the code in their captions worked out."""
+    if chunk.inline and result.typeset:
+        return knitted.inline(placer, chunk, result)
+    if chunk.inline:
+        return _inline(placer, chunk, result)
+    if not options.include and not result.typeset:
+        return ""
+    blocks: list[n.Node] = []
+    if options.echo and not result.typeset and result.code.strip():
+        blocks.append(listing(chunk, result.code))
+    elif chunk.options.echo and parameters(chunk):
+        blocks.append(n.Div(chunk.place, (), n.styled_as(UNLISTED)))
+    if options.output or result.typeset:
+        blocks += _with_table_caption(
+            chunk, options, _outputs(placer, chunk, result, options), result
+        )
+        if result.cautions and any(output.kind != "notice" for output in result.outputs):
+            blocks.append(_mark(chunk, result))
+    # Markdown that a chunk prints may open a div or a list that goes on below it.
+    texts = [block.text if _is_markdown(block) else placer.slot(block) for block in blocks]
+    lines = ["", *"\n\n".join(texts).split("\n"), ""]
+    if _is_for_appendix(placer.job, chunk, result, options):
+        node = n.Chunk(chunk.place, chunk.language, options.label, result.code.strip("\n"))
+        lines.insert(1, placer.slot(node))
+    return "\n".join(chunk.indent + line for line in lines)
+
+
+def _mark(chunk: Chunk, result: ChunkResult) -> n.Node:
+    """Under the chunk's output, which we cannot take apart into its numbers."""
+    return n.Paragraph(chunk.place, (n.Value(chunk.place, "", cautions=result.cautions),))
+
+
+def _is_for_appendix(job: Job, chunk: Chunk, result: ChunkResult, options: Options) -> bool:
+    """Whether a code appendix is asked for, and the chunk is included and runs without its code."""
+    if "code" not in job.config.appendices or job.request.edition == "handout":
+        return False
+    if result.typeset:
+        is_echoed = any(output.kind == "code" for output in result.outputs)
+    else:
+        is_echoed = options.echo
+    runs = options.eval and (result.evaluated or not job.request.evaluate)
+    return runs and options.include and result.is_included and not is_echoed and not chunk.is_setup
+
+
+def listing(chunk: Chunk, code: str) -> n.Node:
+    return n.CodeBlock(chunk.place, (), n.styled_as(chunk.language), text=code.strip("\n"))
+
+
+def _is_markdown(block: n.Node) -> TypeGuard[n.Unread]:
+    return isinstance(block, n.Unread) and block.syntax == "markdown"
+
+
+def _inline(placer: Placer, chunk: Chunk, result: ChunkResult) -> str:
+    markdown = "" if result.evaluated else placer.place(f"⟨{chunk.code.text}⟩")
+    for output in result.outputs:
+        if output.kind == "value" and chunk.code.text == "seed" and type(output.content) is int:
+            markdown += placer.place(Ungrouped(output.content))  # our own name, as in a template
+        elif output.kind == "value":
+            is_typeset = placer.job.dialect.typesets_values
+            cautions = (*cautions_of(output.content, whole=True), *result.cautions)
+            value = _inline_value(output.content, is_typeset)
+            markdown += placer.place(with_cautions(value, cautions))
+        elif output.kind == "markdown":
+            markdown += output.content + (placer.mark(result.cautions) if result.cautions else "")
+        elif output.kind == "notice":
+            markdown += placer.slot(_notice(chunk, output))
+    return markdown
+
+
+def _inline_value(value: Any, is_typeset: bool) -> Any:
+    """Other tools print a value as Python does. We typeset it, and group digits from 10,000."""
+    if is_typeset:
+        is_whole = isinstance(value, Integral) and not isinstance(value, bool)
+        is_short = is_whole and abs(int(value)) < GROUPED_FROM
+        return as_text(Ungrouped(int(value))) if is_short else value
+    if isinstance(value, Number) and not isinstance(value, bool):
+        return Shown(re.sub("^-", "−", str(value)), tex=str(value))
+    is_ours = type(value).__module__.startswith("reroll.")
+    if isinstance(value, str) or is_ours or " at 0x" in str(value):  # the last is refused
+        return value
+    return str(value)
+
+
+def _notice(chunk: Chunk, output: Output) -> n.Node:
+    place = chunk.code.place_of(output.line - 1)
+    return n.Notice(place, Fault(output.content, place))
+
+
+def _outputs(placer: Placer, chunk: Chunk, result: ChunkResult, options: Options) -> n.Nodes:
+    if result.typeset:
+        return knitted.blocks(placer, chunk, result, options)
+    images = [output for output in result.outputs if output.kind == "image"]
+    figures = iter(chunk_figures.figures(chunk.place, images, options))
+    blocks: list[n.Node] = []
+    for output in result.outputs:
+        if output.kind == "image":
+            blocks += next(figures)
+        else:
+            blocks += _output(placer, chunk, output, options)
+    return tuple(blocks)
+
+
+def _output(placer: Placer, chunk: Chunk, output: Output, options: Options) -> n.Nodes:
+    place = chunk.place
+    match output.kind:
+        case "text" if not options.printed:
+            return ()
+        case "text" if options.asis:
+            return (n.Unread(place, output.content),)
+        case "text" | "warning" | "error":
+            if not output.content.strip():
+                return ()
+            attributes = n.styled_as("output", output.kind)
+            text = without_addresses(output.content).strip("\n")
+            return (n.CodeBlock(place, (), attributes, text=text),)
+        case "html":
+            return (n.Unread(place, output.content, "html"),)
+        case "table":
+            return frames.shown(output.content, place)
+        case "notice":
+            return (_notice(chunk, output),)
+        case "omission":
+            stand_in = n.CodeBlock(place, (), n.styled_as("output"), text=f"[{output.content}]")
+            return stand_in, _notice(chunk, output)
+    return (n.Unread(place, str(output.content)),)
+
+
+def _with_table_caption(
+    chunk: Chunk, options: Options, blocks: n.Nodes, result: ChunkResult
+) -> n.Nodes:
+    """As in bookdown, a caption that `kable` wrote takes the chunk's label, whatever that is."""
+    is_for_table = bool(options.tbl_cap) or options.label.startswith("tbl-")
+    has_kable = result.typeset and any(
+        _is_markdown(block) and _KABLE_CAPTION.search(block.text) for block in blocks
+    )
+    if not result.evaluated or not (is_for_table or has_kable):
+        return blocks
+    label = options.label if options.label.startswith("tbl-") else ""
+    if has_kable and options.label:
+        label = "tbl-" + options.label.removeprefix("tbl-")
+    caption = chunk_figures.caption(chunk.place, options.tbl_cap)
+    return (n.ChunkOutput(chunk.place, blocks, n.Attributes(label), caption=caption),)

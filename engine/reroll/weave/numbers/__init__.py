@@ -1,0 +1,1 @@
+"""Numbers, estimates and units as they are printed."""

@@ -1,0 +1,170 @@
+"""A table with three rules, a header on each page, and its numbers aligned on the point."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import TYPE_CHECKING
+
+from PIL import ImageFont
+
+from reroll.document import nodes as n
+from reroll.document.tree import find
+from reroll.publish.fonts import font_path
+from reroll.publish.html import tables
+from reroll.word import css
+from reroll.word.elements import Json
+from reroll.word.grids import GridCell, GridRow, grid
+from reroll.word.ooxml import Layout
+from reroll.word.styles import CELL_PADDING, TABLE_SCALE
+
+if TYPE_CHECKING:
+    from reroll.word.writer import Writer
+
+MOST_COLUMNS = 63  # that Word allows
+_MONOSPACED, _TO_SPARE = 0.53, 0.25  # ems: of a letter of code, and in each cell
+_PICTURE, _LIST_INDENT = 12, 2.5  # ems
+_ROOM_TO_SIGN = 28  # points
+# In a div of one of these classes, a table has the whole width, and this style.
+KINDS = {
+    "revisions": "Table", "approvals": "Approvals", "nomenclature": "Nomenclature",
+    "landscape": "Table",
+}  # fmt: skip
+_LOWERED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "−0123456789")
+
+
+@dataclass(frozen=True)
+class _Column:
+    cells: list[n.Cell | None]  # None where the cell on the left spans it
+    align: str
+    pads: list[float]  # the ems after each cell
+    least: float  # the ems that it needs, with every cell wrapped
+    most: float  # and with none wrapped
+
+
+def write(writer: "Writer", table: n.Table, kind: str) -> list[Json]:
+    """As in the PDF, a wide table gets smaller type, and a very wide one is shown in parts."""
+    rows = [tables.cells_of(row) for row in table.children]
+    aligns = dict(enumerate(table.aligns))
+    cells_by_row = tables.grid_of(table, rows)
+    found = [
+        _column(writer, list(cells), aligns.get(index, ""))
+        for index, cells in enumerate(zip(*cells_by_row, strict=True))
+    ]
+    if not found:
+        return []
+    has_header = any(cell.children for cell in rows[0])
+    usual = TABLE_SCALE * writer.size
+    parts = tables.parts_that_fit(
+        found, cells_by_row, lambda part: _fits(part, writer.room, tables.SMALLEST * usual)
+    )
+    size = min(usual, *(_largest_type(part, writer.room) for part in parts))
+    size = max(size, tables.SMALLEST * usual)
+    blocks = []
+    for part in parts:
+        widths = _widths(part, writer.room, size)
+        spare = writer.room - sum(widths)
+        if kind == "nomenclature":
+            widths[-1] += spare
+        elif kind == "approvals":
+            widths = [writer.room / len(part)] * len(part)  # so there is room to sign
+        elif kind:
+            widths = [width + spare / len(widths) for width in widths]
+        made = _rows(writer, part, widths, size)
+        if kind == "approvals":
+            made[1:] = [replace(row, height=_ROOM_TO_SIGN) for row in made[1:]]
+        if made := made if has_header else made[1:]:
+            blocks += grid(KINDS.get(kind, "Table"), widths, made, writer.layout)
+    return blocks
+
+
+def _column(writer: "Writer", cells: list[n.Cell | None], align: str) -> _Column:
+    body = [tables.text_of(cell) for cell in cells[1:]]
+    is_numeric = tables.are_numbers(body, writer.words)
+    align = align or ("right" if is_numeric else "left")
+    pads = [0.0] * len(cells)
+    if is_numeric:
+        cells = [cells[0], *(cell and tables.with_minus(cell) for cell in cells[1:])]
+        if align == "right":
+            pads = [0.0, *tables.decimal_pads(body)]
+    sizes = [
+        _extent(cell, is_header=row == 0)
+        for row, cell in enumerate(cells)
+        if cell and cell.span == 1
+    ]
+    least = max((least for least, _ in sizes), default=0)
+    most = max((most for _, most in sizes), default=0)
+    if is_numeric:
+        widths = (_ems(text, False) + pad for text, pad in zip(body, pads[1:], strict=True))
+        least = max(least, *widths)
+    return _Column(cells, align, pads, max(least, 1), max(most, least, 1))
+
+
+def _extent(cell: n.Cell, is_header: bool) -> tuple[float, float]:
+    """The ems of its longest word or formula, and of all of it on one line."""
+    text = tables.text_of(cell)
+    is_bold = is_header or any(part.style == "strong" for part in find(n.Styled, cell))
+    others = [1.2 * math.formula.width + 0.5 for math in find(n.Math, cell) if math.formula]
+    others += [_PICTURE for _ in find(n.Picture, cell)]
+    words = [word[: tables.LONG_WORD] for word in text.split()]
+    least, most = max((_ems(word, is_bold) for word in words), default=0), _ems(text, is_bold)
+    if any(find(n.Code, cell)):
+        least = max(least, _MONOSPACED * max(map(len, words), default=0))
+        most = max(most, _MONOSPACED * len(text))
+    indent = _LIST_INDENT if any(find(n.ItemList, cell)) else 0
+    return max([least, *others]) + indent, most + sum(others) + indent
+
+
+def _ems(text: str, is_bold: bool) -> float:
+    font = _font(is_bold)
+    # Word may take a raised digit from another font, so each is given the room of a full one.
+    return font.getlength(text[:1000].translate(_LOWERED)) / font.size + _TO_SPARE
+
+
+@cache
+def _font(is_bold: bool) -> ImageFont.FreeTypeFont:
+    """STIX has nearly the widths of Times New Roman, and is the same on every machine."""
+    path = font_path("STIXGeneralBol.ttf" if is_bold else "STIXGeneral.ttf")
+    return ImageFont.truetype(path, 100, layout_engine=ImageFont.Layout.BASIC)
+
+
+def _largest_type(part: list[_Column], room: float) -> float:
+    return (room - 2 * CELL_PADDING * len(part)) / sum(column.least for column in part)
+
+
+def _fits(part: list[_Column], room: float, smallest: float) -> bool:
+    return len(part) <= MOST_COLUMNS and _largest_type(part, room) >= smallest
+
+
+def _widths(part: list[_Column], room: float, size: float) -> list[float]:
+    """Each column has what it needs, and a share of the rest by how much more it could use."""
+    least = [size * column.least + 2 * CELL_PADDING for column in part]
+    wanted = [size * (column.most - column.least) for column in part]
+    spare = room - sum(least)
+    if spare < 0:
+        return [width * room / sum(least) for width in least]
+    share = min(1, spare / sum(wanted)) if any(wanted) else 0
+    return [width + share * more for width, more in zip(least, wanted, strict=True)]
+
+
+def _rows(writer: "Writer", part: list[_Column], widths: list[float], size: float) -> list[GridRow]:
+    count = len(part[0].cells)
+    rows = []
+    for row in range(count):
+        style = "Table Text" if row else "Table Heading"
+        if size < TABLE_SCALE * writer.size:
+            style = writer.parts.resized(style, size)
+        is_tied = count <= tables.KEPT_WHOLE or row in (0, 1, count - 2)
+        is_tied = is_tied if row < count - 1 else writer.layout.keeps_with_next
+        layout = Layout(style, keeps_with_next=is_tied)
+        starts = [index for index, column in enumerate(part) if column.cells[row] or not index]
+        cells = []
+        for start, end in zip(starts, [*starts[1:], len(part)], strict=True):
+            column = part[start]
+            cell = column.cells[row] or n.Cell(n.UNPLACED)
+            align = css.alignment(cell) or column.align
+            own = replace(layout, align=align, right=size * column.pads[row])
+            inner = writer.inside(sum(widths[start:end]) - 2 * CELL_PADDING, own)
+            made = GridCell(inner.write(cell.children), end - start)
+            cells.append(made if row else replace(made, rule="bottom", level="bottom"))
+        is_long = any(len(tables.text_of(column.cells[row])) > 500 for column in part)
+        rows.append(GridRow(cells, is_header=row == 0, may_split=is_long))
+    return rows

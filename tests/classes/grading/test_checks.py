@@ -1,0 +1,148 @@
+"""Results against the key, with no PDFs."""
+
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from scipy.stats import binom, gamma
+
+from reroll import mean, proportion, quantile
+from reroll.classes.grading.expectations import expectations, judge
+from reroll.classes.grading.keys import FIRST_RUNS, MOST_RUNS, compute_keys
+from reroll.compute.serialise import to_json
+from reroll.source.job import Request
+from reroll.source.load import load_job
+from reroll.system.processes.pool import Pool
+
+
+def key_for(source, jobs=1):
+    return compute_keys(load_job(source, Request()), [()], Pool(jobs), 120)[()]
+
+
+def key_of(program, seed=1):
+    rng = np.random.default_rng(seed)
+    runs = []
+    wanted = FIRST_RUNS
+    while True:
+        runs += [{"x": to_json(program(rng))} for _ in range(wanted - len(runs))]
+        expected = expectations("x", runs, draws=False)
+        if wanted == MOST_RUNS or not any(part.wants_more_runs for part in expected):
+            return expected
+        wanted *= 2
+
+
+def verdict(expected, answer, tolerance=0):
+    return judge("x", expected, {"x": to_json(answer)}, tolerance).verdict
+
+
+PROGRAMS = {
+    "dice": lambda rng: mean(rng.integers(1, 7, 2000), exact=3.5),
+    "five skewed": lambda rng: mean(rng.exponential(size=5)),
+    "lognormal": lambda rng: mean(rng.lognormal(size=30)),
+    "jackpot": lambda rng: mean(1000 * (rng.random(200) < 0.002)),
+    "rare": lambda rng: proportion(rng.random(500) < 0.001),
+    "in clumps": lambda rng: proportion(np.repeat(rng.random(100) < 0.3, 10)),
+    "given a six": lambda rng: proportion(rng.random(rng.binomial(600, 1 / 6)) < 0.5),
+    "quantile": lambda rng: quantile(rng.exponential(size=200), 0.9, exact=np.log(10)),
+}
+
+
+def test_a_thousand_right_submissions_have_at_most_one_failure():
+    rng = np.random.default_rng(2)
+    keys = {name: key_of(program) for name, program in PROGRAMS.items()}
+    verdicts = [
+        verdict(keys[name], program(rng)) for name, program in PROGRAMS.items() for _ in range(1000)
+    ]
+    assert verdicts.count("right") >= len(verdicts) - 1
+
+
+@pytest.mark.parametrize(("n", "p"), [(10, 0.5), (100, 0.001), (5000, 0.0002), (2000, 0.97)])
+@pytest.mark.parametrize("has_exact", [True, False])
+def test_a_right_proportion_fails_under_once_in_ten_thousand(n, p, has_exact):
+    [part] = key_of(lambda rng: proportion(rng.random(n) < p, exact=p if has_exact else None))
+    shares = np.arange(n + 1) / n
+    is_outside = (shares < part.band.low) | (shares > part.band.high)
+    assert binom.pmf(np.arange(n + 1), n, p)[is_outside].sum() < 1e-4
+
+
+@pytest.mark.parametrize("n", [3, 20, 2000])
+def test_a_right_skewed_mean_fails_under_once_in_ten_thousand(n):
+    law = gamma(n, scale=1 / n)
+    bands = [key_of(lambda rng: mean(rng.exponential(size=n)), seed)[0].band for seed in range(10)]
+    assert np.mean([law.cdf(band.low) + law.sf(band.high) for band in bands]) < 1e-4
+
+
+def test_an_error_of_the_stated_size_is_caught_whatever_error_is_claimed():
+    rng = np.random.default_rng(3)
+    key = key_of(PROGRAMS["dice"])
+    error = key[0].band.visible_error
+    assert error < 9 * 1.71 / 2000**0.5
+    answers = [to_json(PROGRAMS["dice"](rng) + error) | {"se": 99.0} for _ in range(200)]
+    assert [verdict(key, answer) for answer in answers].count("wrong") >= 190
+
+
+@pytest.mark.parametrize(
+    ("key", "answer", "tolerance", "expected"),
+    [
+        (Fraction(1, 3), 1 - 2 / 3, 0, "right"),
+        (Fraction(1, 3), 0.333, 0, "wrong"),
+        (Fraction(1, 3), 0.333, 0.001, "right"),
+        (Fraction(1, 10**15), 0.0, 0, "wrong"),
+        (0, 0.1 + 0.2 - 0.3, 0, "right"),
+        (10**20, 10**20 + 1, 0, "wrong"),
+        (1, 10**400, 0, "wrong"),
+        (1, float("nan"), 0, "wrong"),
+        ([1, 2], (1.0, 2.0), 0, "right"),
+        ([1, 2], [1, 2, 2], 5, "wrong"),
+        ({"best": "hit"}, {"best": "hit", "more": 1}, 0, "right"),
+        ({"best": "hit"}, "hit", 0, "wrong"),
+        (list(range(3)), {"value": [], "exact": 1}, 0, "wrong"),
+    ],
+)
+def test_an_exact_value_must_match(key, answer, tolerance, expected):
+    assert verdict(key_of(lambda _: key), answer, tolerance) == expected
+
+
+def test_a_random_result_that_is_no_estimate_is_left_to_a_person(project):
+    code = """
+        from reroll import result
+        @result
+        def bare(rng):
+            return rng.random()
+        @result
+        def steady(bare):
+            return bare < 0.999999
+    """
+    config = "problems: [{id: p, check: [bare, steady]}]"
+    key = key_for(project.assignment("Text.", code, config))
+    results = {"bare": 0.5, "steady": False}
+    assert "not an Estimate" in judge("bare", key.expected["bare"], results, 0).reason
+    assert judge("steady", key.expected["steady"], results, 0).verdict == "undecided"
+
+    source = project.assignment("Text.", code, config.replace("bare", "baer"))
+    assert "the key has no result `baer`" in str(key_for(source))
+
+
+def test_one_key_is_shared_among_the_cores_and_reruns_only_what_is_unsure(project):
+    code = """
+        import os
+        from reroll import mean, result
+        def note(name):
+            with open(f"{name}.log", "a") as log:
+                print(os.getppid(), file=log)
+        @result
+        def sure():
+            note("sure")
+            return 1
+        @result
+        def unsure(rng):
+            note("unsure")
+            return mean(rng.normal(size=700))
+    """
+    source = project.assignment("Text.", code, "problems: [{id: p, check: [sure, unsure]}]")
+    shared = key_for(source, jobs=2)
+    sure = (source.parent / "sure.log").read_text().split()
+    unsure = (source.parent / "unsure.log").read_text().split()
+    assert (len(sure), len(set(sure))) == (FIRST_RUNS, 2)
+    assert len(unsure) > FIRST_RUNS
+    assert shared == key_for(source, jobs=1)
