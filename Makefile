@@ -13,7 +13,7 @@ unexport ASSIGN SEED AUTHOR ROSTER SUBMISSIONS
 SEEDED := $(if $(REROLL_SEED),--seed "$$REROLL_SEED")
 OPTIONS = $(SEEDED) $(if $(REROLL_AUTHOR),--set "author=$$REROLL_AUTHOR") $(ARGS)
 
-.PHONY: help report reports preview watch sweep class grade test lint bench samples pins assignment user developer
+.PHONY: help report reports preview watch sweep class grade test test-all lint bench samples pins assignment user developer
 
 help:
 	@echo 'make report ASSIGN=chuck   build reports/chuck.pdf; also SEED=7|random AUTHOR="Name" ARGS="..."'
@@ -23,7 +23,8 @@ help:
 	@echo 'make sweep ASSIGN=chuck    check the report under 1,000 seeds'
 	@echo 'make class ASSIGN=chuck ROSTER=roster.csv   build a report for each student'
 	@echo 'make grade ASSIGN=chuck ROSTER=roster.csv SUBMISSIONS=all.zip   draft the marks'
-	@echo 'make test                  run the tests'
+	@echo 'make test                  run the quick tests'
+	@echo 'make test-all              run the slow ones too'
 	@echo 'make lint                  run ruff and mypy'
 	@echo 'make bench                 time reroll against R Markdown and Quarto'
 	@echo 'make samples               rebuild reports/samples/, the README picture and the schema'
@@ -54,7 +55,10 @@ grade: assignment user
 	@$(REROLL) grade "$$REROLL_ASSIGN" "$$REROLL_SUBMISSIONS" --roster "$$REROLL_ROSTER" $(SEEDED) $(ARGS)
 
 test: developer
-	$(BIN)/python -m pytest -n auto $(ARGS)
+	$(BIN)/python -m pytest -n auto --dist worksteal -m "not slow" $(ARGS)
+
+test-all: developer
+	$(BIN)/python -m pytest -n auto --dist worksteal $(ARGS)
 
 lint: developer
 	$(BIN)/ruff check .
