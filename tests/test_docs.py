@@ -79,24 +79,24 @@ def follow(page, project):
 
 
 def test_the_tutorial_builds_what_it_shows(project):
-    assert "seed 7" in follow("tutorial.md", project).text
+    assert "seed 7" in follow("start/tutorial.md", project).text
     assert b"configs/shafts.csv" in Pdf(Path("reports/gap.pdf")).attachments["reroll-record.json"]
 
 
 def test_the_examples_of_the_config_page_run(project):
-    assert round(follow("config.md", project).document[0].get_width()) == 595
+    assert round(follow("reference/config.md", project).document[0].get_width()) == 595
 
 
 def test_the_examples_of_the_simulations_page_run(project):
-    assert "def column(path, name):" in follow("simulations.md", project).text
+    assert "def column(path, name):" in follow("reference/simulations.md", project).text
 
 
 def test_the_examples_of_the_methods_page_run(project):
-    assert re.search(r"saves \d\S* ± \d\S* seconds", follow("methods.md", project).text)
+    assert re.search(r"saves \d\S* ± \d\S* seconds", follow("reference/methods.md", project).text)
 
 
 def test_the_examples_of_the_theme_page_run(project):
-    pdf = follow("theme.md", project)
+    pdf = follow("reference/theme.md", project)
     [statement] = [page for page in pdf.pages if "Add one and one" in page]
     assert "For review" in statement
     assert "Two." not in statement
@@ -104,7 +104,7 @@ def test_the_examples_of_the_theme_page_run(project):
 
 
 def test_the_examples_of_the_formal_page_run(project):
-    pages = follow("formal.md", project).pages
+    pages = follow("reference/formal.md", project).pages
     assert all("R-101 · Revision 01" in page and "Internal" in page for page in pages)
 
 
@@ -113,12 +113,14 @@ def test_the_config_page_gives_every_key_with_its_default():
         return "" if key.default in (MISSING, None, "", ()) else as_yaml(key.default).strip('"')
 
     keys = [(key.name, default(key)) for key in (*fields(Config), *fields(Problem))]
-    assert sorted((key, value) for key, value, _ in rows("config.md", "Key")) == sorted(keys)
+    assert sorted((key, value) for key, value, _ in rows("reference/config.md", "Key")) == sorted(
+        keys
+    )
 
 
 def test_params_are_read_as_the_tables_say(project):
-    cases = [("Any", *row) for row in rows("config.md", "Typed")]
-    cases += rows("simulations.md", "Annotation")
+    cases = [("Any", *row) for row in rows("reference/config.md", "Typed")]
+    cases += rows("reference/simulations.md", "Annotation")
     imports = "from typing import Any\nimport numpy as np\nfrom reroll import result\n"
     imports += "".join(f"from {t.__module__} import {t.__name__}\n" for t in (Decimal, Fraction))
     functions = [
@@ -132,15 +134,15 @@ def test_params_are_read_as_the_tables_say(project):
 
 def test_a_layout_has_the_blocks_and_names_that_the_theme_page_lists(project):
     blocks = re.findall(r"{% block (\w+)", (THEME / "report.html").read_text(encoding="utf-8"))
-    assert [block for block, _ in rows("theme.md", "Block")] == blocks
-    names = [name for cell, _ in rows("theme.md", "Name") for name in cell.split("`, `")]
+    assert [block for block, _ in rows("reference/theme.md", "Block")] == blocks
+    names = [name for cell, _ in rows("reference/theme.md", "Name") for name in cell.split("`, `")]
     project.write("configs/own.html", "".join(f"{{{{ {name} is defined }}}} " for name in names))
     page = build(project.assignment(config="layout: own.html"), "html").data
     assert page.partition(b"<!-- reroll-checksum")[0].split() == [b"True"] * len(names)
 
 
 def test_the_simulations_page_names_the_whole_python_interface():
-    text = (DOCS / "simulations.md").read_text(encoding="utf-8")
+    text = (DOCS / "reference/simulations.md").read_text(encoding="utf-8")
     assert [name for name in package.__all__ if not re.search(rf"`@?{name}\b", text)] == []
 
 
@@ -151,7 +153,7 @@ def anchors(page):
 
 
 @pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *sorted(DOCS.glob("*.md"))], ids=lambda page: page.name
+    "page", [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))], ids=lambda page: page.name
 )
 def test_every_relative_link_leads_somewhere(page):
     broken = []

@@ -1,6 +1,6 @@
 """Each method's coverage on processes with a known answer.
 
-`python tests/stats/test_coverage.py` prints the table of docs/methods.md.
+`python tests/stats/test_coverage.py` prints the table of docs/reference/methods.md.
 """
 
 import math
@@ -146,7 +146,7 @@ def shares(case):
 @pytest.mark.slow
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
 def test_an_interval_covers_as_the_docs_say_and_seldom_misses_in_silence(case):
-    page = (Path(__file__).parents[2] / "docs/methods.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[2] / "docs/reference/methods.md").read_text(encoding="utf-8")
     documented = float(page.split(f"| {case.name} | ")[1].split("%")[0]) / 100
     coverage, cautioned, silent = shares(case)
     assert coverage == pytest.approx(documented, abs=0.01)
