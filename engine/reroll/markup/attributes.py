@@ -10,11 +10,8 @@ from reroll.document import nodes as n
 from reroll.markup import rules
 from reroll.markup.reader import Reader
 from reroll.source.formats import conditions, slips
+from reroll.text.attributes import BRACES, parse_braces
 
-_ITEM = r"""(?:([#.])([^\s{}]+)|(-)|([\w-]+) ?= ?(?:"([^"]*)"|'([^']*)'|([^\s{}"']+))|=(\w+))"""
-# Without its groups: inside a possessive repeat, they can crash Python's `re`.
-_BARE_ITEM = re.sub(r"\((?!\?)", "(?:", _ITEM)
-BRACES = rf"\{{\s*+(?>(?:(?>{_BARE_ITEM})\s*+)*)\}}"
 _BRACES = re.compile(BRACES)
 
 
@@ -25,21 +22,9 @@ def plugin(md: MarkdownIt) -> None:
 
 
 def parse(reader: Reader, braces: str) -> n.Attributes:
-    name = ""
-    classes: list[str] = []
-    values: dict[str, str] = {}
-    for sign, word, dash, key, double, single, bare, raw in re.findall(_ITEM, braces):
-        if sign == "#":
-            name = reader.plain(word)
-        elif sign:
-            classes.append(reader.plain(word))
-        elif dash:
-            classes.append("unnumbered")
-        elif raw:
-            values["format"] = raw
-        else:
-            values[key] = reader.plain(double or single or bare.rstrip(","))
-    return n.Attributes(name, tuple(classes), values)
+    typed = parse_braces(braces)
+    values = {key: reader.plain(value) for key, value in typed.pairs}
+    return n.Attributes(reader.plain(typed.id), tuple(map(reader.plain, typed.classes)), values)
 
 
 def of(reader: Reader, token: Token) -> n.Attributes:

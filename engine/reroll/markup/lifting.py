@@ -12,7 +12,9 @@ from reroll.text.scanner import Rule, Span, matching
 _TEX_QUOTES = Rule(
     "quotes", "``", matching(rf"``(?=\S)(?:[^`\n]|{scanner.SAME_PARAGRAPH})*?''(?!`)")
 )
-_ADDRESS = Rule("address", r"\]\(|<\w+://", matching(r"\]\([^()\n]*+\)|<[^<>\s]*+>"))
+_ADDRESS = Rule(
+    "address", r"\]\(|<\w+://", matching(rf"{scanner.LINK_TARGET}[^()\n]*+\)|<[^<>\s]*+>")
+)
 _HTML_CODE = Rule(
     "html",
     r"<(?i:pre|code|script|style)\b",

@@ -1,11 +1,11 @@
-"""The one scanner that knows where code, comments and math are in Markdown."""
+"""The one scanner that knows where code, comments, math and links' targets are in Markdown."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from reroll import limits
-from reroll.errors import Fault, ReportError
+from reroll.errors import Fault, Place, ReportError
 from reroll.text.indentation import indented_code
 from reroll.text.passage import NUMBER, Passage
 
@@ -139,6 +139,26 @@ MATH = (
         matching(r"\\begin(\{[^}]*\}).*?\\end\1", r"this \begin has no matching \end"),
     ),
 )
+# In a TeX file, such as a .bib, a digit may follow the closing dollar.
+TEX_FORMULA = r"\$[^$\s][^$]*(?<!\s)\$"
+
+# From `](` to the end of the address. It may hold spaces, and parentheses that are balanced.
+_PARENTHESES = r"\((?:[^()\n]|\([^()\n]*+\)){,500}\)"
+LINK_TARGET = rf"""\]\([ \t]*+(<[^<>\n]++>|(?:[^()\n]|{_PARENTHESES}){{1,500}}?(?=\)|\s+["']))"""
+
+
+def split_math(text: str) -> list[str]:
+    """Split text around each `$formula$`. As with `re.split`, the formulas are at odd indexes."""
+    parts, position = [], 0
+    for span in scan(Passage.at(Place(""), text), (DOLLARS,)):
+        parts += [text[position : span.start], text[span.start : span.end]]
+        position = span.end
+    return [*parts, text[position:]]
+
+
+def link_targets(text: str) -> list[str]:
+    """The address in each `[text](address)` and `![caption](address)`."""
+    return [target[1].strip("<> ") for target in re.finditer(LINK_TARGET, text)]
 
 
 def group_end(text: str, start: int) -> int | None:

@@ -17,11 +17,9 @@ from reroll.markup import attributes, rules
 from reroll.markup.blocks import panels
 from reroll.markup.reader import Reader
 from reroll.source.formats import conditions
+from reroll.text.attributes import BRACES, parse_braces
 
-_FENCE = re.compile(
-    rf":{{3,}}[ \t]*(?:(?P<name>{attributes.BRACES}|[\w-]+)|\{{(?P<braced>[\w-]+)\}})?[ \t:]*"
-)
-_TITLE = re.compile(r"""[{\s](?:title|name) ?= ?(?:"([^"]*)"|'([^']*)'|([^\s{}"']+))""")
+_FENCE = re.compile(rf":{{3,}}[ \t]*(?:(?P<name>{BRACES}|[\w-]+)|\{{(?P<braced>[\w-]+)\}})?[ \t:]*")
 
 
 def plugin(md: MarkdownIt) -> None:
@@ -113,11 +111,8 @@ def _read(reader: Reader, token: Token) -> n.Nodes:
 
 def _div(reader: Reader, token: Token) -> n.Node:
     place, given = rules.place(token), attributes.of(reader, token)
-    given = n.Attributes(
-        given.id.rstrip(","),  # people put commas between these, as they do in a chunk's header
-        tuple(name.rstrip(",") for name in given.classes),
-        {**given.values, **conditions.typed_in(token.meta["braces"])},
-    )
+    braces = token.meta["braces"]
+    given = replace(given, values={**given.values, **conditions.typed_in(braces)})
     children = reader.children(token)
     # A chunk's node is neither a part of a panel nor a title.
     parts = tuple(child for child in children if not isinstance(child, n.Chunk))
@@ -126,9 +121,8 @@ def _div(reader: Reader, token: Token) -> n.Node:
         return replace(panel, children=(*panel.children, *_chunks_shown(reader, children)))
     if "panel-tabset" in given.classes:
         children = panels.as_tabs(children)
-    title: n.Nodes = ()
-    if typed := _TITLE.search(token.meta["braces"]):
-        title = (n.Unread(place, "".join(typed.groups("")), "inline"),)
+    titles = [value for key, value in parse_braces(braces).pairs if key in ("title", "name")]
+    title: n.Nodes = (n.Unread(place, titles[0], "inline"),) if titles else ()
     is_callout = any(name.startswith("callout") for name in given.classes)
     takes_a_heading = is_callout or kind_of(given.id) in THEOREMS or "proof" in given.classes
     if takes_a_heading and parts and isinstance(parts[0], n.Heading):
