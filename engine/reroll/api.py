@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
-from reroll.cache.store import usual_folder
+from reroll.cache import usual_folder
 from reroll.errors import Fault, ReportError, UsageError
 from reroll.source.config.scalars import as_yaml
 from reroll.source.config.settings import COVER, as_cover_text

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from reroll import limits
 from reroll.cache.code import module_text
-from reroll.cache.store import Unkeepable
+from reroll.cache.store import Uncacheable
 from reroll.source.job import Job
 from reroll.system.footprints import FILE, Footprint
 from reroll.system.recording import unheard
@@ -24,8 +24,8 @@ def chunk_texts(job: Job) -> dict[str, str]:
 
 
 @unheard()
-def far_modules(footprint: Footprint) -> dict[str, str]:
-    """Those imported from outside the job, unless pip installed them."""
+def external_modules(footprint: Footprint) -> dict[str, str]:
+    """The text of modules imported from outside the job, except those that pip installed."""
     files = sorted(path for path in footprint.paths(FILE) if path.suffix == ".py")
     if not files:
         return {}
@@ -40,7 +40,7 @@ def far_modules(footprint: Footprint) -> dict[str, str]:
             with suppress(OSError):
                 texts[str(file)] = file.read_text("utf-8-sig", "replace")
     if sum(map(len, texts.values())) > limits.CACHE_CODE_BYTES:
-        raise Unkeepable(
+        raise Uncacheable(
             f"it imports over {limits.CACHE_CODE_BYTES:,} bytes of code from elsewhere"
         )
     return {file: module_text(text) for file, text in texts.items()}

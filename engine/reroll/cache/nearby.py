@@ -9,12 +9,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from reroll import limits
+from reroll.cache import Stamps
 from reroll.cache.code import Code
 from reroll.cache.modules import chunk_texts, code_texts
 from reroll.source.config.scalars import resolve
 from reroll.source.job import Job
 
-# Reports, their text and code, and editors' leavings. One that the code spells out still counts.
+# Reports, their text and code, and editors' backups. These count only if the code names them.
 _NOT_DATA = re.compile(
     r"(?i)[.#].*|.*~|.*\.backup-\d+\.\w+|.*-backups|__pycache__|node_modules"
     r"|.*\.(pdf|docx|html?|md|markdown|qmd|rmd|ipynb|ya?ml|py|css|bib|csl|log)"
@@ -24,19 +25,17 @@ _MARKS_OF_OUTPUT = {".reroll-written.jsonl", ".reroll-batch.jsonl", ".reroll-gra
 _MARKS_OF_LIBRARIES = {"pyvenv.cfg", "conda-meta"}
 _LONGEST_PATH = 1_000
 
-Stamps = dict[str, str]  # for each path: its size, its times and where it leads
-
 
 def nearby_files(job: Job, code: Code, skip: Iterable[Path] = ()) -> Stamps | None:
-    """Those where the code runs, and at any path that it spells out. None if too many."""
+    """The files in the code's folder and at any path written in the code. None if too many."""
     folders = {str(job.root / job.folder)}
     data = [str(job.root / name) for name in job.data]
     params = _strings_in([resolve(value) for value in job.params.values()])
-    waiting = sorted({*folders, *data, *_spelled_out(job, {*code.strings(), *params})})
+    waiting = sorted({*folders, *data, *_paths_among(job, {*code.strings(), *params})})
     seen = {os.path.realpath(path) for path in skip}
     skipped = {os.path.abspath(path) for path in skip} | seen
     stamps: Stamps = {}
-    for path in waiting:  # which grows meanwhile
+    for path in waiting:  # The loop adds each folder's contents to this list.
         if len(waiting) > limits.CACHE_FILES:
             return None
         with suppress(OSError):
@@ -77,8 +76,8 @@ def _is_our_log(status: os.stat_result) -> bool:
     return False
 
 
-def _spelled_out(job: Job, strings: set[str]) -> Iterator[str]:
-    """Of a pattern, such as "../runs/*.h5" or "../runs/{}.h5", its folder."""
+def _paths_among(job: Job, strings: set[str]) -> Iterator[str]:
+    """The strings that are paths. A pattern, such as "../runs/*.h5", stands for its folder."""
     bases = {os.path.dirname(name) for name in (job.source, *job.modules)} | {""}
     variables = {os.environ.get(text, "") for text in strings if re.fullmatch(r"\w+", text, re.A)}
     for text in strings | (variables - {os.path.expanduser("~")}):

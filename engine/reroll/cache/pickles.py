@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 
 from reroll import limits
-from reroll.cache.store import Unkeepable
+from reroll.cache.store import Uncacheable
 
 # These are seeded anew for each step.
 _GLOBAL_GENERATORS = [getattr(draw, "__self__", None) for draw in (random.random, np.random.rand)]
@@ -74,7 +74,7 @@ def _or_else(failure: str) -> Iterator[None]:
         yield
     except Exception as error:  # pickling raises all kinds
         reason = "it is nested too deeply" if isinstance(error, RecursionError) else error
-        raise Unkeepable(f"{failure}: {reason}") from error
+        raise Uncacheable(f"{failure}: {reason}") from error
     finally:
         sys.setrecursionlimit(limit)
 
@@ -93,7 +93,7 @@ class _Sink:
             block = view[start : start + _BLOCK_BYTES]
             size = self.copy.tell() + len(block) if self.copy else 0
             if time.thread_time() > self.deadline or size > limits.CACHE_BYTES // 4:
-                raise Unkeepable("it is too big")
+                raise Uncacheable("it is too big")
             (self.copy.write if self.copy else self.hash.update)(block)
 
 
@@ -158,12 +158,12 @@ class _Packer(pickle.Pickler):
         if type(value) in _ATOMS:
             return None
         if not _is_plain(value) and not _is_registry(value):
-            raise Unkeepable(f"a `{type(value).__name__}` is not plain data")
+            raise Uncacheable(f"a `{type(value).__name__}` is not plain data")
         number = self.numbers.get(id(value))
         if number is None and isinstance(value, set | frozenset):
             items = list(value)
             if list(set(items)) != items:
-                raise Unkeepable("a set would come back in another order, so return it sorted")
+                raise Uncacheable("a set would come back in another order, so return it sorted")
         return number
 
     def reducer_override(self, value: Any) -> Any:
@@ -174,7 +174,7 @@ class _Packer(pickle.Pickler):
                 parts = (value.magnitude, value._units) if is_quantity else (value._units,)
                 return _in_registry, (value._REGISTRY, "Quantity" if is_quantity else "Unit", parts)
             if hasattr(value, "_REGISTRY"):
-                raise Unkeepable("its units are not from a registry that is a global")
+                raise Uncacheable("its units are not from a registry that is a global")
         return NotImplemented
 
 

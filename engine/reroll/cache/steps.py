@@ -12,20 +12,20 @@ import secrets
 import sys
 import time
 import traceback
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
 from reroll import limits
-from reroll.cache import store
+from reroll.cache import Stamps, Step
 from reroll.cache.code import Code
-from reroll.cache.modules import chunk_texts, code_texts, far_modules
-from reroll.cache.nearby import Stamps, nearby_files
+from reroll.cache.modules import chunk_texts, code_texts, external_modules
+from reroll.cache.nearby import nearby_files
 from reroll.cache.pickles import Snapshot, pack, unpack, variables_in
-from reroll.cache.store import Unkeepable
+from reroll.cache.store import Store, Uncacheable
 from reroll.compute import provenance
 from reroll.compute.decorators import Role
 from reroll.compute.failures import CHUNK_FILE
@@ -38,17 +38,8 @@ from reroll.system.footprints import ENTRY, FILE, Footprint, is_lasting, name_in
 T = TypeVar("T")
 
 SLOW_SECONDS = 1.0  # what takes less is simply run
-# The most that one look at a step's variables may take. A figure is soon drawn anew.
-LOOKING_SECONDS, LOOKING_SECONDS_FOR_A_FIGURE = 0.5, 0.05
-
-
-@dataclass(frozen=True)
-class Step:
-    kind: Literal["results", "alone", "chunks", "figure"]
-    title: str  # as in "the result `waits`"
-    functions: Collection[str]  # the results or the figure that it runs
-    arguments: Mapping[str, Any]
-    options: object = None  # anything else that decides it, and that `repr` says in full
+# The longest that hashing a step's variables may take. A figure is quick to draw again.
+HASHING_SECONDS, HASHING_SECONDS_FOR_A_FIGURE = 0.5, 0.05
 
 
 @dataclass(frozen=True)
@@ -57,93 +48,95 @@ class _Entry:
     seconds: float
     build: str
     footprint: Footprint  # with all that the build had read by then, and what it wrote itself
-    left: dict[str, str]  # the facts of the files that it wrote
+    written: dict[str, str]  # the state of the files that it wrote
     nearby: Stamps
-    generators: tuple[Any, Any]  # as it left the global ones
+    generators: tuple[Any, Any]  # the state of the global generators afterwards
     notes: provenance.Notes
     cautions: list[tuple[str, str, list[provenance.Line]]]  # a message, a hint and the stack
 
 
 @dataclass
-class _Heard:
+class _Effects:
+    """What a step did while it ran."""
+
     footprint: Footprint
     provenance: provenance.Provenance
     cautions: list[cautions.Caution]
-    seconds: float = 0  # less those of the steps inside it
+    seconds: float = 0  # not counting the steps inside it
 
 
-class Keeper:
-    def __init__(self, job: Job, roles: Mapping[str, Role]) -> None:
+class StepCache:
+    """The cache as one build uses it."""
+
+    def __init__(self, store: Store, job: Job, roles: Mapping[str, Role]) -> None:
+        self.store = store
         self.job = job
         self.roles = roles
         self._build = secrets.token_hex(8)
-        self._so_far = Footprint()  # of the modules' top levels and every step
+        self._build_footprint = Footprint()  # of the modules' top levels and every step
         self._obstacle = ""  # why nothing more can be kept in this build
         self._seconds_in_steps = 0.0
         self._callers_modules = set(sys.modules) - {"simulation"}
 
     @contextmanager
     def loading(self) -> Iterator[None]:
-        """Around the modules' top levels, on which every step depends."""
-        with self._hearing() as heard:
+        """Record what the modules do as they load, since every step depends on it."""
+        with self._recording() as effects:
             yield
-        self._obstacle = _why_unrepeatable(heard)
+        self._obstacle = _why_unrepeatable(effects)
 
-    def kept(self, step: Step, run: Callable[[], T]) -> T:
-        cache = store.current.get()
-        if cache is None:
-            return run()
+    def get_or_run(self, step: Step, run: Callable[[], T]) -> T:
         obstacle = ""
         with recording.unheard():
             try:
-                key, before, nearby = self._look(step)
-                if (entry := cache.get(key)) and self._holds(cache, step, entry, nearby):
-                    with suppress(Unkeepable):
-                        recalled: T = self._recall(cache, step, entry, before)
-                        return recalled
-            except Unkeepable as error:
+                key, before, nearby = self._key_and_inputs(step)
+                if (entry := self.store.get(key)) and self._is_fresh(step, entry, nearby):
+                    with suppress(Uncacheable):
+                        restored: T = self._restore(step, entry, before)
+                        return restored
+            except Uncacheable as error:
                 obstacle = str(error)
-        with self._hearing() as heard:
+        with self._recording() as effects:
             value = run()
         with recording.unheard():
-            self._note_outputs(cache)
-            is_slow = heard.seconds >= slow_seconds()
+            self._note_outputs()
+            is_slow = effects.seconds >= slow_seconds()
             if not obstacle and (is_slow or step.kind == "figure"):
                 try:
-                    self._check_effects(step, heard, before)
-                    data = pack(value, before, LOOKING_SECONDS + heard.seconds / 10)
+                    self._check_effects(step, effects, before)
+                    data = pack(value, before, HASHING_SECONDS + effects.seconds / 10)
                     # Later steps hash the same objects in this build as in the next.
                     value = unpack(data, before)
-                    cache.put(key, self._entry(data, heard, nearby))
-                except Unkeepable as error:
+                    self.store.put(key, self._entry(data, effects, nearby))
+                except Uncacheable as error:
                     obstacle = str(error)
             if obstacle and is_slow:
-                _say(f"could not keep {step.title} ({heard.seconds:.0f} s): {obstacle}")
+                _say(f"could not keep {step.title} ({effects.seconds:.0f} s): {obstacle}")
         return value
 
     def suggest_keeping(self, name: str, seconds: float) -> None:
-        """To an author who has now waited twice for a result."""
-        if (cache := store.current.get()) and seconds >= slow_seconds():
+        """Suggest keep=True the second time that a slow result has to run."""
+        if seconds >= slow_seconds():
             with recording.unheard():
                 key = f"slow {self.job.root / self.job.source} {name}"
-                if cache.get(key):
+                if self.store.get(key):
                     advice = "if it only returns a value, mark it @result(keep=True)"
                     _say(f"ran `{name}` again ({seconds:.0f} s); {advice}")
-                cache.put(key, True)
+                self.store.put(key, True)
 
-    def _look(self, step: Step) -> tuple[str, Snapshot, Stamps]:
+    def _key_and_inputs(self, step: Step) -> tuple[str, Snapshot, Stamps]:
         """The key, the variables and the nearby files, before a step runs."""
         job = self.job
         code = self._code(step)
         if reason := self._obstacle or code.why_unrepeatable():
-            raise Unkeepable(reason)
+            raise Uncacheable(reason)
         before = self._snapshot(step)
         nearby = nearby_files(job, code)
         if nearby is None:
             folder = shown_path(job.root / job.folder)
             where = f"in {folder} and the folders that the code names"
-            raise Unkeepable(f"there are over {limits.CACHE_FILES:,} files {where}")
-        written = sorted(_left_by(self._so_far).values())
+            raise Uncacheable(f"there are over {limits.CACHE_FILES:,} files {where}")
+        written = sorted(_written_states(self._build_footprint).values())
         memos = None if step.kind == "alone" else before.memos
         place = str(job.root), job.source, os.getcwd()
         data = [file.digest for file in job.large_files.values()]
@@ -152,7 +145,7 @@ class Keeper:
         return repr(key), before, nearby
 
     def _code(self, step: Step, with_results: bool = False) -> Code:
-        texts = code_texts(self.job) | far_modules(self._so_far)
+        texts = code_texts(self.job) | external_modules(self._build_footprint)
         if step.kind == "chunks":
             texts |= chunk_texts(self.job)
         optional = self.roles.keys() - step.functions
@@ -170,13 +163,13 @@ class Keeper:
         variables |= {f"{name} (an argument)": value for name, value in step.arguments.items()}
         context = decimal.getcontext()
         variables["decimal's context"] = repr((context.prec, context.rounding))
-        seconds = LOOKING_SECONDS_FOR_A_FIGURE if step.kind == "figure" else LOOKING_SECONDS
+        seconds = HASHING_SECONDS_FOR_A_FIGURE if step.kind == "figure" else HASHING_SECONDS
         return Snapshot(variables, modules, seconds)
 
     def _modules(self) -> dict[str, dict[str, Any]]:
         """The namespaces of the user's modules that have been loaded."""
         files = {str(self.job.root / name) for name in self.job.modules}
-        files |= far_modules(self._so_far).keys()
+        files |= external_modules(self._build_footprint).keys()
         found = {}
         for name in sys.modules.keys() - self._callers_modules:
             module = sys.modules.get(name)
@@ -186,80 +179,87 @@ class Keeper:
         return dict(sorted(found.items()))
 
     @contextmanager
-    def _hearing(self) -> Iterator[_Heard]:
+    def _recording(self) -> Iterator[_Effects]:
         started, in_steps = time.perf_counter(), self._seconds_in_steps
-        said: list[cautions.Caution] = []
+        raised: list[cautions.Caution] = []
         try:
             with (
-                recording.recording(self._so_far),
+                recording.recording(self._build_footprint),
                 recording.recording(Footprint()) as footprint,
                 provenance.apart(self.job) as seen,
-                cautions.collecting() as said,
+                cautions.collecting() as raised,
             ):
-                yield (heard := _Heard(footprint, seen, said))
+                yield (effects := _Effects(footprint, seen, raised))
         finally:  # a caution may explain an error
-            cautions.repeat(said)
+            cautions.repeat(raised)
         seconds = time.perf_counter() - started
-        heard.seconds = seconds - (self._seconds_in_steps - in_steps)
+        effects.seconds = seconds - (self._seconds_in_steps - in_steps)
         self._seconds_in_steps = in_steps + seconds
 
-    def _check_effects(self, step: Step, heard: _Heard, before: Snapshot) -> None:
+    def _check_effects(self, step: Step, effects: _Effects, before: Snapshot) -> None:
         # A program that one step started may go on to work for the next.
-        if self._so_far.unknown == recording.ANOTHER_PROGRAM:
-            raise Unkeepable(recording.ANOTHER_PROGRAM)
+        if self._build_footprint.unknown == recording.ANOTHER_PROGRAM:
+            raise Uncacheable(recording.ANOTHER_PROGRAM)
         # The step may have loaded modules that lie elsewhere.
-        reason = _why_unrepeatable(heard) or self._code(step).why_unrepeatable()
-        if reason := reason or heard.footprint.effect:
-            raise Unkeepable(reason)
-        for path in heard.footprint.written:
+        reason = _why_unrepeatable(effects) or self._code(step).why_unrepeatable()
+        if reason := reason or effects.footprint.effect:
+            raise Uncacheable(reason)
+        for path in effects.footprint.written:
             if not is_lasting(path) and os.path.exists(path):
-                raise Unkeepable("it leaves a temporary file")
+                raise Uncacheable("it leaves a temporary file")
         if not self.job.simulation and not self.job.document.tag_words:
             return  # no code comes after the chunks
         setting = self._code(step, with_results=True).library_setting()
         if step.kind == "chunks":
             setting = setting or Code(chunk_texts(self.job)).library_setting(at_top_too=True)
         if setting:
-            raise Unkeepable(f"the code changes a library's setting as it runs (`{setting}`)")
+            raise Uncacheable(f"the code changes a library's setting as it runs (`{setting}`)")
         # With keep=True, the author says that a memo or a module that it loads makes no difference.
         may_load = step.kind == "alone" or not self.job.simulation
         _check_variables(before, self._snapshot(step), may_load)
 
-    def _entry(self, data: bytes, heard: _Heard, nearby: Stamps) -> _Entry:
-        footprint = replace(heard.footprint, facts=self._so_far.lasting_facts())
-        left = {fact: state for fact, state in _left_by(footprint).items() if _lasts(fact)}
+    def _entry(self, data: bytes, effects: _Effects, nearby: Stamps) -> _Entry:
+        footprint = replace(effects.footprint, facts=self._build_footprint.lasting_facts())
+        written = {
+            fact: state
+            for fact, state in _written_states(footprint).items()
+            if is_lasting(name_in(fact))
+        }
         generators = random.getstate(), np.random.get_state()
-        said = [(each.message, each.hint, self._lines_of(each.stack)) for each in heard.cautions]
-        notes = heard.provenance.notes()
-        build, seconds = self._build, heard.seconds
-        return _Entry(data, seconds, build, footprint, left, nearby, generators, notes, said)
+        raised = [
+            (each.message, each.hint, self._lines_of(each.stack)) for each in effects.cautions
+        ]
+        notes = effects.provenance.notes()
+        build, seconds = self._build, effects.seconds
+        return _Entry(data, seconds, build, footprint, written, nearby, generators, notes, raised)
 
-    def _note_outputs(self, cache: store.Store) -> None:
+    def _note_outputs(self) -> None:
         """What a later step of the same build wrote is no input of an entry."""
-        if self._so_far.written:
-            cache.put(f"outputs {self._build}", self._so_far.written)
+        if self._build_footprint.written:
+            self.store.put(f"outputs {self._build}", self._build_footprint.written)
 
-    def _holds(self, cache: store.Store, step: Step, entry: _Entry, nearby: Stamps) -> bool:
-        outputs = cache.get(f"outputs {entry.build}") or set()
-        facts = entry.footprint.facts | entry.left
+    def _is_fresh(self, step: Step, entry: _Entry, nearby: Stamps) -> bool:
+        """Whether every file that the entry depends on is unchanged."""
+        outputs = self.store.get(f"outputs {entry.build}") or set()
+        facts = entry.footprint.facts | entry.written
         changed = [path for path, _ in entry.nearby.items() ^ nearby.items() if path not in outputs]
         changed = changed or [name_in(fact) for fact in facts if state_of(fact) != facts[fact]]
         if changed and entry.seconds >= slow_seconds():
             _say(f"running {step.title} again, as {shown_path(min(changed))} has changed")
         return not changed
 
-    def _recall(self, cache: store.Store, step: Step, entry: _Entry, before: Snapshot) -> Any:
+    def _restore(self, step: Step, entry: _Entry, before: Snapshot) -> Any:
         value = unpack(entry.value, before)
-        said = [
+        raised = [
             cautions.Caution(message, hint, self._stack_of(lines))
             for message, hint, lines in entry.cautions
         ]
         if not provenance.replay(entry.notes):
-            raise Unkeepable("a line that it seeded at has changed")
-        cautions.repeat(said)
+            raise Uncacheable("a line that it seeded at has changed")
+        cautions.repeat(raised)
         recording.include(entry.footprint)
-        self._so_far.add(entry.footprint)
-        self._note_outputs(cache)
+        self._build_footprint.add(entry.footprint)
+        self._note_outputs()
         random.setstate(entry.generators[0])
         np.random.set_state(entry.generators[1])
         if entry.seconds >= slow_seconds():
@@ -279,7 +279,7 @@ class Keeper:
             for line in lines
         ]
         if not all(frame.lineno for frame in frames):
-            raise Unkeepable("a line that it was cautioned at has changed")
+            raise Uncacheable("a line that it was cautioned at has changed")
         return traceback.StackSummary.from_list(frames)
 
 
@@ -289,34 +289,30 @@ def slow_seconds() -> float:
     return SLOW_SECONDS
 
 
-def _why_unrepeatable(heard: _Heard) -> str:
-    if heard.provenance.unseeded:
+def _why_unrepeatable(effects: _Effects) -> str:
+    if effects.provenance.unseeded:
         return "it makes a `SystemRandom`, which no seed repeats"
-    return heard.footprint.unknown
+    return effects.footprint.unknown
 
 
 def _check_variables(before: Snapshot, after: Snapshot, may_load: bool) -> None:
     for name, digest in before.digests.items():
         if after.digests.get(name) != digest:
-            raise Unkeepable(f"it changes `{name}`")
+            raise Uncacheable(f"it changes `{name}`")
     if not may_load:
         if new := after.digests.keys() - before.digests.keys():
-            raise Unkeepable(f"it sets or imports `{min(new)}` as it runs")
+            raise Uncacheable(f"it sets or imports `{min(new)}` as it runs")
         for name, misses in after.memos.items():
             if before.memos.get(name) != misses:
-                raise Unkeepable(f"it fills the functools.cache of `{name}`")
+                raise Uncacheable(f"it fills the functools.cache of `{name}`")
 
 
-def _left_by(footprint: Footprint) -> dict[str, str]:
-    """Of a file that it only added to, as to a log, only that it is there."""
+def _written_states(footprint: Footprint) -> dict[str, str]:
+    """The state of each file written. For one only appended to, such as a log, that it exists."""
     facts = [
         f"{ENTRY if path in footprint.appended else FILE}:{path}" for path in footprint.written
     ]
     return {fact: state_of(fact) for fact in facts}
-
-
-def _lasts(fact: str) -> bool:
-    return is_lasting(name_in(fact))
 
 
 def _say(text: str) -> None:

@@ -20,8 +20,8 @@ _CHECKSUM_BYTES = 32
 _OURS = re.compile(r"[0-9a-f]{64}(\.\w+)?")  # the folder may be one that holds other files too
 
 
-class Unkeepable(Exception):
-    """Says why, to the user."""
+class Uncacheable(Exception):
+    """A step cannot be cached. The message tells the user why."""
 
 
 class Store:
@@ -101,7 +101,7 @@ def using(folder: Path | None) -> Iterator[None]:
 
 
 def kept(function: Callable[..., T], *arguments: object) -> T:
-    """What a function of ours gives, for arguments whose `repr` says all that they are."""
+    """Call a function of ours through the cache. The `repr` of the arguments is the key."""
     store = current.get()
     if store is None:
         return function(*arguments)
@@ -114,7 +114,7 @@ def kept(function: Callable[..., T], *arguments: object) -> T:
 
 
 def _checksum(path: Path, content: bytes | memoryview) -> bytes:
-    """Of the name too, so that an entry under another's name is damaged."""
+    """It covers the file's name too, so that a renamed entry counts as damaged."""
     checksum = hashlib.sha256(path.name.encode())
     checksum.update(content)
     return checksum.digest()

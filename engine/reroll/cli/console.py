@@ -10,8 +10,7 @@ from contextlib import contextmanager, suppress
 from typing import IO, Any
 
 from reroll.errors import FAULTS_SHOWN, Fault, ReportError
-from reroll.system import portable as system
-from reroll.system import progress
+from reroll.system import portable, progress
 
 QUICK_SECONDS = 2  # code that takes less shows no progress
 QUIET_SECONDS = 5  # between lines of progress in a log
@@ -31,7 +30,7 @@ def _write(text: str, stream: IO[str]) -> None:
     try:
         print(_harmless(text, stream), file=stream, flush=True)
     except OSError as error:
-        if system.is_broken_pipe(error):
+        if portable.is_broken_pipe(error):
             raise BrokenPipeError from error
         raise
 

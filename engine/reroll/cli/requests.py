@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from reroll.cache.store import usual_folder
+from reroll.cache import usual_folder
 from reroll.errors import UsageError
 from reroll.source.job import Request
 from reroll.system.processes.pool import Pool

@@ -4,7 +4,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from reroll.cache import store
+from reroll.cache import using
 from reroll.cli import console, requests
 from reroll.errors import Fault
 from reroll.source.job import Job
@@ -37,7 +37,7 @@ def _results(
     """Runs in the worker, so that this process need not load NumPy."""
     from reroll.workflows.results import compute_results, results_json, results_rows
 
-    with store.using(cache):
+    with using(cache):
         results, warnings = compute_results(job, pool)
     found = results_json(job, results) if as_json else results_rows(results)
     return found, warnings

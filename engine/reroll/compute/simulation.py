@@ -14,12 +14,12 @@ from typing import Any
 
 import cloudpickle
 
-from reroll.cache.steps import Keeper, Step
+from reroll.cache import Step, step_cache
 from reroll.compute import params
 from reroll.compute.copies import own_copy
 from reroll.compute.decorators import ROLE, Role
 from reroll.compute.failures import place_of, users_code
-from reroll.compute.mentions import may_give, unused_params, words
+from reroll.compute.used_names import may_give, unused_params, used_names
 from reroll.compute.workspace import SIMULATION, compile_file
 from reroll.document.image import Image
 from reroll.errors import Fault, Place, ReportError, nearest, raise_all, suggest
@@ -47,8 +47,8 @@ class Simulation:
         """Checking every function takes longer than a small result, so a repeat may skip it."""
         self.job = job
         self.roles: dict[str, Role] = {}
-        self.keeper = Keeper(job, self.roles)
-        with self.keeper.loading():
+        self.cache = step_cache(job, self.roles)
+        with self.cache.loading():
             self.members = _execute(job, root)
         for name, member in self.members.items():
             if callable(member) and ROLE in getattr(member, "__dict__", ()):
@@ -64,13 +64,13 @@ class Simulation:
             raise_all([*self._clashes(), *self._convert_params(), *self._check_arguments()])
 
     def results(self) -> dict[str, Any]:
-        """They are kept together, as any of them can change what a later one does."""
+        """All the results. They are cached together, as one can change what a later one does."""
         names = self._result_names
         if len(self._results) < len(names):
             arguments = {key: value for name in names for key, value in self._inputs(name).items()}
             title = f"the result{'s' if len(names) > 1 else ''} `{'`, `'.join(names)}`"
             step = Step("results", title, names, arguments)
-            self._results = self.keeper.kept(step, lambda: {n: self.result(n) for n in names})
+            self._results = self.cache.get_or_run(step, lambda: {n: self.result(n) for n in names})
         return {name: self._results[name] for name in names}
 
     def result(self, name: str) -> Any:
@@ -134,20 +134,20 @@ class Simulation:
         with progress.step(f"computing the result `{name}`"):
             if self.roles[name].keep:
                 step = Step("alone", f"the result `{name}`", [name], self._inputs(name))
-                return self.keeper.kept(step, lambda: self._call(name, arguments))
+                return self.cache.get_or_run(step, lambda: self._call(name, arguments))
             started = time.perf_counter()
             value = self._call(name, arguments)
-        self.keeper.suggest_keeping(name, time.perf_counter() - started)
+        self.cache.suggest_keeping(name, time.perf_counter() - started)
         return value
 
     def _figure(self, name: str, given: Mapping[str, Any]) -> Image:
         arguments = self._arguments(name, skip=set(given)) | own_copy(dict(given))
         step = Step("figure", f"the figure `{name}`", [name], self._inputs(name) | dict(given))
         with progress.step(f"drawing the figure `{name}`"):
-            return self.keeper.kept(step, lambda: self._draw(name, arguments))
+            return self.cache.get_or_run(step, lambda: self._draw(name, arguments))
 
     def _inputs(self, name: str) -> dict[str, Any]:
-        """A function's arguments so far, and not copies: it could change what a result holds."""
+        """The arguments for the cache's key. They are not copies, so a change to one is seen."""
         inputs = {}
         for key, wanted in self._parameters(name).items():
             if key in self.job.params:
@@ -249,7 +249,7 @@ class Simulation:
 
     def _convert_params(self) -> Iterator[Fault]:
         """Give each param the type that its functions ask for. A template sees the first."""
-        settled = set()
+        converted = set()
         for name in self.roles:
             for key, wanted in self._parameters(name).items():
                 if key not in self.job.params:
@@ -257,13 +257,13 @@ class Simulation:
                 try:
                     value = self._param(name, wanted)
                 except ReportError as error:
-                    if key not in settled:
+                    if key not in converted:
                         yield from error.faults
-                    settled.add(key)
+                    converted.add(key)
                     continue
-                if key not in settled and wanted.annotation is not wanted.empty:
+                if key not in converted and wanted.annotation is not wanted.empty:
                     self.params[key] = value
-                    settled.add(key)
+                    converted.add(key)
 
     def _unfilled(self, name: str) -> Iterator[str]:
         """The arguments of a function that no param, result or default fills."""
@@ -291,7 +291,7 @@ class Simulation:
         job = self.job
         missing = self._missing_arguments()
         for key in unused_params(job):
-            meant = nearest(key, [*missing, *words(job)])
+            meant = nearest(key, [*missing, *used_names(job)])
             if meant:
                 missing.pop(meant, None)  # one typo makes one fault
                 hint = f"did you mean `{meant}`?"

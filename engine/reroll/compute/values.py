@@ -9,10 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from reroll.cache.code import Code
-from reroll.cache.modules import chunk_texts, code_texts, far_modules
-from reroll.cache.steps import Step
-from reroll.cache.store import Unkeepable
+from reroll.cache import Step, why_unrepeatable
 from reroll.compute.copies import snapshot
 from reroll.compute.failures import place_of
 from reroll.compute.outputs import ChunkResult
@@ -42,9 +39,7 @@ class Values:
     draws: bool
     provenance: Provenance  # of the Python code
     results: dict[str, Any] = field(default_factory=dict)
-    chunk_results: dict[int, ChunkResult] = field(
-        default_factory=dict
-    )  # by the number of the chunk
+    chunk_results: dict[int, ChunkResult] = field(default_factory=dict)  # by chunk number
     variables: dict[str, Any] = field(default_factory=dict)  # that just one chunk set
     r_results: dict[str, Any] = field(default_factory=dict)  # Python's win over them
     rebound: set[str] = field(default_factory=set)  # names that several chunks set
@@ -57,7 +52,7 @@ class Values:
 
 
 # Called once the simulation is loaded, before any result or chunk runs. It gives warnings.
-Check = Callable[[Job, Simulation], Sequence[Fault]]
+Check = Callable[[Job, Simulation], Sequence[Fault] | None]
 
 
 @contextmanager
@@ -104,17 +99,13 @@ def compute(job: Job, space: Workspace, draws: bool = True, check: Check | None 
     with stored.offered_on_failure(job), watching(provenance), warning_of_cautions(job) as early:
         simulation = Simulation(job, space.root)
     if check:
-        warn(*check(job, simulation))
+        warn(*check(job, simulation) or ())
     with stored.offered_on_failure(job), watching(provenance), warning_of_cautions(job) as later:
         values = Values(space, simulation, draws, provenance, simulation.results())
         _run_chunks(job, values)
     values.cautions = early + later
     if draws:  # a report that reads the clock is never up to date
-        try:
-            code = Code(code_texts(job) | chunk_texts(job) | far_modules(space.footprint))
-            note_unknown(code.why_unrepeatable())
-        except Unkeepable as error:
-            note_unknown(str(error))
+        note_unknown(why_unrepeatable(job, space.footprint))
     return values
 
 
@@ -122,12 +113,12 @@ def _run_chunks(job: Job, values: Values) -> None:
     by_language: dict[str, dict[int, Any]] = {"python": {}, "r": {}}
     for number, chunk in enumerate(job.document.chunks):
         values.chunk_results[number] = ChunkResult(chunk.code.text, evaluated=False)
-        is_knitrs = chunk.language == "r" and not chunk.inline  # which has its own use for these
+        is_r_block = chunk.language == "r" and not chunk.inline  # knitr handles its `eval` itself
         if not job.request.evaluate or chunk.language in _SHOWN_ONLY:
             continue
         if chunk.language in _KNITR_ENGINES and job.dialect.has_knitr_engines:
             by_language["r"][number] = chunk
-        elif chunk.options.eval or is_knitrs:
+        elif chunk.options.eval or is_r_block:
             if chunk.language not in by_language:
                 hint = "add `#| eval: false` to show it without running it, or build with --no-eval"
                 raise ReportError(f"reroll cannot run {chunk.language}", chunk.place, hint)
@@ -169,7 +160,7 @@ class _PythonRun:
 
 
 def _run_python(job: Job, chunks: dict[int, Any], r: dict[int, Any], values: Values) -> None:
-    """They are kept as a whole, as any of them can change what any later one does."""
+    """The chunks are cached together, as one can change what a later one does."""
     simulation, document = values.simulation, job.document
     code = "\n".join(chunk.code.text for chunk in chunks.values())
     words = set(re.findall(r"\w+", code))
@@ -188,7 +179,7 @@ def _run_python(job: Job, chunks: dict[int, Any], r: dict[int, Any], values: Val
         arguments["report"] = cover_fields(job)
     # Their text counts with its comments, which the page shows.
     step = Step("chunks", "the Python chunks", (), arguments, options)
-    run = simulation.keeper.kept(step, lambda: _run_kernel(job, chunks, r, values))
+    run = simulation.cache.get_or_run(step, lambda: _run_kernel(job, chunks, r, values))
     values.chunk_results |= run.chunk_results
     values.snapshots = run.snapshots
     values.variables = run.variables
@@ -201,10 +192,10 @@ def _run_python(job: Job, chunks: dict[int, Any], r: dict[int, Any], values: Val
 def _tag_names(job: Job, words_in_code: set[str]) -> set[str]:
     """The names in Jinja's tags that a chunk could set. With `import *` or `exec`, that is any."""
     chunks = job.document.chunks
-    sets_unspelt = words_in_code & {"globals", "exec", "run"} or any(
+    can_set_any = words_in_code & {"globals", "exec", "run"} or any(
         "import *" in chunk.code.text for chunk in chunks
     )
-    return job.document.tag_words if sets_unspelt else job.document.tag_words & words_in_code
+    return job.document.tag_words if can_set_any else job.document.tag_words & words_in_code
 
 
 def _run_kernel(job: Job, chunks: dict[int, Any], r: dict[int, Any], values: Values) -> _PythonRun:

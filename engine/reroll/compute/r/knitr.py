@@ -12,8 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from reroll.compute.outputs import ChunkResult, Output
-from reroll.compute.r import places as knitr_places
-from reroll.compute.r import settings as knitr_settings
+from reroll.compute.r import places, settings
 from reroll.compute.r.outputs import Event, read_outputs
 from reroll.compute.workspace import Workspace
 from reroll.errors import Place, ReportError
@@ -94,8 +93,8 @@ def _write_inputs(
     files = {
         "body.Rmd": "".join(body) + _mark(_END),
         "cover.Rmd": "".join(cover) + "\n",
-        "settings.R": knitr_settings.settings(job),
-        "params.R": knitr_settings.params(job, params),
+        "settings.R": settings.settings(job),
+        "params.R": settings.params(job, params),
         "events": "",
     }
     for name, text in files.items():
@@ -141,9 +140,9 @@ def _knit(
     said = complaints.decode(errors="replace")[-1000:]
     chunk = _last_reached(events, chunks)
     if ending == "failed" and chunk:
-        raise knitr_places.error_in_chunk(job, space.root, chunk, events[-1])
+        raise places.error_in_chunk(job, space.root, chunk, events[-1])
     if ending == "failed":
-        raise knitr_places.error_before_running(job, chunks, events[-1], said)
+        raise places.error_before_running(job, chunks, events[-1], said)
     if chunk:
         hint = "to end the report early, call knitr::knit_exit() rather than quit()"
         raise ReportError("R stopped before the end of the document", chunk.place, hint, said)
@@ -216,7 +215,7 @@ def _take_events(
             case "read" | "written":
                 note_file(event["path"], os.O_RDONLY if event["event"] == "read" else os.O_WRONLY)
             case "seeded" if number in chunks and _is_authors_seed(event, chunks[number]):
-                place = knitr_places.seed_place(event, chunks, number)
+                place = places.seed_place(event, chunks, number)
                 if place not in knitted.own_seeds:
                     knitted.own_seeds.append(place)
             case "result":

@@ -1,4 +1,4 @@
-"""The names that a job's code and templates mention, found before any of them runs."""
+"""The names that a job's code and templates use, found by reading their text."""
 
 import re
 
@@ -6,7 +6,7 @@ from reroll.source.job import Job
 from reroll.text.decoding import decode
 
 
-def words(job: Job) -> set[str]:
+def used_names(job: Job) -> set[str]:
     """Every name that the code or the templates could be using."""
     texts = [decode(job.files[name], name) for name in job.modules]
     return set(re.findall(r"\w+", " ".join([*texts, _tags(job)])))
@@ -28,10 +28,10 @@ def unused_params(job: Job) -> list[str]:
     # Other tools allow params that nothing uses, and so do their documents here.
     if job.dialect.forgives_faults:
         return []
-    return sorted(job.config.params.keys() - words(job) - _words_of_layout(job))
+    return sorted(job.config.params.keys() - used_names(job) - _names_in_layout(job))
 
 
-def _words_of_layout(job: Job) -> set[str]:
+def _names_in_layout(job: Job) -> set[str]:
     if not job.config.layout:
         return set()
     name = job.locate(job.config.layout)
