@@ -11,7 +11,7 @@ import pytest
 from reroll import plots
 from reroll.compute import figures
 from reroll.errors import ReportError
-from reroll.stats.doubted import Count
+from reroll.stats.cautioned_numbers import Count
 from reroll.stats.estimates import Estimate
 from support import Pdf, build
 
@@ -20,7 +20,7 @@ import math
 import numpy as np
 from reroll import figure, plots, proportion, result
 from reroll.stats.cautions import warn
-from reroll.stats.doubted import Count
+from reroll.stats.cautioned_numbers import Count
 from reroll.stats.estimates import Estimate
 
 @result

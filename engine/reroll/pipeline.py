@@ -105,20 +105,20 @@ def draft_from(job: Job, values: "Values") -> Draft:
     )
 
 
-def finish(job: Job, made: Draft) -> Report:
+def finish(job: Job, drafted: Draft) -> Report:
     from reroll.publish.html.page import left_out_by_layout
     from reroll.publish.privacy import check_privacy
     from reroll.publish.record import as_shown, attachments, record
 
     # A saved image is a product of the code, even if an older copy was there to be gathered.
     sources = replace(
-        job, files={n: data for n, data in job.files.items() if n not in made.written}
+        job, files={n: data for n, data in job.files.items() if n not in drafted.written}
     )
     to = job.request.to
-    whole = record(sources, made.params, made.results, made.libraries)
-    with collecting_warnings(job.root, made.warnings), faults_under(job.root):
-        document = resolved(job, made.woven, made.written)
-        entries = as_shown(whole, job, document, made.woven.printings)
+    whole = record(sources, drafted.params, drafted.results, drafted.libraries)
+    with collecting_warnings(job.root, drafted.warnings), faults_under(job.root):
+        document = resolved(job, drafted.woven, drafted.written)
+        entries = as_shown(whole, job, document, drafted.woven.printings)
         check_privacy(sources, document, entries)
         if to == "html":
             from reroll.publish.html.web import web_page
@@ -155,7 +155,7 @@ def resolved(
 
 
 def warm_up(job: Job, to: Format) -> Iterator[None]:
-    """Step by step, what `finish` will need and can have before the draft is there."""
+    """Load what `finish` will need, a step at a time, while the worker makes the draft."""
     from reroll.resolve.math.formulas import typeset_ahead
 
     if to != "html":  # Word's figures are drawn as the PDF's are

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from reroll.stats.doubted import reasons
+from reroll.stats.cautioned_numbers import reasons
 from reroll.stats.estimates import USUAL_LEVEL, Estimate, Exact
 from reroll.stats.estimators import (
     checked_level,

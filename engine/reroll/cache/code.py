@@ -1,4 +1,4 @@
-"""What the text of the user's code says: the part that goes into a key, and what rules one out."""
+"""Read the user's code to make a cache key, and to find what stops it being cached."""
 
 import ast
 import re
@@ -64,7 +64,7 @@ class Code:
         return ""
 
     def library_setting(self, at_top_too: bool = False) -> str:
-        """One that a function changes. The top of a module runs in every build, and so may."""
+        """A library setting that a function changes. Top-level code may, as it always runs."""
         functions = [each for each in _nodes(self.statements) if isinstance(each, ast.FunctionDef)]
         for node in _nodes(self.statements if at_top_too else functions):
             match node:
@@ -132,7 +132,7 @@ def _statements(text: str) -> list[ast.stmt]:
 
 
 def module_text(text: str) -> str:
-    """Less the block that runs only when the module is a script."""
+    """The text without the block that runs only when the module is a script."""
     match _statements(text):
         case [*_, ast.If(test, orelse=[]) as last] if ast.unparse(test) == _IS_SCRIPT:
             return "\n".join(text.split("\n")[: last.lineno - 1])

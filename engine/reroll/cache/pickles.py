@@ -1,4 +1,4 @@
-"""Pickle to learn whether variables have changed, and to store plain data. Both give up in time."""
+"""Use pickle to detect changed variables and to store plain data, each with a time limit."""
 
 import dataclasses
 import enum
@@ -98,7 +98,7 @@ class _Sink:
 
 
 class _Hasher(pickle.Pickler):
-    """Its pickles are never loaded."""
+    """Pickles only to make a hash, so its output need not be loadable."""
 
     def __init__(self, sink: _Sink, own: Collection[str]) -> None:
         super().__init__(sink, pickle.HIGHEST_PROTOCOL)
@@ -179,7 +179,7 @@ class _Packer(pickle.Pickler):
 
 
 def variables_in(namespace: Mapping[str, Any]) -> dict[str, Any]:
-    """Less what Python keeps there for itself."""
+    """The variables of a namespace, without the entries that Python adds."""
     return {
         name: value
         for name, value in namespace.items()
@@ -206,7 +206,7 @@ def _is_plain(value: Any) -> bool:
 
 
 def _is_registry(value: Any) -> bool:
-    """pint's, which fills caches of its own as it is used."""
+    """Whether it is pint's registry, which changes as it fills its own caches."""
     return type(value).__module__.startswith("pint") and type(value).__name__.endswith("Registry")
 
 

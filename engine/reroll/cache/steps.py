@@ -186,7 +186,7 @@ class StepCache:
             with (
                 recording.recording(self._build_footprint),
                 recording.recording(Footprint()) as footprint,
-                provenance.apart(self.job) as seen,
+                provenance.watching_step(self.job) as seen,
                 cautions.collecting() as raised,
             ):
                 yield (effects := _Effects(footprint, seen, raised))

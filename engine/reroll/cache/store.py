@@ -5,6 +5,8 @@ import os
 import pickle
 import re
 import secrets
+import socket
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -12,10 +14,12 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from reroll import limits
-from reroll.cache.installation import installation
+from reroll.system.processes.memory import remembered
 
 T = TypeVar("T")
 
+_PACKAGE = Path(__file__).parents[1]
+_PATH = tuple(sys.path)  # before any report's code adds to it
 _CHECKSUM_BYTES = 32
 _OURS = re.compile(r"[0-9a-f]{64}(\.\w+)?")  # the folder may be one that holds other files too
 
@@ -72,7 +76,7 @@ class Store:
                         os.remove(entry)
 
     def _path(self, key: str) -> Path:
-        text = installation() + key
+        text = _installation(sys.executable) + key
         return self.folder / hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()
 
 
@@ -118,3 +122,29 @@ def _checksum(path: Path, content: bytes | memoryview) -> bytes:
     checksum = hashlib.sha256(path.name.encode())
     checksum.update(content)
     return checksum.digest()
+
+
+@remembered
+def _installation(python: str) -> str:
+    """A hash of what is installed here. Every key includes it."""
+    # Another machine that shares this home folder may round its sums otherwise.
+    facts = [python, sys.version, socket.gethostname(), *_libraries(), *_own_files()]
+    return hashlib.sha256(repr(facts).encode(errors="surrogatepass")).hexdigest()
+
+
+def _libraries() -> Iterator[str]:
+    """An installer writes a folder such as numpy-2.4.6.dist-info anew each time."""
+    for folder in _PATH:
+        with suppress(OSError):
+            for name in sorted(os.listdir(folder)):
+                if name.endswith((".dist-info", ".egg-info")):
+                    yield f"{name} {os.stat(os.path.join(folder, name)).st_mtime_ns}"
+
+
+def _own_files() -> Iterator[str]:
+    """reroll may be run from a clone, where it changes and its version does not."""
+    for folder, subfolders, names in os.walk(_PACKAGE):
+        subfolders[:] = sorted(set(subfolders) - {"__pycache__"})
+        for name in sorted(names):
+            status = os.stat(os.path.join(folder, name))
+            yield f"{name} {status.st_size} {status.st_mtime_ns}"

@@ -19,7 +19,7 @@ TICK_SECONDS = 0.1
 _warned_early: set[Fault] = set()  # during this build, and so not again at its end
 
 
-def _harmless(text: str, stream: IO[str]) -> str:
+def _without_control_codes(text: str, stream: IO[str]) -> str:
     # A stranger's PDF must not be able to steer the terminal.
     text = re.sub("[\x00-\x08\x0b-\x1f\x7f-\x9f\ufdd0-\ufdef]", "\ufffd", text)
     encoding = getattr(stream, "encoding", None) or "utf-8"
@@ -28,7 +28,7 @@ def _harmless(text: str, stream: IO[str]) -> str:
 
 def _write(text: str, stream: IO[str]) -> None:
     try:
-        print(_harmless(text, stream), file=stream, flush=True)
+        print(_without_control_codes(text, stream), file=stream, flush=True)
     except OSError as error:
         if portable.is_broken_pipe(error):
             raise BrokenPipeError from error
@@ -73,7 +73,7 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
         show("  ".join(cells).rstrip())
 
 
-class _Meter:
+class _ProgressDisplay:
     """A live line on a terminal, and a line now and then anywhere else."""
 
     def __init__(self) -> None:
@@ -162,7 +162,9 @@ class _Meter:
         task = self._bar.tasks[0]
         task.total = self._count.total if self._count else None  # without one, the bar pulses
         done = self._count.done if self._count else 0
-        self._bar.update(task.id, description=_harmless(text, sys.stderr), completed=done)
+        self._bar.update(
+            task.id, description=_without_control_codes(text, sys.stderr), completed=done
+        )
 
     def _erase(self) -> None:
         if self._bar:
@@ -178,12 +180,12 @@ class _Meter:
 
 @contextmanager
 def showing_progress() -> Iterator[None]:
-    meter = _Meter()
-    token = progress.listener.set(meter)
-    threading.Thread(target=meter.tick, daemon=True).start()
+    display = _ProgressDisplay()
+    token = progress.listener.set(display)
+    threading.Thread(target=display.tick, daemon=True).start()
     try:
         yield
     finally:
-        meter.close()
+        display.close()
         _warned_early.clear()
         progress.listener.reset(token)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import FrameType
 
-from reroll.compute.text_params import blame
+from reroll.compute.text_params import hint_for_text_param
 from reroll.errors import Place, ReportError, shorten
 from reroll.source.job import Job
 from reroll.text.decoding import decode
@@ -61,7 +61,7 @@ def _explain(job: Job, error: BaseException, fallback: Callable[[], Place]) -> R
     frames = frames_of(job, error)
     place = frames[-1][0] if frames else fallback()
     message = f"{type(error).__name__}: {shorten(str(error), 2000)}".removesuffix(": ")
-    hint = blame(job, error, _users_frames(job, error))
+    hint = hint_for_text_param(job, error, _users_frames(job, error))
     notes = list(map(str, getattr(error, "__notes__", ())))  # such as which run of a model failed
     match error:
         case ReportError(faults=[fault, *_]):

@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Any
 import matplotlib
 import numpy as np
 
-from reroll.compute.lettering import with_characters
+from reroll.compute.svg_glyphs import with_characters
 from reroll.document.image import Image
 from reroll.errors import ReportError
-from reroll.stats.doubted import reasons
+from reroll.stats.cautioned_numbers import reasons
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -57,7 +57,7 @@ def blank(width: float | None, height: float | None) -> "Figure":
 
 
 def open_figures() -> "list[Figure]":
-    """The figures that pyplot holds, which it then forgets."""
+    """Take all the open figures out of pyplot."""
     if not (pyplot := sys.modules.get("matplotlib.pyplot")):
         return []
     found = [pyplot.figure(number) for number in pyplot.get_fignums()]
@@ -128,7 +128,7 @@ def _whole_svg(figure: "Figure") -> bytes:
 
 
 def _outermost_texts(figure: "Figure") -> "list[Any]":
-    """Those that layout cannot always make room for. Text clipped to its axes was asked to be."""
+    """The labels that may stick out of the figure. Text clipped on purpose is left out."""
     from matplotlib.text import Text
 
     texts: list[Any] = [*figure.texts, *figure.legends]

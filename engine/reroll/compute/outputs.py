@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, ParamSpec
 
 from reroll import limits
-from reroll.stats.doubted import noticing
+from reroll.stats.cautioned_numbers import noticing
 from reroll.system.libraries import LIBRARIES
 from reroll.text.decoding import printable
 
@@ -45,7 +45,7 @@ class ChunkResult:
     outputs: tuple[Output, ...] = ()
     typeset: bool = False  # knitr has already put the code among the outputs
     evaluated: bool = True
-    is_included: bool = True  # false if knitr found `include` to be so
+    is_included: bool = True  # False if knitr evaluated `include` to FALSE.
     ends_document: bool = False  # it called knitr::knit_exit()
     cautions: tuple[str, ...] = ()  # of the numbers that it turned into text
 
@@ -66,7 +66,7 @@ class OutputLimitReached(BaseException):  # so that the user's `except Exception
 
 
 def sent_to_terminal(text: str) -> bool:
-    """Divert what a library says as it loads: a warm worker would not say it on the page."""
+    """Keep a library's import messages off the page: a reused worker would not print them."""
     for frame, _ in traceback.walk_stack(sys._getframe()):
         if frame.f_code.co_qualname == "Kernel.run":  # beyond it lies whatever called reroll
             break
@@ -102,7 +102,7 @@ class Transcript(io.TextIOBase):
         self.is_timed = False
 
     def write(self, text: str) -> int:
-        if self._is_cut or not sent_to_terminal(text):  # asking is slow, and a flood is dropped
+        if self._is_cut or not sent_to_terminal(text):  # The check is slow, so skip it once cu
             self.add_text(text)
         return len(text)
 

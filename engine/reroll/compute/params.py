@@ -1,18 +1,24 @@
 """A param becomes what its function asks for, converted from the text that was typed."""
 
 import inspect
+import operator
 import re
+import sys
 from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal
-from functools import lru_cache
-from typing import Any, get_origin
+from functools import lru_cache, partial, reduce
+from types import UnionType
+from typing import Annotated, Any, Union, get_args, get_origin
 
 import numpy as np
 
-from reroll.compute.quantity_params import reading_quantities
 from reroll.errors import Fault, ReportError, all_at_once, raise_all
 from reroll.source.config.scalars import Typed, meaning, resolve
 from reroll.source.job import Job
+
+# A param that is annotated as a pint quantity is typed with its unit: `0.02 mm`.
+_QUANTITY = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*([^\s\d.,].*)")
+_POWER_OF_NUMBER = re.compile(r"\d[\s)]*(\*\*|\^)")  # pint would work out 9**9**9
 
 
 def warm_up() -> None:
@@ -33,13 +39,13 @@ def convert(
     from pydantic import ValidationError
 
     hint = f"`{asker}` in {job.simulation} sets what it may be"
-    annotation = reading_quantities(annotation, namespace or {})
+    annotation = _with_quantity_readers(annotation, namespace or {})
     try:
         adapter = _adapter(annotation)
     except TypeError:  # an annotation that cannot be a key of the cache
         adapter = _adapter.__wrapped__(annotation)
     findings = []
-    # With the digits typed; then as floats, for a Literal; last as text, if that is asked for.
+    # Try the exact digits first, then floats (which a Literal needs), and last the text.
     for reading in (resolve(typed, _exact), resolve(typed), resolve(typed, str)):
         try:
             value = adapter.validate_python(reading, extra="forbid")
@@ -108,7 +114,7 @@ def _adapter(annotation: Any) -> Any:
 
 
 def _misread(name: str, typed: Any, value: Any) -> Iterator[str]:
-    """What pydantic lets pass, and the user cannot have meant."""
+    """Find values that pydantic accepts but the user cannot have meant."""
     if isinstance(typed, Typed):
         if isinstance(meaning(typed), bool) and not isinstance(value, bool | str):
             yield f"`{name}` should be a number, not {typed}"
@@ -130,3 +136,40 @@ def _without_decimals(value: Any) -> Any:
     if type(value) is dict:
         return {_without_decimals(key): _without_decimals(item) for key, item in value.items()}
     return float(value) if isinstance(value, Decimal) else value
+
+
+def _with_quantity_readers(annotation: Any, namespace: Mapping[str, Any]) -> Any:
+    """The annotation, with each quantity in it made one that pydantic can read from text."""
+    pint = sys.modules.get("pint")
+    if pint is None:
+        return annotation
+    origin, parts = get_origin(annotation), get_args(annotation)
+    kind = origin or annotation
+    if isinstance(kind, type) and issubclass(kind, pint.facets.plain.PlainQuantity):
+        from pydantic import PlainValidator
+
+        registry = vars(kind).get("_REGISTRY") or _registry(pint, namespace)
+        return Annotated[Any, PlainValidator(partial(_read_quantity, registry))]
+    read = tuple(_with_quantity_readers(part, namespace) for part in parts)
+    if all(map(operator.is_, read, parts)):
+        return annotation
+    return reduce(operator.or_, read) if origin in (Union, UnionType) else origin[read]
+
+
+def _registry(pint: Any, namespace: Mapping[str, Any]) -> Any:
+    """The simulation's own if it has one, since quantities of two registries do not mix."""
+    own = (value for value in namespace.values() if isinstance(value, pint.UnitRegistry))
+    return next(own, pint.get_application_registry())
+
+
+def _read_quantity(registry: Any, typed: Any) -> Any:
+    """The number is read apart from the unit, as pint refuses to multiply 20 by °C."""
+    found = _QUANTITY.fullmatch(str(typed).replace("−", "-").replace("\xa0", " ").strip())
+    if not found or not isinstance(typed, str) or _POWER_OF_NUMBER.search(found[2]):
+        raise ValueError("it should be a number and a unit, such as 0.02 mm")
+    number, name = found.groups()
+    try:
+        unit = registry.Unit(f"1 {name}" if name.startswith("/") else name)
+    except Exception:  # pint's parser fails in many ways
+        raise ValueError(f"pint knows no unit `{name}`") from None
+    return registry.Quantity(float(number), unit)

@@ -32,17 +32,17 @@ _FROM_THE_SYSTEM = object()
 
 @dataclass(frozen=True)
 class Line:
-    """A line of code, in a form that outlasts edits to other lines."""
+    """A line of code, known by its text, so that it can be found after other lines are edited."""
 
     file: str
     text: str
-    twins: int  # how many lines of the file have this text
-    index: int  # among those
+    count: int  # how many lines of the file have this text
+    index: int  # which of those lines it is
 
 
 @dataclass(frozen=True)
 class Notes:
-    """What was seen while one step ran, for the cache to say again when it skips the step."""
+    """What one step imported and where it seeded. The cache replays this if it skips the step."""
 
     imported: frozenset[str]
     seeded: tuple[Line, ...]
@@ -77,7 +77,7 @@ class Provenance:
                 if where not in found and (place := place_of(self.job, *where)):
                     found[where] = place
                 return
-            # What a library does as it loads, it does not do again in a warm worker.
+            # Ignore seeding during an import: a reused worker would not import it again.
             if frame.f_code.co_name == "<module>" or module.startswith("reroll.stats"):
                 return
             if not through_libraries and module != "random":
@@ -99,8 +99,8 @@ def watching(provenance: Provenance) -> Iterator[None]:
 
 
 @contextmanager
-def apart(job: Job) -> Iterator[Provenance]:
-    """Hear what one step does by itself. It counts for the whole too."""
+def watching_step(job: Job) -> Iterator[Provenance]:
+    """Record one step separately, and then add it to the build's record."""
     _active.append(step := Provenance(job))
     try:
         yield step
@@ -116,12 +116,8 @@ def note_import(module: str) -> None:
     _active[-1].imported.add(module)
 
 
-def imported_so_far() -> set[str]:
-    return {name for provenance in _active for name in provenance.imported}
-
-
 def replay(notes: Notes) -> bool:
-    """False, and nothing is noted, if one of the lines can no longer be found."""
+    """Add a cached step's notes to the build's. False if one of its lines is gone."""
     whole = _active[-1]
     seeded = {}
     for line in notes.seeded:
@@ -144,7 +140,7 @@ def line_at(job: Job, file: str, number: int) -> Line:
 def number_of(job: Job, line: Line) -> int | None:
     lines = enumerate(_lines(job, line.file), start=1)
     numbers = [number for number, text in lines if text == line.text]
-    return numbers[line.index] if numbers and len(numbers) == line.twins else None
+    return numbers[line.index] if numbers and len(numbers) == line.count else None
 
 
 def _lines(job: Job, file: str) -> list[str]:
@@ -192,18 +188,18 @@ def _watched_method(method: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _seed_system_random(*_: Any, **__: Any) -> None:
-    """It ignores any seed."""
+    """SystemRandom ignores any seed, so code that makes one cannot be repeated."""
     _note((_FROM_THE_SYSTEM,), {}, through_libraries=False)
 
 
 class _StandInClass(type):
-    """NumPy's classes cannot be changed. A stand-in for one makes, and passes for, the real one."""
+    """NumPy's classes cannot be patched. Calling a stand-in notes the seed and makes a real one."""
 
     def __call__(cls, *arguments: Any, **named: Any) -> Any:
         _note(arguments, named, through_libraries=True)
         if "real" in vars(cls):
             return vars(cls)["real"](*arguments, **named)
-        return super().__call__(*arguments, **named)  # someone's subclass
+        return super().__call__(*arguments, **named)  # The user has subclassed the stand-in.
 
     def __instancecheck__(cls, instance: Any) -> bool:
         return type.__instancecheck__(vars(cls).get("real", cls), instance)

@@ -49,7 +49,9 @@ def _within(
             yield TextParam(param, str(typed), hint, not isinstance(typed, Typed))
 
 
-def blame(job: Job, error: BaseException, frames: list[tuple[FrameType, Place]]) -> str:
+def hint_for_text_param(
+    job: Job, error: BaseException, frames: list[tuple[FrameType, Place]]
+) -> str:
     """A hint, if code that held such a param failed on text. `frames` are the user's."""
     message = "".join(traceback.format_exception_only(error))
     suspects = [
@@ -59,7 +61,7 @@ def blame(job: Job, error: BaseException, frames: list[tuple[FrameType, Place]])
     ]
     if not suspects:
         return ""
-    for values in _held(job, frames):
+    for values in _values_in_frames(job, frames):
         held = [suspect for suspect in suspects if _holds(values, suspect.text, SEARCHED_DEPTH)]
         if held:
             words = {word for _, place in frames for word in re.findall(r"\w+", place.text)}
@@ -68,7 +70,7 @@ def blame(job: Job, error: BaseException, frames: list[tuple[FrameType, Place]])
     return ""
 
 
-def _held(job: Job, frames: list[tuple[FrameType, Place]]) -> Iterator[list[Any]]:
+def _values_in_frames(job: Job, frames: list[tuple[FrameType, Place]]) -> Iterator[list[Any]]:
     """Values, nearest first: those that the failing line names, then those of its callers."""
     for frame, place in reversed(frames):
         variables = frame.f_globals | dict(frame.f_locals)

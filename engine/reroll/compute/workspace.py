@@ -1,4 +1,4 @@
-"""The surroundings in which a job's code runs, put back as they were afterwards."""
+"""Set up the folder, imports and settings for a job's code, and restore them afterwards."""
 
 import decimal
 import linecache
@@ -56,7 +56,7 @@ class Workspace:
         return self._names(self.footprint.written)
 
     def _names(self, files: Iterable[str]) -> set[str]:
-        """From the root. Files outside it are left out, and so are hidden ones, as of a cache."""
+        """Names are relative to the root. Files outside it and hidden files are left out."""
         names = set()
         for file in files:
             for root in (self.root, self.real_root):
@@ -113,7 +113,7 @@ def compile_file(job: Job, name: str) -> CodeType:
     return _compiled(text, name)
 
 
-@lru_cache(maxsize=32)  # a key loads the same file under hundreds of seeds
+@lru_cache(maxsize=32)  # An answer key loads the same file under hundreds of seeds.
 def _compiled(text: str, name: str) -> CodeType:
     return compile(text, name, "exec", dont_inherit=True)
 

@@ -12,8 +12,6 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 
-from reroll.stats.doubted import Count as Count
-
 FEW_RUNS = 10  # under which a method that relies on a large sample gives a caution
 
 

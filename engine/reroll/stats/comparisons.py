@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from reroll.stats import doubts
-from reroll.stats.doubts import NO_SPREAD, TOO_FEW, Doubt
+from reroll.stats import diagnostics
+from reroll.stats.diagnostics import NO_SPREAD, TOO_FEW, Diagnosis
 from reroll.stats.estimates import ROUNDING, USUAL_LEVEL, Estimate, Exact, Ratio
-from reroll.stats.estimators import checked_level, doubted, t_critical, t_interval
+from reroll.stats.estimators import checked_level, t_critical, t_interval, with_diagnosis
 from reroll.stats.quantities import keeps_unit
 from reroll.stats.tally import Tally, as_columns, tallied
 
@@ -33,24 +33,29 @@ def difference(
         gaps = _gaps(*as_columns({"`a`": a, "`b`": b}))
         tally = Tally.of(gaps)
         found = t_interval(tally, exact, level)
-        doubt = doubts.about_mean(tally, gaps)
+        diagnosis = diagnostics.about_mean(tally, gaps)
     else:
         (first, first_outcomes), (second, second_outcomes) = tallied(a, "`a`"), tallied(b, "`b`")
         found = _welch(first, second, exact, level)
-        doubt = doubts.about_order(first_outcomes) or doubts.about_order(second_outcomes)
-        if found.se and not doubt:
-            doubt = _doubt_about_shapes(first, second, found.se)
+        diagnosis = diagnostics.about_order(first_outcomes) or diagnostics.about_order(
+            second_outcomes
+        )
+        if found.se and not diagnosis:
+            diagnosis = _doubt_about_shapes(first, second, found.se)
     if not found.se:
-        doubt = TOO_FEW if found.se is None else NO_SPREAD
-    return doubted(found, "difference", doubt)
+        diagnosis = TOO_FEW if found.se is None else NO_SPREAD
+    return with_diagnosis(found, "difference", diagnosis)
 
 
-def _doubt_about_shapes(a: Tally, b: Tally, se: float) -> Doubt | None:
+def _doubt_about_shapes(a: Tally, b: Tally, se: float) -> Diagnosis | None:
     """Like skews cancel in a difference, so only what is left of them counts."""
     skewness = (a.cubes / a.n**3 - b.cubes / b.n**3) / se / se / se
-    for doubt in map(doubts.about_shape, (a, b)):
-        if doubt and (doubt is not doubts.SKEWED or doubts.RUNS_PER_SQUARED_SKEW * skewness**2 > 1):
-            return doubt
+    for diagnosis in map(diagnostics.about_shape, (a, b)):
+        if diagnosis and (
+            diagnosis is not diagnostics.SKEWED
+            or diagnostics.RUNS_PER_SQUARED_SKEW * skewness**2 > 1
+        ):
+            return diagnosis
     return None
 
 
@@ -86,19 +91,19 @@ def ratio(
         residual = t_interval(Tally.of(_gaps(top, float(exact) * bottom)), exact=0)
     unbounded = Ratio(value, None, None, None, n, exact, residual=residual, level=level)
     if n < 2:
-        return doubted(unbounded, "ratio", TOO_FEW)
+        return with_diagnosis(unbounded, "ratio", TOO_FEW)
     if value is None or denominator.covers:
         reason = "the mean of the bottoms may be zero, so the ratio has no bounds"
-        return doubted(unbounded, "ratio", Doubt(reason, "make more runs"))
+        return with_diagnosis(unbounded, "ratio", Diagnosis(reason, "make more runs"))
     gaps = _gaps(top, value * bottom)
     se = float(np.std(gaps, ddof=1)) / math.sqrt(n) / abs(float(denominator))
     margin = t_critical(level, n - 1) * se
     found = replace(unbounded, se=se, low=value - margin, high=value + margin)
-    doubt = doubts.about_mean(Tally.of(gaps), gaps) if se else NO_SPREAD
+    diagnosis = diagnostics.about_mean(Tally.of(gaps), gaps) if se else NO_SPREAD
     # The fitted ratio leans towards the largest runs, which hides their skew from the gaps.
-    if not doubt and (doubt := doubts.about_shape(Tally.of(top))):
-        doubt = doubt if doubts.is_skewed(Tally.of(bottom)) else None
-    return doubted(found, "ratio", doubt)
+    if not diagnosis and (diagnosis := diagnostics.about_shape(Tally.of(top))):
+        diagnosis = diagnosis if diagnostics.is_skewed(Tally.of(bottom)) else None
+    return with_diagnosis(found, "ratio", diagnosis)
 
 
 def _gaps(a: Any, b: Any) -> Any:

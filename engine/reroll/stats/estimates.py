@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from reroll.stats.doubted import doubted, notice, notice_comparison
+from reroll.stats.cautioned_numbers import notice, notice_comparison, with_caution
 
 ROUNDING = 1e-12  # numbers this close, for their size, are the same number
 USUAL_LEVEL = 0.95
@@ -44,7 +44,7 @@ class Estimate:
 
     def __post_init__(self) -> None:
         for name in ("value", "se", "low", "high"):
-            object.__setattr__(self, name, doubted(getattr(self, name), self.caution))
+            object.__setattr__(self, name, with_caution(getattr(self, name), self.caution))
 
     def __repr__(self) -> str:
         shown = ["value", "se", "low", "high", "n", "exact", "successes"]

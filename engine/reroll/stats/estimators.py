@@ -12,7 +12,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from reroll.stats.doubts import NO_SPREAD, Doubt, about_mean, about_order, noted
+from reroll.stats.diagnostics import NO_SPREAD, Diagnosis, about_mean, about_order, caution_for
 from reroll.stats.estimates import ROUNDING, USUAL_LEVEL, Estimate, Exact, Quantile
 from reroll.stats.quantities import keeps_unit
 from reroll.stats.tally import Tally, as_sample, tallied
@@ -59,14 +59,14 @@ def mean(sample: ArrayLike | Tally, exact: Exact = None, level: float = USUAL_LE
     """The mean of a sample, with Student's t interval."""
     level = checked_level(level)
     tally, outcomes = tallied(sample)
-    return doubted(t_interval(tally, exact, level), "mean", about_mean(tally, outcomes))
+    return with_diagnosis(t_interval(tally, exact, level), "mean", about_mean(tally, outcomes))
 
 
-def doubted(estimate: Found, method: str, doubt: Doubt | None) -> Found:
-    """The estimate with a caution for the doubt. With no spread, it loses its interval."""
-    if doubt is NO_SPREAD:
+def with_diagnosis(estimate: Found, method: str, diagnosis: Diagnosis | None) -> Found:
+    """The estimate with a caution for the diagnosis. With no spread, it loses its interval."""
+    if diagnosis is NO_SPREAD:
         estimate = replace(estimate, se=None, low=None, high=None)
-    return replace(estimate, caution=noted(method, doubt)) if doubt else estimate
+    return replace(estimate, caution=caution_for(method, diagnosis)) if diagnosis else estimate
 
 
 def t_interval(tally: Tally, exact: Exact = None, level: float = USUAL_LEVEL) -> Estimate:
@@ -86,12 +86,12 @@ def proportion(
     level = checked_level(level)
     tally, outcomes = tallied(sample)
     found = wilson_interval(tally, exact, level)
-    doubt = about_order(outcomes)
+    diagnosis = about_order(outcomes)
     hits = tally.successes or 0
     # Wilson's interval lies too far from zero when a rare event happens once or twice.
-    if not doubt and tally.n >= MANY_TRIALS and min(hits, tally.n - hits) in (1, 2):
-        doubt = Doubt("the rarer outcome came only once or twice", "make more runs")
-    return doubted(found, "proportion", doubt)
+    if not diagnosis and tally.n >= MANY_TRIALS and min(hits, tally.n - hits) in (1, 2):
+        diagnosis = Diagnosis("the rarer outcome came only once or twice", "make more runs")
+    return with_diagnosis(found, "proportion", diagnosis)
 
 
 def wilson_interval(tally: Tally, exact: Exact = None, level: float = USUAL_LEVEL) -> Estimate:
@@ -139,20 +139,20 @@ def quantile(
     if low is None or high is None:
         needed = math.ceil(math.log(tail_of(level)) / math.log1p(-float(min(q, 1 - q))))
         reason = "too few outcomes lie beyond this quantile to bound it"
-        doubt: Doubt | None = Doubt(reason, f"make at least {needed:,} runs")
+        diagnosis: Diagnosis | None = Diagnosis(reason, f"make at least {needed:,} runs")
     elif ordered[0] == ordered[-1]:
-        doubt = NO_SPREAD
+        diagnosis = NO_SPREAD
     elif about_order(outcomes):
         reason = "successive outcomes are correlated, so the interval is too narrow"
-        doubt = Doubt(reason, "take one outcome from each of many independent runs")
+        diagnosis = Diagnosis(reason, "take one outcome from each of many independent runs")
     else:
-        doubt = None
+        diagnosis = None
     if exact is None:
-        return doubted(Estimate(value, se, low, high, n, level=level), "quantile", doubt)
+        return with_diagnosis(Estimate(value, se, low, high, n, level=level), "quantile", diagnosis)
     gaps, tie = ordered - float(exact), ROUNDING * abs(float(exact))
     ranks = tuple(wilson_interval(Tally.of(under), q) for under in (gaps < -tie, gaps <= tie))
     found = Quantile(value, se, low, high, n, exact, ranks=ranks, level=level)
-    return doubted(found, "quantile", doubt)
+    return with_diagnosis(found, "quantile", diagnosis)
 
 
 def _binomial_quantile(chance: float, n: int, p: float) -> int:

@@ -2,8 +2,9 @@
 
 import math
 
-from reroll.stats.cautions import FEW_RUNS, Count, warn
-from reroll.stats.doubts import NO_SPREAD
+from reroll.stats.cautioned_numbers import Count
+from reroll.stats.cautions import FEW_RUNS, warn
+from reroll.stats.diagnostics import NO_SPREAD
 from reroll.stats.estimates import Estimate
 from reroll.stats.estimators import normal_critical, t_critical
 from reroll.stats.quantities import keeps_unit

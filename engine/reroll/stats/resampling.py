@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike, NDArray
 
-from reroll.stats import doubts
+from reroll.stats import diagnostics
 from reroll.stats.cautions import FEW_RUNS, warn
 from reroll.stats.estimates import USUAL_LEVEL, Approximate, Estimate, Exact
 from reroll.stats.estimators import checked_level
@@ -68,8 +68,8 @@ def bootstrap(
         reason = f"{n} outcomes are too few to resample, so the interval is too narrow"
         caution = warn("bootstrap", reason, "make more runs")
     else:
-        doubt = doubts.about_order(outcomes) or _doubt(outcomes, statistic, resampled, rng)
-        caution = doubts.noted("bootstrap", doubt)
+        diagnosis = diagnostics.about_order(outcomes) or _doubt(outcomes, statistic, resampled, rng)
+        caution = diagnostics.caution_for("bootstrap", diagnosis)
     se = float(resampled.std(ddof=1))
     bias = float(resampled.mean()) - value
     return Approximate(value, se, low, high, n, exact, own_bias=bias, level=level, caution=caution)
@@ -77,18 +77,18 @@ def bootstrap(
 
 def _doubt(
     outcomes: NDArray[Any], statistic: Callable[..., Any], resampled: NDArray[Any], rng: Generator
-) -> doubts.Doubt | None:
+) -> diagnostics.Diagnosis | None:
     """Whether the statistic rests on a tail that the sample shows too little of."""
     n, tally = len(outcomes), Tally.of(outcomes)
     if n > LARGEST_JACKKNIFE:
-        is_lopsided = doubts.RUNS_PER_SQUARED_SKEW * Tally.of(resampled).skewness ** 2 > 1
-        return doubts.about_shape(tally) if is_lopsided else None
-    if n >= SMALL_SAMPLE and not doubts.is_skewed(tally):
+        is_lopsided = diagnostics.RUNS_PER_SQUARED_SKEW * Tally.of(resampled).skewness ** 2 > 1
+        return diagnostics.about_shape(tally) if is_lopsided else None
+    if n >= SMALL_SAMPLE and not diagnostics.is_skewed(tally):
         return None
     position = rng.bit_generator.state  # a statistic may draw, and a check must leave no trace
     without_each = np.array([statistic(np.delete(outcomes, index)) for index in range(n)], float)
     rng.bit_generator.state = position
-    return doubts.about_shape(Tally.of(without_each[np.isfinite(without_each)]))
+    return diagnostics.about_shape(Tally.of(without_each[np.isfinite(without_each)]))
 
 
 def _value(statistic: Callable[..., Any], outcomes: NDArray[Any]) -> float | None:

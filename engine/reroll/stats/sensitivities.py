@@ -8,7 +8,7 @@ from typing import Any
 from numpy.typing import ArrayLike, NDArray
 
 from reroll.stats.cautions import FEW_RUNS, warn
-from reroll.stats.doubts import about_order, noted
+from reroll.stats.diagnostics import about_order, caution_for
 from reroll.stats.estimates import USUAL_LEVEL, Approximate, Estimate, Exact
 from reroll.stats.estimators import checked_level, normal_critical
 from reroll.stats.tally import as_columns
@@ -62,4 +62,4 @@ def _rank_correlation(
         reason = f"{n} runs are too few for the interval of a correlation"
         return replace(found, caution=warn("sensitivity", reason, "make more runs"))
     # Order narrows the interval of a correlation only if both samples have it.
-    return replace(found, caution=noted("sensitivity", about_order(x) and about_order(y)))
+    return replace(found, caution=caution_for("sensitivity", about_order(x) and about_order(y)))

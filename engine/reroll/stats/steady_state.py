@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from reroll.stats.cautions import Count, warn
-from reroll.stats.doubts import about_shape, is_skewed
+from reroll.stats.cautioned_numbers import Count
+from reroll.stats.cautions import warn
+from reroll.stats.diagnostics import about_shape, is_skewed
 from reroll.stats.estimates import USUAL_LEVEL, Approximate, Estimate, Exact
 from reroll.stats.estimators import checked_level, t_interval
 from reroll.stats.quantities import keeps_unit, without_unit
@@ -63,8 +64,8 @@ def batch_means(
         return Approximate(
             found.value, None, None, None, batches, exact, level=level, caution=caution
         )
-    if doubt := _doubt_about_batches(steady, batches):
-        caution = warn("batch_means", doubt, LONGER)
+    if diagnosis := _doubt_about_batches(steady, batches):
+        caution = warn("batch_means", diagnosis, LONGER)
     elif about_shape(tally) or (
         abs(tally.skewness) > BATCH_SKEWNESS and is_skewed(Tally.of(steady))
     ):

@@ -48,7 +48,7 @@ def _package(value: Any) -> str:
 
 
 def _is_artists(value: Any) -> bool:
-    """What plotting calls return, which Jupyter prints and nobody means to."""
+    """Whether a plotting call returned this. Jupyter prints it, but a report should not."""
     if _package(value) in ("matplotlib", "seaborn", "mpl_toolkits"):
         return not (hasattr(value, "_repr_png_") or hasattr(value, "_repr_html_"))
     if isinstance(value, dict):

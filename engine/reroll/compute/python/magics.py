@@ -1,4 +1,4 @@
-"""Where a build parts from IPython: it installs nothing, fetches nothing, and repeats itself."""
+"""Magics that differ from IPython's, since a build must be repeatable and install nothing."""
 
 import ast
 import re

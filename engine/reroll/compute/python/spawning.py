@@ -25,7 +25,7 @@ def definitions_sent_to_new_processes(*module_names: str) -> Iterator[None]:
     usual = spawn.get_preparation_data
 
     def with_definitions(name: str) -> dict[str, Any]:
-        # Nor is the script that called reroll to be run again there.
+        # The new process must not run the script that called reroll again.
         data = {key: value for key, value in usual(name).items() if "init_main" not in key}
         return data | {"reroll": _Definitions(module_names)}
 
@@ -37,7 +37,7 @@ def definitions_sent_to_new_processes(*module_names: str) -> Iterator[None]:
 
 
 class _Definitions:
-    """Unpickling this, as a new process does first of all, installs them."""
+    """A new process unpickles this first, which installs the user's modules there."""
 
     def __init__(self, module_names: tuple[str, ...]) -> None:
         self.module_names = [name for name in module_names if name in sys.modules]

@@ -24,7 +24,7 @@ def with_characters(svg: bytes) -> bytes:
 
 @cache
 def _attributes(font_name: str, index: int) -> str:
-    """As MathJax writes them. A glyph that stands for no character gets none."""
+    """Label each glyph with its characters, as MathJax does. Some glyphs have none."""
     from matplotlib.ft2font import LoadFlags
 
     font = _font_named(font_name)
@@ -50,7 +50,7 @@ def _text_of(font: "FT2Font", index: int) -> str:
 
 @cache
 def _characters(font: "FT2Font") -> dict[int, str]:
-    """Of several with one glyph, the last: a CJK font shares its ideographs with the radicals."""
+    """Where characters share a glyph, as CJK radicals and ideographs do, the last one wins."""
     basic_plane = sorted(pair for pair in font.get_charmap().items() if pair[0] < 0xF900)
     return {index: chr(code) for code, index in basic_plane}
 

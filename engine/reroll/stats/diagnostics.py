@@ -21,36 +21,36 @@ FEWEST_EVENTS = 4
 MOST_TURNS = 20  # of a curve that a stratified sample follows
 
 
-class Doubt(NamedTuple):
+class Diagnosis(NamedTuple):
     reason: str
     remedy: str
 
 
-TOO_FEW = Doubt("a sample of fewer than two runs gives no interval", "make more runs")
-NO_SPREAD = Doubt(
+TOO_FEW = Diagnosis("a sample of fewer than two runs gives no interval", "make more runs")
+NO_SPREAD = Diagnosis(
     "the runs show no spread, so there is no interval",
     "make more runs, or use proportion() for a rare event",
 )
-CORRELATED = Doubt(
+CORRELATED = Diagnosis(
     "successive outcomes are correlated, so the interval is too narrow",
     "use batch_means(), or independent runs",
 )
-SKEWED = Doubt("the outcomes are too skewed for a sample of this size", "make more runs")
-HEAVY_TAIL = Doubt(
+SKEWED = Diagnosis("the outcomes are too skewed for a sample of this size", "make more runs")
+HEAVY_TAIL = Diagnosis(
     "a few very large outcomes carry the estimate (a heavy tail), so the interval may miss",
     "make more runs or, if outcomes are weighted, sample so that the weights are more even",
 )
-RARE = Doubt(
+RARE = Diagnosis(
     "one of the two outcomes is too rare for this interval", "use proportion(), or make more runs"
 )
 
 
-def noted(method: str, doubt: Doubt | None) -> str | None:
-    """Warn of a doubt, if there is one, and give the note for the result's `caution`."""
-    return warn(method, *doubt) if doubt else None
+def caution_for(method: str, diagnosis: Diagnosis | None) -> str | None:
+    """Warn of a diagnosis, if there is one, and give the note for the result's `caution`."""
+    return warn(method, *diagnosis) if diagnosis else None
 
 
-def about_mean(tally: Tally, outcomes: NDArray[Any]) -> Doubt | None:
+def about_mean(tally: Tally, outcomes: NDArray[Any]) -> Diagnosis | None:
     if tally.n < 2:
         return None
     if tally.squares == 0:
@@ -58,7 +58,7 @@ def about_mean(tally: Tally, outcomes: NDArray[Any]) -> Doubt | None:
     return about_order(outcomes) or about_shape(tally)
 
 
-def about_shape(tally: Tally) -> Doubt | None:
+def about_shape(tally: Tally) -> Diagnosis | None:
     n = tally.n
     if n < 3 or tally.squares == 0:
         return None
@@ -90,7 +90,7 @@ def is_skewed(tally: Tally) -> bool:
     return abs(tally.skewness) > luck * (2 if is_crowded else BEYOND_LUCK)
 
 
-def about_order(outcomes: NDArray[Any]) -> Doubt | None:
+def about_order(outcomes: NDArray[Any]) -> Diagnosis | None:
     """CORRELATED if each outcome leans towards the one before it, as a chain's do."""
     n = len(outcomes)
     if n < 10:
