@@ -12,6 +12,7 @@ NOUNS = {
 }  # fmt: skip
 THEOREMS = ("thm", "lem", "cor", "prp", "def", "exm", "exr", "cnj", "alg", "rem", "sol")
 CALLOUTS = ("nte", "tip", "wrn", "imp", "cau")
+INPUTS_LABEL = "tbl-reroll-inputs"  # of the table of inputs in the reproducibility appendix
 
 
 def canonical(label: str) -> str:

@@ -207,6 +207,7 @@ class Table(Parent):
     """Rows of cells. The first row is the header, and is not shown if it is empty."""
 
     aligns: tuple[str, ...] = ()  # left, center, right, or empty to suit the column
+    numeric: tuple[bool, ...] = ()  # for each column, True if it is known to hold numbers
 
 
 @dataclass(frozen=True)
@@ -241,6 +242,7 @@ class Div(Target):
     """An answer, a question, a callout, a theorem, or a block of the author's own class."""
 
     title: Nodes = ()
+    counter: str = ""  # what numbers a LaTeX theorem, whose first child is its name
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -346,6 +348,7 @@ class Document(Node):
     body: Nodes = ()
     appendices: Nodes = ()
     answered: frozenset[str] = frozenset()  # the ids of problems
+    hidden_problems: frozenset[str] = frozenset()  # ids; this copy has no such problems
     cautions: tuple[tuple[str, str], ...] = ()  # all that the code was given, each with its remedy
     errors: tuple[Fault, ...] = ()
 

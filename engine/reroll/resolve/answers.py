@@ -74,6 +74,8 @@ def _omissions(document: n.Document, job: Job) -> Iterator[Fault]:
         problems.answered_under(heading): heading.place for heading in headings
     }
     for index, problem in enumerate(job.config.problems):
+        if problem.id in document.hidden_problems:
+            continue
         message = f"problem `{problem.id}` has no answer"
         if problem.id not in places:
             hint = f"add a heading that ends in {{#prb-{problem.id}}}{or_draft}"

@@ -16,7 +16,7 @@ _STEPS_KEPT_WHOLE = 12
 
 
 def add_leads(document: n.Document, job: Job) -> n.Document:
-    with_heading = {problems.answered_under(heading) for heading in find(n.Heading, document)}
+    with_heading = problems.with_headings(document)
 
     def with_lead(div: n.Div) -> n.Node:
         classes = div.attributes.classes

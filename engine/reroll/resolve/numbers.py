@@ -14,7 +14,7 @@ from reroll.source.job import Job
 
 
 def give_numbers(document: n.Document, job: Job) -> n.Document:
-    return rewrite(document, n.Parent, _Numberer(job).numbered)
+    return rewrite(document, n.Parent, _Numberer(problems.without_hidden(job, document)).numbered)
 
 
 class _Numberer:
@@ -40,6 +40,8 @@ class _Numberer:
                 return self._equation(node)
             case n.Anchor(noun=""):
                 return replace(node, noun=self.words["section"], number=self.section)
+            case n.Div() if node.counter:
+                return self._latex_theorem(node)
             case n.Div() if kind_of(node.attributes.id) in (*THEOREMS, *CALLOUTS):
                 kind = kind_of(node.attributes.id)
                 return replace(node, noun=self.words[NOUNS[kind]], number=self._next(kind))
@@ -48,6 +50,18 @@ class _Numberer:
                 noun = self.words[NOUNS[theorem]]
                 return replace(node, noun=noun, number=self._next(theorem)).with_id(label)
         return node
+
+    def _latex_theorem(self, theorem: n.Div) -> n.Node:
+        """The number goes after its name, and to each `\\label` directly inside it."""
+        number = self._next(theorem.counter)
+        children = [
+            replace(child, number=number) if isinstance(child, n.Anchor) else child
+            for child in theorem.children
+        ]
+        if children and isinstance(name := children[0], n.Styled):
+            words = n.Text(name.place, f"{plain_text(name)} {number}")
+            children[0] = replace(name, children=(words,))
+        return replace(theorem, children=tuple(children))
 
     def _bookdown_kind(self, div: n.Div) -> str | None:
         """To bookdown, `{.theorem #a}` is a theorem with the label `thm:a`."""

@@ -1,10 +1,10 @@
-"""All that stands between a document as it was read and one that a writer can take."""
+"""The passes, in order, that turn a parsed document into one that is ready to write."""
 
 from collections.abc import Callable
 
-from reroll.citations.citing import cite_works, tell_citations_from_references
-from reroll.document.nodes import Document
-from reroll.errors import raise_all
+from reroll.document import nodes as n
+from reroll.document.tree import find, rewrite
+from reroll.errors import Fault, raise_all, warn
 from reroll.resolve.answers import check_answers
 from reroll.resolve.cautions import mark_cautions
 from reroll.resolve.code_appendix import add_code_appendix
@@ -16,22 +16,53 @@ from reroll.resolve.formal.float_lists import list_floats
 from reroll.resolve.formal.landscape import turn_pages
 from reroll.resolve.formal.nomenclature import set_nomenclature
 from reroll.resolve.hiding.inputs import drop_hidden_inputs
-from reroll.resolve.hiding.styles import empty_what_styles_hide
 from reroll.resolve.hiding.visibility import drop_hidden
 from reroll.resolve.images.pictures import load_pictures
 from reroll.resolve.labels import give_labels
 from reroll.resolve.leads import add_leads
 from reroll.resolve.leftovers import warn_of_leftovers
-from reroll.resolve.notices import gather_notices
 from reroll.resolve.numbers import give_numbers
 from reroll.resolve.references import link_references
 from reroll.source.job import Job
 
-Pass = Callable[[Document, Job], Document]
+Pass = Callable[[n.Document, Job], n.Document]
+
+
+def gather_notices(document: n.Document, job: Job) -> n.Document:
+    """Report the faults found in reading. Those in hidden parts have gone with them."""
+    errors: list[Fault] = []
+
+    def take(notice: n.Notice) -> n.Nodes:
+        if notice.is_error:
+            errors.append(notice.fault)
+        else:
+            warn(notice.fault)
+        return ()
+
+    return rewrite(document, n.Notice, take).with_errors(errors)
+
+
+def tell_citations_from_references(document: n.Document, job: Job) -> n.Document:
+    """`@alg-x` may be a label or a work's key. Without a bibliography, it is a label."""
+    if not any(find(n.ReferenceOrCitation, document)):
+        return document
+    if not job.config.bibliography:
+        return rewrite(document, n.ReferenceOrCitation, lambda either: either.children)
+    from reroll import citations
+
+    return citations.tell_from_references(document, job)
+
+
+def cite_works(document: n.Document, job: Job) -> n.Document:
+    if not job.metadata.get("nocite") and not any(find(n.Citation, document)):
+        return document
+    from reroll import citations
+
+    return citations.cite_works(document, job)
+
 
 PASSES: tuple[Pass, ...] = (
     drop_hidden,
-    empty_what_styles_hide,
     drop_hidden_inputs,
     add_code_appendix,
     tell_citations_from_references,
@@ -55,7 +86,7 @@ PASSES: tuple[Pass, ...] = (
 )
 
 
-def resolve(document: Document, job: Job, set_formulas: Pass) -> Document:
+def resolve(document: n.Document, job: Job, set_formulas: Pass) -> n.Document:
     """A pass notes its errors on the document, so that all of them are raised at once."""
     for apply in (*PASSES, set_formulas):
         document = apply(document, job)

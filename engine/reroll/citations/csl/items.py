@@ -38,7 +38,8 @@ _PUBLISHERS = ("school", "institution", "organization", "howpublished", "publish
 _MONTHS = [month.lower() for month in Words().listed("short_months")]
 
 
-def as_item(library: Any, key: str, words: Words) -> dict[str, Any]:
+def as_item(library: Any, key: str, words: Words, is_default_style: bool) -> dict[str, Any]:
+    """The default style keeps the capitals of a title, and takes only the year from `date`."""
     entry = library[key]
     fields, persons = _own_fields(entry), dict(entry.persons)
     if (parent := fields.get("crossref", "")) in library:
@@ -49,7 +50,9 @@ def as_item(library: Any, key: str, words: Words) -> dict[str, Any]:
         persons = dict(library[parent].persons) | persons
     item: dict[str, Any] = {"type": _TYPE_OF.get(entry.type, "document"), "citation-key": key}
     item |= {ours: plain(fields[name]) for name, ours in _PLAIN_FIELDS.items() if name in fields}
-    item |= _titles(fields, words) | _people(persons) | _addresses(fields)
+    item |= _titles(fields, words, keeps_case=is_default_style) | _people(persons) | _addresses(fields)
+    if is_default_style and "date" in fields:
+        fields.setdefault("year", fields.pop("date")[:4])
     item["issued"] = _date(fields["date"]) if "date" in fields else _year_and_month(fields)
     item["accessed"] = _date(fields.get("urldate", ""))
     item["page"] = re.sub(r"\s*(?:-+|[–—])\s*", "-", plain(fields.get("pages", "")))
@@ -72,13 +75,14 @@ def _own_fields(entry: Any) -> dict[str, str]:
     return {name.lower(): value for name, value in entry.fields.items() if value.strip()}
 
 
-def _titles(fields: dict[str, str], words: Words) -> dict[str, str]:
+def _titles(fields: dict[str, str], words: Words, keeps_case: bool) -> dict[str, str]:
     """BibTeX has English titles in title case, and CSL has them in sentence case."""
     language = fields.get("langid", words.lang).lower()
     is_english = language.startswith(("en", "american", "british", "usenglish", "ukenglish"))
 
     def title(*names: str) -> str:
-        return ": ".join(marked_up(fields[name], is_english) for name in names if name in fields)
+        parts = (fields[name] for name in names if name in fields)
+        return ": ".join(marked_up(part, is_english and not keeps_case) for part in parts)
 
     journal = marked_up(fields.get("journal") or fields.get("journaltitle", ""))
     short_title = title("shorttitle")

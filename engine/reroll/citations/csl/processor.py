@@ -48,11 +48,11 @@ def process(
 ) -> Formatted:
     """`items` and `clusters` are CSL's JSON. Works are numbered in the order of `items`."""
     request = {"lang": locale, "items": items, "clusters": clusters, "uncited": uncited}
-    return Formatted(**json.loads(_remembered(style, json.dumps(request))))
+    return Formatted(**json.loads(_cached_run(style, json.dumps(request))))
 
 
 @lru_cache(maxsize=4)  # a sweep cites the same works under every seed
-def _remembered(style: bytes, request: str) -> str:
+def _cached_run(style: bytes, request: str) -> str:
     return kept(_run, style, request)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
@@ -19,6 +20,7 @@ from reroll.errors import Fault, Place, ReportError, warn
 from reroll.source.citation_style import style_of
 from reroll.source.job import Job
 
+_DEFAULT_STYLE = Path(__file__).with_name("numbered.csl")
 # citeproc's marks for a part that came out empty.
 _EMPTY = re.compile(r"\[NO_PRINTED_FORM\]|\[CSL STYLE ERROR[^\]]*\]")
 
@@ -53,7 +55,8 @@ class _Style:
         self.job = job
         self.library = library
         self.ids = {key: f"work-{number}" for number, key in enumerate(keys)}
-        self.xml = style_of(job)
+        self.is_default = not job.config.csl
+        self.xml = _DEFAULT_STYLE.read_bytes() if self.is_default else style_of(job)
         root = ElementTree.fromstring(self.xml)
         self.makes_notes = root.get("class") == "note"
         category = root.find("{*}info/{*}category[@citation-format]")
@@ -61,7 +64,7 @@ class _Style:
         is_numbered = kind in ("numeric", "label") or not _cites_by_name(root)
         self.shows_authors = not self.makes_notes and not is_numbered
         # IEEE writes [1, p. 3], [2]. In one pair of brackets, the 2 would read as a page.
-        self.parts_at_locators = root.findtext("{*}info/{*}id") == "reroll-ieee"
+        self.splits_at_locators = root.findtext("{*}info/{*}id") == "reroll-ieee"
         is_chosen = ("lang",) in job.places
         lang = job.config.lang if is_chosen else root.get("default-locale", job.config.lang)
         self.locale = processor.locale_for(lang)
@@ -72,24 +75,34 @@ class _Style:
         for work in citation.works:
             if work.key in self.library:
                 cite: dict[str, Any] = {"id": self.ids[self.library[work.key].key]}
-                cite |= {"prefix": work.before, **split_locator(work.after, self.locale)}
+                cite |= {"prefix": work.before, "suffix": work.after}
+                if not self.is_default:  # the default style prints "p. 3" as it was typed
+                    cite |= {"suffix": ""} | split_locator(work.after, self.locale)
                 cite["suppress-author"] = work.hides_author and (
                     self.shows_authors or self.makes_notes
                 )
                 cites.append(cite)
         if cites and self.makes_notes and not is_in_note:  # it starts a sentence
             cites[0]["prefix"] = cites[0]["prefix"][:1].upper() + cites[0]["prefix"][1:]
+        if self.is_default and any(cite["suffix"] for cite in cites):
+            for cite in cites[:-1]:  # in [1, p. 3, 2], the 2 would read as a page
+                cite["suffix"] += ";"
         properties: dict[str, Any] = {"noteIndex": note if self.makes_notes else 0}
         if citation.names_author and self.shows_authors:
             properties["mode"] = "composite"
         groups = [cites] if cites else []
-        if self.parts_at_locators and any(work.after for work in citation.works):
+        if self.splits_at_locators and any(work.after for work in citation.works):
             groups = [[cite] for cite in cites]
         return [{"citationItems": group, "properties": properties} for group in groups]
 
     def process(self, clusters: list[dict[str, Any]]) -> processor.Formatted:
         words = replace(self.job.words, lang=self.locale)
-        items = {id: as_item(self.library, key, words) | {"id": id} for key, id in self.ids.items()}
+        if not self.ids:  # no key was found, so there is no need to start citeproc
+            return processor.Formatted(citations=[], entries=[], ids=[], hangs=False)
+        items = {
+            work: as_item(self.library, key, words, self.is_default) | {"id": work}
+            for key, work in self.ids.items()
+        }
         cited = {cite["id"] for cluster in clusters for cite in cluster["citationItems"]}
         uncited = [work for work in items if work not in cited]
         try:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from reroll.document import nodes as n
+from reroll.document.labels import NOUNS, THEOREMS
 from reroll.document.tree import find, rewrite_all
 from reroll.errors import Place
 from reroll.markup.blocks import captions
@@ -68,13 +69,10 @@ def _theorem(latex: "LatexReader", environment: LatexNode, name: str) -> n.Node:
     known = latex.reader.job.words
     usual_noun = known[name] if name in known else name.capitalize()
     noun, counter = preamble.theorems.get(name, (usual_noun, usual_counter))
-    number = ""
-    if counter and not environment.environmentname.endswith("*"):
-        preamble.counters[counter] = preamble.counters.get(counter, 0) + 1
-        number = str(preamble.counters[counter])
+    is_numbered = bool(counter) and not environment.environmentname.endswith("*")
     title = latex.read(option_of(environment))
     content = latex_tables.stripped(latex.read_all(environment.nodelist))
-    words: n.Nodes = (n.Text(place, f"{noun} {number}".strip()),)
+    words: n.Nodes = (n.Text(place, noun),)
     if name == "proof":
         lead = n.Styled(place, (*(title or words), n.Text(place, ".")), style="emphasis")
         content = (n.Text(place, " "), *content, n.Text(place, " ∎"))
@@ -82,10 +80,21 @@ def _theorem(latex: "LatexReader", environment: LatexNode, name: str) -> n.Node:
         lead = n.Styled(place, words, style="strong")
         note = (n.Text(place, " ("), *title, n.Text(place, ")")) if title else ()
         content = (*note, n.Text(place, ". "), *content)
-    if number:
-        content = vocabulary.labelled(content, noun, number)
     kinds = [f"latex-{name}"] if name in ("proof", "solution", "answer") else []  # for a handout
-    return n.Div(place, (lead, *content), n.styled_as("paragraph", *kinds))
+    attributes = n.styled_as("paragraph", *kinds)
+    if not is_numbered:
+        return n.Div(place, (lead, *content), attributes)
+    content = vocabulary.labelled(content, noun, number="")  # resolve/numbers.py fills it in
+    return n.Div(place, (lead, *content), attributes, counter=_shared_counter(latex, counter))
+
+
+def _shared_counter(latex: "LatexReader", counter: str) -> str:
+    """A LaTeX theorem and a `#thm-` div are both called "Theorem", so they share one count."""
+    noun, _ = latex.reader.preamble.theorems.get(counter, ("", ""))
+    for kind in THEOREMS:
+        if counter == NOUNS[kind] or noun == latex.reader.job.words[NOUNS[kind]]:
+            return kind
+    return f"latex-{counter}"
 
 
 def _part(latex: "LatexReader", environment: LatexNode) -> n.Node:

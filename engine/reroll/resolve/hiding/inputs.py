@@ -4,11 +4,11 @@ import re
 from dataclasses import replace
 
 from reroll.document import nodes as n
+from reroll.document.labels import INPUTS_LABEL
 from reroll.document.plain import plain_text
 from reroll.document.tree import find, rewrite
 from reroll.source.formats.chunks import UNLISTED, parameters
 from reroll.source.job import Job
-from reroll.weave.reproduction import INPUTS_LABEL
 
 
 def shown_params(job: Job, document: n.Document) -> list[str]:

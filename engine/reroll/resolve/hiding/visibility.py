@@ -5,16 +5,29 @@ from dataclasses import replace
 from reroll.document import nodes as n
 from reroll.document.plain import is_blank
 from reroll.document.tree import rewrite
+from reroll.resolve import problems
 from reroll.resolve.hiding import solutions
 from reroll.resolve.hiding.doubts import Doubts
 from reroll.resolve.hiding.near_misses import near_misses
+from reroll.resolve.hiding.styles import empty_what_styles_hide
 from reroll.source.formats import conditions
 from reroll.source.formats.marked_code import MarkedCode
 from reroll.source.job import Job
 
 
 def drop_hidden(document: n.Document, job: Job) -> n.Document:
-    drops_answers = job.request.edition == "handout"
+    """If the headings declare the problems, a problem whose heading is hidden does not exist."""
+    is_handout = job.request.edition == "handout"
+    shown = _shown(document, job, drops_answers=is_handout)
+    if not job.is_sheet:
+        return shown
+    hidden = problems.with_headings(document) - problems.with_headings(shown)
+    if hidden and is_handout:  # a heading that went with an answer keeps its number in the key
+        hidden -= problems.with_headings(_shown(document, job, drops_answers=False))
+    return replace(shown, hidden_problems=frozenset(hidden))
+
+
+def _shown(document: n.Document, job: Job, drops_answers: bool) -> n.Document:
     code = MarkedCode(job)
     doubts = Doubts(job, code)
 
@@ -68,5 +81,6 @@ def drop_hidden(document: n.Document, job: Job) -> n.Document:
     faults = list(near_misses(document, job))
     if drops_answers:
         faults += doubts.in_handout(*document.body)
-    # `verify` rebuilds a PDF that is out already, and writes nothing.
-    return document.with_faults(faults, is_lenient=job.versions is not None)
+    # `verify` rebuilds a PDF that is already published, so these faults only warn there.
+    document = document.with_faults(faults, is_lenient=job.versions is not None)
+    return empty_what_styles_hide(document, job)
