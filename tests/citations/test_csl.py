@@ -120,7 +120,7 @@ def test_others_are_et_al_without_a_style_too(project):
 def test_a_style_travels_with_the_report(project):
     project.write("works.bib", WORKS)
     project.write("styles/mine.csl", (STYLES / "apa.csl").read_bytes())
-    keys = "bibliography: ../works.bib\ncsl: ../styles/mine.csl"
+    keys = "bibliography: ../works.bib\ncsl: ../styles/mine.csl\nattach: true"
     report = build(project.assignment("As @dice shows.", config=keys))
     assert "As Cedar (1998) shows." in Pdf(report.data).text
     project.write("sent/report.pdf", report.data)

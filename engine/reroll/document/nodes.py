@@ -185,6 +185,7 @@ class ItemList(Parent):
 @dataclass(frozen=True, kw_only=True)
 class Item(Parent):
     marker: Nodes = ()  # in place of the list's own
+    example: str | None = None  # for Pandoc's `(@good)`, its label; empty for `(@)`
 
 
 @dataclass(frozen=True)
@@ -299,6 +300,13 @@ class Reference(Node):
     _: KW_ONLY
     prefix: str | None = None  # the author's word in place of "Figure"; empty for none
     has_brackets: bool = False
+
+
+@dataclass(frozen=True)
+class ExampleNumber(Node):
+    """`@good`, which prints the number of the example `(@good)`."""
+
+    label: str
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,8 @@ Kind = TypeVar("Kind", bound=Node)
 
 
 class _ChildFields(dict[type[Node], tuple[str, ...]]):
+    """The fields that hold children, by class. Every walk asks this, and a dict answers fastest."""
+
     def __missing__(self, kind: type[Node]) -> tuple[str, ...]:
         self[kind] = tuple(field.name for field in fields(kind) if field.type == Nodes)
         return self[kind]

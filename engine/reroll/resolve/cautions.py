@@ -14,7 +14,7 @@ MARK = "†"
 
 def mark_cautions(document: n.Document, job: Job) -> n.Document:
     reasons = list(dict.fromkeys(each for node in walk(document) for each in _cautions(node)))
-    # A handout is not told of the numbers that it leaves out.
+    # A handout gets no warnings about numbers that it does not print.
     unmarked = () if job.request.edition == "handout" else _unmarked(document, reasons)
     if not reasons and not unmarked:
         return document
@@ -36,7 +36,7 @@ def _cautions(node: n.Node) -> tuple[str, ...]:
 
 
 def _unmarked(document: n.Document, marked: list[str]) -> list[str]:
-    """Cautions that no mark tells. A loop may give thousands, so one stands for each remedy."""
+    """The cautions with no mark in the report. A loop may give thousands: keep one per remedy."""
     by_remedy: dict[str, str] = {}
     for message, remedy in document.cautions:
         if not any(reason in f"{message}; {remedy}" for reason in marked):
@@ -50,7 +50,7 @@ def _with_remedy(reason: str, remedy: str) -> str:
 
 
 def _note(place: Place, text: str, mark: n.Nodes = ()) -> n.Node:
-    """Between backticks, a caution names code."""
+    """Text between backticks in a caution is set as code."""
     parts = text.split("`")
     words = (n.Code(place, part) if i % 2 else n.Text(place, part) for i, part in enumerate(parts))
     small = n.Span(place, (*mark, *words), n.styled_as(style="font-size:0.82rem"))

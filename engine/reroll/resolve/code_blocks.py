@@ -12,7 +12,7 @@ _DIAGRAMS = {"mermaid": "Mermaid", "graphviz": "Graphviz"}
 _OPTION = re.compile(r"(?m)^(?:%%|//)\| *([\w-]+): *(.*)\n?")
 
 
-def dress_code_blocks(document: n.Document, job: Job) -> n.Document:
+def label_code_blocks(document: n.Document, job: Job) -> n.Document:
 
     def dressed(block: n.CodeBlock) -> n.Node | n.Nodes:
         place, attributes = block.place, block.attributes

@@ -13,7 +13,7 @@ from reroll.source.job import Job
 
 
 def give_labels(document: n.Document, job: Job) -> n.Document:
-    """The author's labels come first. Those that we make give way to them."""
+    """The author's labels come first. A generated label that clashes gets a suffix."""
     places: dict[str, Place] = {}
     errors: list[Fault] = []
     repeats: Counter[str] = Counter()

@@ -78,7 +78,7 @@ def _proof(div: n.Div, noun: str) -> n.Node:
 
 
 def _question(div: n.Div, job: Job, name: str, has_heading: bool) -> n.Node:
-    """It links to its answer. In a handout, which has none, it bears the problem's label."""
+    """It links to its answer. In a handout, which has none, it takes the problem's label."""
     place, number = div.place, problems.number_of(job, name)
     noun = job.words["problem"]
     title: n.Node = n.Text(place, f"{noun} {number}")

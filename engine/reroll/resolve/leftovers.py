@@ -76,7 +76,7 @@ def _is_prose(node: n.Node) -> bool:
 
 
 def _leftovers(siblings: n.Nodes) -> Iterator[Fault]:
-    """Each sign once in a paragraph, at its first line."""
+    """Warn once per paragraph of each kind of leftover, at the first line that has it."""
     if not any(isinstance(node, n.Text) for node in siblings):
         return
     lines = list(_lines(siblings))

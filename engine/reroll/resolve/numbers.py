@@ -1,4 +1,4 @@
-"""Number sections, appendices, equations, figures, tables, listings and theorems."""
+"""Number sections, appendices, equations, figures, tables, listings, theorems and examples."""
 
 from collections import Counter
 from dataclasses import replace
@@ -7,14 +7,28 @@ from string import ascii_lowercase, ascii_uppercase
 from reroll.document import nodes as n
 from reroll.document.labels import CALLOUTS, NOUNS, THEOREMS, kind_of
 from reroll.document.plain import is_blank, plain_text
-from reroll.document.tree import rewrite
+from reroll.document.tree import find, rewrite
+from reroll.errors import Fault
 from reroll.resolve import problems
 from reroll.source.formats.metadata import format_name
 from reroll.source.job import Job
 
 
 def give_numbers(document: n.Document, job: Job) -> n.Document:
-    return rewrite(document, n.Parent, _Numberer(problems.without_hidden(job, document)).numbered)
+    numberer = _Numberer(problems.without_hidden(job, document))
+    document = rewrite(document, n.Parent, numberer.numbered)
+    if not any(find(n.ExampleNumber, document)):
+        return document
+    faults: list[Fault] = []
+
+    def as_text(reference: n.ExampleNumber) -> n.Node:
+        if reference.label not in numberer.examples:
+            faults.append(Fault(f"the example `{reference.label}` is hidden", reference.place))
+        return n.Text(reference.place, numberer.examples.get(reference.label, "??"))
+
+    document = rewrite(document, n.ExampleNumber, as_text)
+    is_lenient = job.request.draft or job.request.edition == "handout"
+    return document.with_faults(faults, is_lenient=is_lenient or job.dialect.forgives_faults)
 
 
 class _Numberer:
@@ -27,6 +41,7 @@ class _Numberer:
         self.section = ""  # the number of the last one
         self.appendix = ""  # the letter of the one that is open
         self.last_of_body: list[str] = []  # the outline as it stood before the appendices
+        self.examples: dict[str, str] = {}  # the number of each, by its label
 
     def numbered(self, node: n.Parent) -> n.Node:
         match node:
@@ -38,6 +53,11 @@ class _Numberer:
                 return self._float(node)
             case n.EquationRow():
                 return self._equation(node)
+            case n.ItemList(children=(n.Item(example=str()), *_)):
+                return replace(node, start=self.counts["example"] + 1)
+            case n.Item(example=str(label)):
+                self.counts["example"] += 1
+                self.examples[label] = str(self.counts["example"])
             case n.Anchor(noun=""):
                 return replace(node, noun=self.words["section"], number=self.section)
             case n.Div() if node.counter:
@@ -73,7 +93,7 @@ class _Numberer:
         return None
 
     def _next(self, kind: str) -> str:
-        """Each appendix counts afresh: B.1."""
+        """Each appendix has its own counters: B.1."""
         prefix = f"{self.appendix}." if self.appendix else ""
         self.counts[prefix + kind] += 1
         return f"{prefix}{self.counts[prefix + kind]}"
@@ -118,7 +138,7 @@ class _Numberer:
         return len(self.open_levels)
 
     def _next_section(self, depth: int) -> str:
-        """As in LaTeX, a heading without a number starts no count afresh, so none repeats."""
+        """As in LaTeX, an unnumbered heading resets no counter, so no number is used twice."""
         *above, last = (self.outline + ["0"] * depth)[:depth]
         self.outline = [*above, str(int(last) + 1) if last.isdigit() else "1"]
         return ".".join(self.outline).removeprefix("0.")

@@ -8,8 +8,8 @@ from reroll.errors import Fault, raise_all, warn
 from reroll.resolve.answers import check_answers
 from reroll.resolve.cautions import mark_cautions
 from reroll.resolve.code_appendix import add_code_appendix
-from reroll.resolve.code_blocks import dress_code_blocks
-from reroll.resolve.fills import push_right
+from reroll.resolve.code_blocks import label_code_blocks
+from reroll.resolve.hfill import push_right
 from reroll.resolve.formal.appendix_marks import start_appendices
 from reroll.resolve.formal.control import add_control
 from reroll.resolve.formal.float_lists import list_floats
@@ -67,7 +67,7 @@ PASSES: tuple[Pass, ...] = (
     add_code_appendix,
     tell_citations_from_references,
     gather_notices,
-    dress_code_blocks,
+    label_code_blocks,
     warn_of_leftovers,
     load_pictures,
     start_appendices,

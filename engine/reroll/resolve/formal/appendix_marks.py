@@ -21,8 +21,8 @@ def start_appendices(document: n.Document, job: Job) -> n.Document:
             has_started = True
             return ()
         if has_started and isinstance(node, n.Heading) and node.level == top_level:
-            is_settled = {"unnumbered", "appendix"} & set(node.attributes.classes)
-            return node if is_settled else node.with_class("appendix")
+            keeps_its_kind = {"unnumbered", "appendix"} & set(node.attributes.classes)
+            return node if keeps_its_kind else node.with_class("appendix")
         return node
 
     return rewrite(document, n.Parent, marked)

@@ -1,4 +1,4 @@
-"""What an office asks of a document: its number, its revisions, its approvals and whose it is."""
+"""Document control: the number, revision history, approvals and classification."""
 
 from dataclasses import replace
 

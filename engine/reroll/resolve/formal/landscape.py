@@ -56,7 +56,7 @@ def _upright(node: n.Parent) -> n.Node:
 
 
 def _take_headings(above: list[n.Node]) -> n.Nodes:
-    """Those just above go on the turned page too, or they would end the page before it."""
+    """Headings just above move to the landscape page, or they would end the page before it."""
     headings: n.Nodes = ()
     while above and (isinstance(above[-1], n.Heading) or _is_page_break(above[-1])):
         block = above.pop()

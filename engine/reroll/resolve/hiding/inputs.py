@@ -12,7 +12,7 @@ from reroll.source.job import Job
 
 
 def shown_params(job: Job, document: n.Document) -> list[str]:
-    """`document` has lost all that is hidden, by whatever means."""
+    """The parameters that the report may show. Call it after hidden parts are dropped."""
     chunks = [chunk for chunk in job.document.chunks if parameters(chunk)]
     if not chunks:
         return list(job.params)

@@ -1,4 +1,4 @@
-"""Every near miss of a key that hides: in attributes, chunk options, tags and front matter."""
+"""Find misspellings of the attributes, chunk options, tags and metadata keys that hide things."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -40,7 +40,7 @@ def _fault(typed: str, place: Place, hint: str) -> Fault:
 
 
 def _in_conditions(node: n.Parent, job: Job) -> Iterator[Fault]:
-    """A key that is absent counts as false, so a slip in its name can show the block."""
+    """A key that is absent counts as false, so a typo in its name can show the block."""
     for condition in ("when-meta", "unless-meta"):
         for name in node.attributes.values.get(condition, "").split():
             holder, _, key = name.replace("-", "_").rpartition(".")
@@ -48,7 +48,7 @@ def _in_conditions(node: n.Parent, job: Job) -> Iterator[Fault]:
             if isinstance(entries, Mapping):
                 keys = [str(known).replace("_", "-") for known in entries]
                 meant = slips.meant_by(key.replace("_", "-"), keys, 0.88)
-                if meant and not re.search(r"\d", key):  # `part2` is no slip for `part1`
+                if meant and not re.search(r"\d", key):  # `part2` is not a typo of `part1`
                     yield _fault(name, node.place, f"did you mean `{meant}`?")
 
 

@@ -1,4 +1,4 @@
-"""What belongs to the key, in a document that is both the sheet and its key."""
+"""Recognise the solutions in a document that holds both the questions and their answers."""
 
 from reroll.document import nodes as n
 from reroll.document.labels import kind_of
@@ -20,7 +20,7 @@ def classes_of(node: n.Parent) -> list[str]:
 
 
 def as_title(node: n.Node) -> tuple[int, n.Node]:
-    """The level of a heading, HTML's too, or of a tab's title; and what bears its attributes."""
+    """The level of a heading, `<h2>` or tab title (else 0), and the node with its attributes."""
     title = node.children[0] if isinstance(node, n.Paragraph) and node.children else node
     if isinstance(title, n.Heading):
         return title.level, title

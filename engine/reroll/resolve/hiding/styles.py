@@ -18,7 +18,7 @@ _TAGS = {n.Div: "div", n.Span: "span", n.Paragraph: "p", n.Quotation: "blockquot
 
 @dataclass(frozen=True)
 class StyleRule:
-    """One that hides or shows what it selects."""
+    """A CSS rule that hides or shows what it selects."""
 
     selector: str
     hides: bool
@@ -37,7 +37,7 @@ def empty_what_styles_hide(document: n.Document, job: Job) -> n.Document:
         if id(node) in hidden:
             return _shell(node)
         if any(rule.hides and may_match(rule.selector, node) for rule in rules):
-            hidden.update(map(id, find(n.Chunk, node)))  # in doubt, they are not listed
+            hidden.update(map(id, find(n.Chunk, node)))  # to be safe, the appendix omits them
         return node
 
     document = rewrite(document, n.Parent, emptied)
@@ -52,7 +52,7 @@ def _style_without_comments(element: n.Element) -> n.Node:
 
 
 def _shell(node: n.Parent) -> n.Node:
-    """The style still hides it. So an answer stays answered, and `#refs` takes the references."""
+    """Keep the empty node, so an answer still counts and `#refs` still takes the references."""
     content = (n.Text(node.place, "…"),) if node.children else ()
     if isinstance(node, n.Div):
         return n.Div(node.place, content, node.attributes)

@@ -7,7 +7,7 @@ from reroll.document.plain import is_blank
 from reroll.document.tree import rewrite
 from reroll.resolve import problems
 from reroll.resolve.hiding import solutions
-from reroll.resolve.hiding.doubts import Doubts
+from reroll.resolve.hiding.unmarked_solutions import UnmarkedSolutions
 from reroll.resolve.hiding.near_misses import near_misses
 from reroll.resolve.hiding.styles import empty_what_styles_hide
 from reroll.source.formats import conditions
@@ -29,7 +29,7 @@ def drop_hidden(document: n.Document, job: Job) -> n.Document:
 
 def _shown(document: n.Document, job: Job, drops_answers: bool) -> n.Document:
     code = MarkedCode(job)
-    doubts = Doubts(job, code)
+    unmarked = UnmarkedSolutions(job, code)
 
     def is_answer(node: n.Node) -> bool:
         if code.has(node.place, *solutions.MARKS):
@@ -40,7 +40,7 @@ def _shown(document: n.Document, job: Job, drops_answers: bool) -> n.Document:
         first = next((child for child in node.children if not is_blank(child)), None)
         if isinstance(first, n.Span | n.Element) and solutions.is_solution(first):
             is_summary = isinstance(first, n.Element) and first.tag == "summary"
-            if is_summary or (isinstance(node, n.Paragraph) and doubts.is_label(first)):
+            if is_summary or (isinstance(node, n.Paragraph) and unmarked.is_label(first)):
                 return True
         return solutions.is_solution(node)
 
@@ -48,7 +48,7 @@ def _shown(document: n.Document, job: Job, drops_answers: bool) -> n.Document:
         if drops_answers and is_answer(node):
             return True
         if isinstance(node, n.Float) and node.children and all(map(is_hidden, node.children)):
-            return True  # its caption would be left alone
+            return True  # or its caption would be printed with nothing above it
         if not isinstance(node, n.Parent):
             return False
         return conditions.is_hidden(job, node.attributes.classes, node.attributes.values)
@@ -80,7 +80,7 @@ def _shown(document: n.Document, job: Job, drops_answers: bool) -> n.Document:
     document = rewrite(replace(document, body=shown(document.body)), n.Parent, without_hidden)
     faults = list(near_misses(document, job))
     if drops_answers:
-        faults += doubts.in_handout(*document.body)
+        faults += unmarked.in_handout(*document.body)
     # `verify` rebuilds a PDF that is already published, so these faults only warn there.
     document = document.with_faults(faults, is_lenient=job.versions is not None)
     return empty_what_styles_hide(document, job)

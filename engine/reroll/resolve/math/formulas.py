@@ -85,7 +85,7 @@ def check_formulas(document: n.Document, job: Job) -> n.Document:
     turned = filter(landscape.is_landscape, find(n.Div, *document.body))
     wide_pages = {math.place: div for div in turned for math in find(n.Math, div)}
     for math in find(n.Math, document):
-        # Only a colour gives its numbers a range.
+        # Digits can make a formula invalid only in a colour, whose values have a range.
         shape = math.tex if "color" in math.tex else re.sub(r"\d+", "0", math.tex)
         key = shape, math.is_display, math.definitions
         if key not in _sound_shapes:
@@ -100,7 +100,7 @@ def check_formulas(document: n.Document, job: Job) -> n.Document:
 
 
 def typeset_ahead(job: Job) -> Iterator[None]:
-    """Typeset, one to a step, the formulas that hold no value. `typeset` remembers them."""
+    """Fill `typeset`'s cache with the formulas that hold no value, yielding between them."""
     for template in job.document.templates.values():
         prose = "".join(piece.text if piece.kind == "prose" else "\0" for piece in template.pieces)
         with suppress(ReportError):  # the pass reports it, at its line

@@ -16,7 +16,7 @@ from reroll.resolve.math import alignments
 from reroll.resolve.math.alignments import EM
 
 LINE = 31  # ems that a numbered equation may take on the page
-ENDLESS = 100_000  # ems; given no width at all, MathJax would crop to the one that it last had
+UNLIMITED_WIDTH = 100_000  # ems; with no width, MathJax would crop to the previous one
 SQUEEZE = 1.25  # a formula is shrunk this much before it is broken into lines
 TALL = 16  # ems; a taller alignment may go on to the next page
 SECONDS = 20
@@ -48,7 +48,7 @@ def _engine(thread: int) -> Any:
 
 
 def as_mathml(tex: str, display: bool, definitions: tuple[str, ...]) -> str:
-    """Of a formula that `typeset` has accepted."""
+    """The MathML of a formula that `typeset` has accepted."""
     convert = _engine(threading.get_ident()).get("mathml")
     return str(json.loads(convert(json.dumps(definitions), tex, display)))
 
@@ -59,7 +59,7 @@ def typeset(tex: str, display: bool, definitions: tuple[str, ...]) -> Formula:
 
 
 def _typeset(tex: str, display: bool, definitions: tuple[str, ...]) -> Formula:
-    svg = _svg(tex, display, definitions, ENDLESS)
+    svg = _svg(tex, display, definitions, UNLIMITED_WIDTH)
     formula = _measure(svg)
     if formula.width <= LINE * SQUEEZE:
         return formula
@@ -67,7 +67,7 @@ def _typeset(tex: str, display: bool, definitions: tuple[str, ...]) -> Formula:
     alignment_count = 1 if _ALIGNMENT.match(tex) else 0
     if svg.count('"mtable"') > alignment_count:
         return formula
-    # It breaks only displays into lines.
+    # MathJax breaks only display formulas into lines.
     return _measure(_svg(tex if display else rf"\textstyle {tex}", True, definitions, LINE))
 
 
@@ -88,7 +88,7 @@ def _svg(tex: str, display: bool, definitions: tuple[str, ...], width: int) -> s
 
 def _measure(svg: str) -> Formula:
     box = re.match(r'<svg [^>]*?viewBox="([^"]+)"[^>]*>', svg)
-    if not box or float(box[1].split()[2]) > EM * ENDLESS / 2:  # it wants a whole line
+    if not box or float(box[1].split()[2]) > EM * UNLIMITED_WIDTH / 2:  # it wants a whole line
         hint = "number it with {#eq-name} after the closing $$"
         raise ReportError("bad math: an environment with its own tags cannot stand here", hint=hint)
     _, top, width, height = (float(number) / EM for number in box[1].split())

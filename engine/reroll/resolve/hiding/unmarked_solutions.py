@@ -1,4 +1,7 @@
-"""What may be a solution, in a handout. A false alarm costs one mark; a miss gives away the key."""
+"""Find what looks like a solution in a handout, but is not marked as one.
+
+The search is eager: the author can mark a false alarm as `given`, but a miss leaks the answers.
+"""
 
 import re
 import unicodedata
@@ -38,7 +41,7 @@ _HINTS = {
 }
 
 
-class Doubts:
+class UnmarkedSolutions:
     def __init__(self, job: Job, code: MarkedCode) -> None:
         self.code = code
         own = [
@@ -54,7 +57,7 @@ class Doubts:
         )
 
     def in_handout(self, *nodes: n.Node) -> Iterator[Fault]:
-        """One for each outermost thing, since a mark on that settles all that it holds."""
+        """Report only the outermost node, since marking that also marks all that is inside it."""
         for node in nodes:
             if self.code.has(node.place, "given") and not isinstance(node, n.Div):
                 continue
@@ -160,7 +163,7 @@ class Doubts:
         return any(self._lead.search(_folded(line)) for line in (lines[0], *later))
 
     def _is_bold_label(self, words: n.Styled) -> bool:
-        """A capital tells it from a word that a sentence only stresses."""
+        """A label starts with a capital; a word that is only emphasised does not."""
         return self.is_label(words) and plain_text(words)[:1].isupper()
 
     def _is_named(self, *names: str) -> bool:
