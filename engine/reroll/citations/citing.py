@@ -10,7 +10,6 @@ from reroll.document.labels import canonical
 from reroll.document.plain import plain_text
 from reroll.document.tree import find, rewrite
 from reroll.errors import Fault, Place, suggest, warn
-from reroll.resolve.labels import targets
 from reroll.source.job import Job
 from reroll.text.words import Words
 
@@ -23,7 +22,7 @@ _OWN_HEADINGS = (
 def tell_from_references(document: n.Document, job: Job) -> n.Document:
     """A key that starts like a label is cited if a work has it, and nothing has that label."""
     library = bibtex.read_library(job)
-    labels = {canonical(label) for label in targets(document)}
+    labels = {canonical(target.attributes.id) for target in find(n.Target, document)}
 
     def is_a_work(key: str) -> bool:
         is_listed = key in library.entries or key.lower() in library.errors

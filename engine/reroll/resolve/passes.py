@@ -9,12 +9,12 @@ from reroll.resolve.answers import check_answers
 from reroll.resolve.cautions import mark_cautions
 from reroll.resolve.code_appendix import add_code_appendix
 from reroll.resolve.code_blocks import label_code_blocks
-from reroll.resolve.hfill import push_right
 from reroll.resolve.formal.appendix_marks import start_appendices
 from reroll.resolve.formal.control import add_control
 from reroll.resolve.formal.float_lists import list_floats
 from reroll.resolve.formal.landscape import turn_pages
 from reroll.resolve.formal.nomenclature import set_nomenclature
+from reroll.resolve.hfill import push_right
 from reroll.resolve.hiding.inputs import drop_hidden_inputs
 from reroll.resolve.hiding.visibility import drop_hidden
 from reroll.resolve.images.pictures import load_pictures

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from reroll.cache.store import kept
+from reroll.cache import kept
 from reroll.errors import ReportError
 
 SECONDS = 120

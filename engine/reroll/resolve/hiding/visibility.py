@@ -7,9 +7,9 @@ from reroll.document.plain import is_blank
 from reroll.document.tree import rewrite
 from reroll.resolve import problems
 from reroll.resolve.hiding import solutions
-from reroll.resolve.hiding.unmarked_solutions import UnmarkedSolutions
 from reroll.resolve.hiding.near_misses import near_misses
 from reroll.resolve.hiding.styles import empty_what_styles_hide
+from reroll.resolve.hiding.unmarked_solutions import UnmarkedSolutions
 from reroll.source.formats import conditions
 from reroll.source.formats.marked_code import MarkedCode
 from reroll.source.job import Job

@@ -19,7 +19,7 @@ from reroll.source.job import Job
 from reroll.source.sources import WEB_ADDRESS, locate, spellings
 
 PRINT_DPI = 300
-MAX_PIXELS = 3_000  # along a side
+MOST_PIXELS = 3_000  # along a side
 
 
 def load_pictures(document: n.Document, job: Job) -> n.Document:
@@ -101,7 +101,7 @@ def _first_page(pdf: Image, name: str, place: Place) -> tuple[Image, str]:
 
     try:
         page = pypdfium2.PdfDocument(pdf.data)[0]
-        scale = min(PRINT_DPI / 72, MAX_PIXELS / max(page.get_size()))
+        scale = min(PRINT_DPI / 72, MOST_PIXELS / max(page.get_size()))
         png = io.BytesIO()
         page.render(scale=scale).to_pil().save(png, "PNG")
     except pypdfium2.PdfiumError:

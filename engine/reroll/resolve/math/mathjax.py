@@ -9,7 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from reroll.cache.store import kept
+from reroll.cache import kept
 from reroll.document.image import Formula, Image
 from reroll.errors import ReportError
 from reroll.resolve.math import alignments
