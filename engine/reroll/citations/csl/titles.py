@@ -2,7 +2,7 @@
 
 import re
 
-from reroll.text.scanner import group_end
+from reroll.text.scanner import TEX_FORMULA, group_end
 from reroll.text.tex import words
 
 _TAGS = {
@@ -13,9 +13,7 @@ _TAGS = {
     "textsuperscript": "sup",
 }
 # What is not ordinary text: a formula, a command with its braces, or a group.
-_SPECIAL = re.compile(
-    r"\$[^$\s][^$]*(?<!\s)\$|(?:\\(?P<command>[A-Za-z]+)\s*|\\[^{}A-Za-z])?\{|\\."
-)
+_SPECIAL = re.compile(rf"{TEX_FORMULA}|(?:\\(?P<command>[A-Za-z]+)\s*|\\[^{{}}A-Za-z])?\{{|\\.")
 _ADDRESS = re.compile(r"\\url\s*\{([^{}]*)\}")
 _WORD = re.compile(r"<[^>]*>|[\w’']+")
 _KEEP, _KEPT = '<span class="nocase">', "</span>"
@@ -30,7 +28,7 @@ def plain(tex: str) -> str:
 def _text(tex: str) -> str:
     tex = re.sub(r"\\href\s*\{[^{}]*\}", "", tex)
     tex = re.sub(r"\\((?:La|Bib)?TeX)\b", r"{\1}", tex)
-    if not re.search(r"[\\{}]|\$[^$\s][^$]*(?<!\s)\$", tex):
+    if not re.search(rf"[\\{{}}]|{TEX_FORMULA}", tex):
         tex = tex.replace("$", r"\$")
     text = words(re.sub(r"(?<!\\)[%&#]", r"\\\g<0>", tex))
     for typed, sign in (("---", "—"), ("--", "–"), ("``", "“"), ("''", "”"), ("~", "\xa0")):

@@ -9,10 +9,7 @@ from reroll.document.labels import NOUNS, THEOREMS
 from reroll.document.tree import find, rewrite_all
 from reroll.errors import Place
 from reroll.markup.blocks import captions
-from reroll.markup.latex import commands as latex_commands
-from reroll.markup.latex import lists as latex_lists
-from reroll.markup.latex import tables as latex_tables
-from reroll.markup.latex import vocabulary
+from reroll.markup.latex import commands, lists, tables, vocabulary
 from reroll.markup.latex.tree import LatexNode, arguments_of, option_of
 from reroll.text.lengths import css_length
 
@@ -26,10 +23,10 @@ def read(latex: "LatexReader", environment: LatexNode) -> n.Nodes:
         return latex.formula(environment)
     if name in latex.reader.preamble.theorems or name in vocabulary.THEOREMS:
         return (_theorem(latex, environment, name),)
-    if name in latex_lists.NAMES:
-        return latex_lists.read(latex, environment)
-    if name in latex_tables.NAMES and arguments_of(environment):
-        return latex_tables.read(latex, environment)
+    if name in lists.NAMES:
+        return lists.read(latex, environment)
+    if name in tables.NAMES and arguments_of(environment):
+        return tables.read(latex, environment)
     match name:
         case "sidewaystable" | "sidewaysfigure":
             kind = "tbl" if name == "sidewaystable" else "fig"
@@ -71,7 +68,7 @@ def _theorem(latex: "LatexReader", environment: LatexNode, name: str) -> n.Node:
     noun, counter = preamble.theorems.get(name, (usual_noun, usual_counter))
     is_numbered = bool(counter) and not environment.environmentname.endswith("*")
     title = latex.read(option_of(environment))
-    content = latex_tables.stripped(latex.read_all(environment.nodelist))
+    content = tables.stripped(latex.read_all(environment.nodelist))
     words: n.Nodes = (n.Text(place, noun),)
     if name == "proof":
         lead = n.Styled(place, (*(title or words), n.Text(place, ".")), style="emphasis")
@@ -102,7 +99,7 @@ def _part(latex: "LatexReader", environment: LatexNode) -> n.Node:
     place, width = latex.place(environment), latex.source(arguments_of(environment)[-1])
     typed = environment.latex_verbatim()
     if not re.search(r"\\(sub)?caption", typed):
-        return latex_commands.box(place, width, latex.read_all(environment.nodelist))
+        return commands.box(place, width, latex.read_all(environment.nodelist))
     kind = "tbl" if "{tabular" in typed else "fig"
     content = _float(latex, place, environment.nodelist, kind)
     style = f"width:{css_length(width) or '100%'}"
@@ -113,7 +110,7 @@ def _float(latex: "LatexReader", place: Place, nodes: list[LatexNode], kind: str
     outer_caption, latex.caption = latex.caption, []
     content = latex.read_all(nodes)
     caption, latex.caption = tuple(latex.caption), outer_caption
-    caption, label = latex_tables.split_label(caption)
+    caption, label = tables.split_label(caption)
     if not label and (anchor := next(find(n.Anchor, *content), None)):
         label = anchor.attributes.id
         content = rewrite_all(content, n.Anchor, lambda found: () if found is anchor else found)

@@ -8,6 +8,7 @@ from reroll.errors import Fault, Place, nearest
 from reroll.source.config.scalars import Typed
 from reroll.source.config.yaml_reader import Tree, read_yaml
 from reroll.source.document import Document
+from reroll.text.attributes import Braces, parse_braces
 from reroll.text.passage import Passage
 
 _HEADING = re.compile(
@@ -16,8 +17,6 @@ _HEADING = re.compile(
         "BODY", r"""(?:[^{}"'\n]|"[^"\n]*"|'[^'\n]*')*"""
     )
 )
-_LABEL = re.compile(r"[{\s]#prb-([^\s{}]+)")
-_PAIR = re.compile(r"""([\w-]+) ?= ?(?:"([^"]*)"|'([^']*)'|([^\s{}"']+))""")
 _KEYS = ("points", "check")
 
 
@@ -35,10 +34,11 @@ def add_problems(tree: Tree, document: Document) -> None:
     for index, entry in enumerate(tree.value.get("problems", [])):
         listed[entry["id"]] = (dict(entry), tree.place("problems", index))
     problems: dict[str, tuple[dict[str, Any], Place]] = {}
-    for braces, place in _braces(document):
-        if not (label := _LABEL.search(braces)):
+    for typed, place in _braces(document):
+        braces = parse_braces(typed)
+        name = braces.id.removeprefix("prb-")
+        if not name or name == braces.id:
             continue
-        name = label[1]
         entry, _ = listed.get(name, ({"id": name}, place))
         for key, value in _attributes(braces, place, tree):
             if key in entry and entry[key] != value:
@@ -57,9 +57,8 @@ def add_problems(tree: Tree, document: Document) -> None:
         tree.places["problems", index] = place
 
 
-def _attributes(braces: str, place: Place, tree: Tree) -> Iterator[tuple[str, Any]]:
-    for key, double, single, bare in _PAIR.findall(braces):
-        text = double or single or bare.rstrip(",")
+def _attributes(braces: Braces, place: Place, tree: Tree) -> Iterator[tuple[str, Any]]:
+    for key, text in braces.pairs:
         if key == "points":
             yield key, Typed(text)
         elif key == "check" and text.startswith(("{", "[")):
