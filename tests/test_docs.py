@@ -8,6 +8,7 @@ quotation must be in the PDF that was built last.
 import doctest
 import re
 import shlex
+import shutil
 from dataclasses import MISSING, fields
 from decimal import Decimal
 from fractions import Fraction
@@ -103,8 +104,28 @@ def test_the_examples_of_the_theme_page_run(project):
     assert "can earn 2 points" in Path("reports/memo.html").read_text(encoding="utf-8")
 
 
-def test_the_examples_of_the_formal_page_run(project):
-    pages = follow("reference/formal.md", project).pages
+def test_the_students_guide_leads_from_a_sheet_to_a_report(project):
+    assert "Estimate the chance that it shows 1" in follow("guides/student.md", project).text
+
+
+@pytest.mark.slow
+def test_a_student_who_follows_the_guide_from_the_instructors_starter_gets_full_marks(project):
+    follow("guides/instructor.md", project)
+    assert Path("reports/dice-grades/gradebook.csv").read_text().count(",10") == 2
+    [starter] = Path("reports/dice-starter-class").glob("*00123*.zip")
+    shutil.unpack_archive(starter, "own")
+    [config] = Path("own").rglob("assignment.yaml")
+    blocks = {token.info: token.content for token in tokens_of(DOCS / "guides/student.md")}
+    project.write(config.with_name("simulation.py"), blocks["python"])
+    project.write(config.with_name("report.md"), blocks["markdown"])
+    package.build(config, output="mine.pdf")
+    done = reroll("grade", "dice", "mine.pdf", "--roster", "roster.csv", "-o", "marked")
+    assert re.search(r"00123.*,10\b", Path("marked/marks.csv").read_text()), done.stderr
+
+
+@pytest.mark.slow
+def test_the_engineers_guide_issues_a_controlled_document(project):
+    pages = follow("guides/engineer.md", project).pages
     assert all("R-101 · Revision 01" in page and "Internal" in page for page in pages)
 
 
