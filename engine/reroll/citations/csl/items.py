@@ -50,10 +50,8 @@ def as_item(library: Any, key: str, words: Words, is_default_style: bool) -> dic
         persons = dict(library[parent].persons) | persons
     item: dict[str, Any] = {"type": _TYPE_OF.get(entry.type, "document"), "citation-key": key}
     item |= {ours: plain(fields[name]) for name, ours in _PLAIN_FIELDS.items() if name in fields}
-    item |= (
-        _titles(fields, words, keeps_case=is_default_style)
+    item |= _titles(fields, words, keeps_case=is_default_style)
     item |= _people(persons) | _addresses(fields)
-    )
     if is_default_style and "date" in fields:
         fields.setdefault("year", fields.pop("date")[:4])
     item["issued"] = _date(fields["date"]) if "date" in fields else _year_and_month(fields)
