@@ -13,7 +13,7 @@ from PIL import Image
 
 from reroll.system import files
 from reroll.system.checksums import checksum_state, with_checksum
-from reroll.system.outputs import check_output, is_untouched, write_output
+from reroll.system.outputs import check_output, write_output
 from support import needs_links, not_on_windows, refusal
 
 pytestmark = pytest.mark.usefixtures("project")
@@ -130,8 +130,9 @@ def test_a_table_is_known_by_its_receipt_or_by_its_hash():
     write_output(table, b"a,1")
     assert write_output(table, b"a,2") == []
     shutil.copy(table, copy)
-    assert is_untouched(table) and not is_untouched(copy)
-    assert is_untouched(copy, [hashlib.sha256(b"a,2").hexdigest()])
+    assert write_output(copy, b"a,5", known=[hashlib.sha256(b"a,2").hexdigest()]) == []
+    shutil.copy(table, "unknown.csv")
+    assert write_output(Path("unknown.csv"), b"a,5")
     table.write_bytes(b"a,3")
     assert write_output(table, b"a,4")
     assert Path("index.backup-1.csv").read_bytes() == b"a,3"

@@ -7,8 +7,7 @@ import pytest
 
 from compute.sheets import chunk
 from reroll.source.submission import read_submission
-from reroll.verify import checking as verify
-from reroll.verify import processors
+from reroll.verify import checking, processors
 from support import reroll
 from workflows.dice import command
 
@@ -30,4 +29,4 @@ def test_another_processor_is_no_forgery_and_excuses_none(project, monkeypatch):
     for change, status in [({"x": [0.5] * 6}, "inconclusive"), ({"n": 8}, "differs")]:
         record = replace(honest.record, results=honest.record.results | change)
         forged = replace(honest, record=record, data=honest.data + b"\n")
-        assert verify.rebuild_against(forged, source, 120).status == status
+        assert checking.rebuild_against(forged, source, 120).status == status

@@ -11,7 +11,7 @@ import pytest
 from reroll.source.submission import read_submission
 from reroll.system import paths
 from reroll.text.line_ends import is_same_but_for_line_ends
-from reroll.verify import checking as verify
+from reroll.verify import checking
 from support import ROOT, build, refusal
 from workflows.dice import command, dice
 
@@ -72,7 +72,7 @@ def test_a_pdf_of_the_first_release_takes_a_checkout_with_crlf(project):
     set_line_ends(copy, b"\r\n")
     assert verdict(copy / "study.pdf", copy / "study.yaml") == before
     assert before["status"] != "differs"
-    verify.extract(read_submission(copy / "study.pdf"), copy)
+    checking.extract(read_submission(copy / "study.pdf"), copy)
     assert b"\r\n" in (copy / "study.py").read_bytes()
 
 
@@ -81,7 +81,7 @@ def test_windows_extracts_nothing_if_a_name_means_something_else(project, monkey
     monkeypatch.setattr(paths, "name_fault", partial(paths.name_fault, system=ntpath))
     submission = read_submission(RELEASE / "study.pdf")
     submission = replace(submission, files=submission.files | {name: b""})
-    assert "cannot be written here" in refusal(verify.extract, submission, project.folder / "out")
+    assert "cannot be written here" in refusal(checking.extract, submission, project.folder / "out")
     assert not (project.folder / "out").exists()
 
 
@@ -91,5 +91,5 @@ def test_two_sources_that_the_disk_takes_for_one_are_refused(project):
         (project.folder / "DATA").symlink_to("data")
     files = {"data/a.csv": b"1", "DATA/a.csv": b"2"}
     submission = replace(read_submission(RELEASE / "study.pdf"), files=files)
-    assert "for one file" in refusal(verify.extract, submission, project.folder)
+    assert "for one file" in refusal(checking.extract, submission, project.folder)
     assert (project.folder / "data/a.csv").read_bytes() == b"1"

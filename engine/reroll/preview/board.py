@@ -16,7 +16,7 @@ class Pdf:
 
 @dataclass(frozen=True)
 class View:
-    """All but the page and its files belongs to the latest save."""
+    """The state of the latest save. The page and its files are from the last good build."""
 
     save: int = 0  # counts up
     is_building: bool = True

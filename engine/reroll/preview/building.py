@@ -10,7 +10,7 @@ from reroll import pipeline
 from reroll.cache import store
 from reroll.errors import ReportError, collecting_warnings, faults_under, warnings_so_far
 from reroll.preview.board import Board
-from reroll.preview.printer import Order, Printer
+from reroll.preview.printer import PdfTask, Printer
 from reroll.publish.html.web import live_page
 from reroll.source.job import Request
 from reroll.system.processes import garbage
@@ -18,7 +18,7 @@ from reroll.workflows.build import check_not_read, destination
 from reroll.workflows.session import Session
 from reroll.workflows.watch import Rebuilt
 
-SENDING_SECONDS = 0.02  # for the server's threads, which a collection of garbage would hold up
+SENDING_SECONDS = 0.02  # The server sends the page before garbage collection pauses its threads.
 
 
 def keep_building(
@@ -28,7 +28,7 @@ def keep_building(
     board: Board,
     tell: Callable[[Rebuilt | ReportError], None],
 ) -> NoReturn:
-    """`tell` hears of each error and each PDF, and may be called from another thread."""
+    """`tell` is called with each error and each PDF, sometimes from another thread."""
     with (
         closing(Session(source, request, cache)) as session,
         closing(Printer(board, cache, tell)) as printer,
@@ -45,17 +45,17 @@ def keep_building(
             session.wait_for_change()
 
 
-def _build(session: Session, board: Board, save: int) -> Order:
+def _build(session: Session, board: Board, save: int) -> PdfTask:
     with session.reading(), store.using(session.cache):
         job = session.load()
         target = destination(job, None)
         session.outputs.add(target.absolute())
         # Later on nearly every formula is known, and looking ahead would only cost time.
         meanwhile = () if board.view.page else pipeline.warm_up(job, "html")
-        made = session.draft(job, meanwhile)
-        check_not_read(target, job, made)
-        with collecting_warnings(job.root, made.warnings), faults_under(job.root):
-            document = pipeline.resolved(job, made.woven, made.written)
+        draft = session.draft(job, meanwhile)
+        check_not_read(target, job, draft)
+        with collecting_warnings(job.root, draft.warnings), faults_under(job.root):
+            document = pipeline.resolved(job, draft.woven, draft.written)
             page = live_page(job, document)
             board.post_page(page, warnings_so_far())
-    return Order(save, job, made, target)
+    return PdfTask(save, job, draft, target)

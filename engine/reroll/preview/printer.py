@@ -1,4 +1,4 @@
-"""The PDF follows the page, in a process of low priority. Only the latest save's is kept."""
+"""Make the latest save's PDF after its web page, in a process of low priority."""
 
 import queue
 import threading
@@ -13,19 +13,17 @@ from reroll.errors import ReportError
 from reroll.pipeline import Draft, Report
 from reroll.preview.board import Board, Pdf
 from reroll.source.job import Job
-from reroll.system import portable as system
-from reroll.system.files import HeldOpen
+from reroll.system import portable
 from reroll.system.processes.workers import Worker
-from reroll.workflows.build import write_report
-from reroll.workflows.watch import RETRY_SECONDS, Rebuilt
+from reroll.workflows.watch import Rebuilt, write_with_retries
 
-PAUSE_SECONDS = 0.1  # in which the browser has the machine to itself
+PAUSE_SECONDS = 0.1  # This lets the browser draw the page before the PDF takes the CPU.
 # A new worker has to load the typesetter again, so an outdated PDF has this long to finish.
-PATIENCE_SECONDS = 3
+GRACE_SECONDS = 3
 
 
 @dataclass(frozen=True)
-class Order:
+class PdfTask:
     save: int
     job: Job
     draft: Draft
@@ -39,84 +37,78 @@ class Printer:
         self._board = board
         self._cache = cache
         self._tell = tell
-        self._orders: queue.SimpleQueue[Order | None] = queue.SimpleQueue()
+        self._tasks: queue.SimpleQueue[PdfTask | None] = queue.SimpleQueue()
         self._is_closed = False
         self._thread = threading.Thread(target=self._work, daemon=True)
         self._thread.start()
 
-    def submit(self, order: Order) -> None:
-        self._orders.put(order)
+    def submit(self, task: PdfTask) -> None:
+        self._tasks.put(task)
 
     def close(self) -> None:
         self._is_closed = True
-        self._orders.put(None)
+        self._tasks.put(None)
         self._thread.join()
 
-    def _is_wanted(self, order: Order) -> bool:
-        return self._board.is_latest(order.save) and not self._is_closed
+    def _is_wanted(self, task: PdfTask) -> bool:
+        return self._board.is_latest(task.save) and not self._is_closed
 
     def _work(self) -> None:
         worker = Worker()
         try:
-            while order := self._orders.get():
-                if self._is_wanted(order):
+            while task := self._tasks.get():
+                if self._is_wanted(task):
                     time.sleep(PAUSE_SECONDS)
                 if not worker.alive:
                     worker.stop()
                     worker = Worker()
-                if self._is_wanted(order):
-                    self._print(worker, order)
+                if self._is_wanted(task):
+                    self._print(worker, task)
         finally:
             worker.stop()
 
-    def _print(self, worker: Worker, order: Order) -> None:
+    def _print(self, worker: Worker, task: PdfTask) -> None:
         started = time.monotonic()
-        guard = self._ending_if_outdated(worker, order)
+        guard = self._ending_if_outdated(worker, task)
         try:
-            report = worker.call(_typeset, self._cache, order.job, order.draft, meanwhile=guard)
+            report = worker.call(_typeset, self._cache, task.job, task.draft, meanwhile=guard)
         except ReportError as error:
-            self._fail(order, error)
+            self._fail(task, error)
         except Exception as error:  # or whoever asked for the PDF would wait for ever
             hint = "`reroll build --debug` shows the details to report"
-            self._fail(order, ReportError(f"reroll itself failed: {error}", hint=hint))
+            self._fail(task, ReportError(f"reroll itself failed: {error}", hint=hint))
         else:
-            self._deliver(order, report, started)
+            self._deliver(task, report, started)
 
-    def _ending_if_outdated(self, worker: Worker, order: Order) -> Iterator[None]:
-        deadline = time.monotonic() + PATIENCE_SECONDS
-        while not self._is_closed and (self._is_wanted(order) or time.monotonic() < deadline):
+    def _ending_if_outdated(self, worker: Worker, task: PdfTask) -> Iterator[None]:
+        deadline = time.monotonic() + GRACE_SECONDS
+        while not self._is_closed and (self._is_wanted(task) or time.monotonic() < deadline):
             time.sleep(0.05)
             yield
         worker.kill()
 
-    def _fail(self, order: Order, error: ReportError) -> None:
-        if self._is_wanted(order):
-            self._board.post_error(order.save, str(error))
+    def _fail(self, task: PdfTask, error: ReportError) -> None:
+        if self._is_wanted(task):
+            self._board.post_error(task.save, str(error))
             self._tell(error)
 
-    def _deliver(self, order: Order, report: Report, started: float) -> None:
-        """Try until a viewer lets go of the old PDF, or a save makes the new one stale."""
-        pdf = Pdf(order.target.name, report.data)
-        has_said = False
-        while self._is_wanted(order):
-            try:
-                built = write_report(order.job, report, order.target)
-            except ReportError as error:
-                if not has_said:
-                    self._board.post_pdf(order.save, pdf, report.warnings, str(error))
-                    self._tell(error)
-                has_said = True
-                if not isinstance(error, HeldOpen):
-                    return
-                time.sleep(RETRY_SECONDS)
+    def _deliver(self, task: PdfTask, report: Report, started: float) -> None:
+        def is_stale() -> bool:
+            return not self._is_wanted(task)
+
+        if is_stale():
+            return
+        pdf = Pdf(task.target.name, report.data)
+        for outcome in write_with_retries(task.job, report, task.target, started, is_stale):
+            if isinstance(outcome, ReportError):
+                self._board.post_pdf(task.save, pdf, report.warnings, str(outcome))
             else:
-                self._board.post_pdf(order.save, pdf, built.warnings)
-                self._tell(Rebuilt(**vars(built), seconds=time.monotonic() - started))
-                return
+                self._board.post_pdf(task.save, pdf, outcome.warnings)
+            self._tell(outcome)
 
 
 def _typeset(cache: Path | None, job: Job, draft: Draft) -> Report:
     """Runs in the worker."""
-    system.lower_priority()
+    portable.lower_priority()
     with store.using(cache):
         return pipeline.finish(job, draft)

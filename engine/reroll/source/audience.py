@@ -12,7 +12,7 @@ from dataclasses import replace
 from reroll import limits
 from reroll.errors import Place, ReportError
 from reroll.source.job import Job
-from reroll.source.seed_settings import Entangled, files_with_seed
+from reroll.source.seed_settings import SeedNotReplaceable, files_with_seed
 from reroll.text.decoding import decode
 
 # What may stand between two digits: a separator, as typed, typeset or escaped, or a line break.
@@ -20,7 +20,7 @@ _BETWEEN = r"(?:[\s,_'’]|\{,\}|\\[,; n]){0,12}"
 
 
 def without_class_seed(job: Job, reload: Callable[[Mapping[str, bytes]], Job]) -> Job:
-    """`reload` gives the job that other files make."""
+    """Remove the class seed if this audience may not see it. `reload` loads edited files."""
     if job.withholds_seed:
         return _for_everyone(job)
     if job.request.audience == "student":
@@ -29,10 +29,10 @@ def without_class_seed(job: Job, reload: Callable[[Mapping[str, bytes]], Job]) -
 
 
 def _for_everyone(job: Job) -> Job:
-    """It runs under the seed of the class, so that what it draws agrees with the key."""
+    """Hide the class seed, but still run with it, so that the handout agrees with the key."""
     try:
         hashed_as = files_with_seed(job, 0)
-    except Entangled:
+    except SeedNotReplaceable:
         hashed_as = dict.fromkeys(job.option_files, b"")
     params = {name: text for name, text in job.request.params.items() if name != "seed"}
     overrides = {name: text for name, text in job.request.overrides.items() if name != "seed"}
@@ -44,7 +44,7 @@ def _for_one_student(job: Job, reload: Callable[[Mapping[str, bytes]], Job]) -> 
     private = () if job.request.is_published or job.seed == job.config.seed else (job.config.seed,)
     try:
         own = _reloaded(job, reload)
-    except Entangled:
+    except SeedNotReplaceable:
         if private and job.attaches_sources:
             raise
         hashed_as = {} if job.attaches_sources else dict.fromkeys(job.option_files, b"")
@@ -61,9 +61,9 @@ def _reloaded(job: Job, reload: Callable[[Mapping[str, bytes]], Job]) -> Job:
     try:
         own = reload(files)
     except ReportError:
-        raise Entangled(job.place("seed")) from None
+        raise SeedNotReplaceable(job.place("seed")) from None
     if repr(own.params) != repr(job.params):
-        raise Entangled(job.place("seed"))
+        raise SeedNotReplaceable(job.place("seed"))
     return own
 
 

@@ -38,7 +38,7 @@ class Template:
 
 
 @dataclass
-class Document:
+class SourceDocument:
     """Templates by name: the files, and the texts of the config such as `:abstract`."""
 
     templates: dict[str, Template] = field(default_factory=dict)
@@ -102,7 +102,7 @@ class DocumentReader:
         self.project = project
         self.is_enabled = front_matter.is_execution_enabled(metadata)
         self.shortcodes = Shortcodes(metadata, project.variables, self._code_file, self._complain)
-        self.document = Document()
+        self.document = SourceDocument()
         self._open: list[str] = []
         self._sizes: dict[str, int] = {}  # of each template, with all that it includes
 
@@ -214,7 +214,7 @@ class DocumentReader:
         return Piece("verbatim", f"`` {text} ``")
 
     def _complain(self, message: str, place: Place, hint: str) -> None:
-        """Quarto gets past this, so its documents do here."""
+        """Raise an error, or only warn if Quarto would build this document anyway."""
         if not dialect_of(self.source).forgives_faults:
             raise ReportError(message, place, hint)
         self.document.warnings.append(Fault(message, place, hint))
@@ -244,10 +244,13 @@ class DocumentReader:
         return name
 
 
-def body_length(document: Document) -> int:
+def body_length(document: SourceDocument) -> int:
     """How many chunks the body has. Those of the title and the abstract come after them."""
     numbers = [len(document.chunks)]
     for name, template in document.templates.items():
         if name.startswith(":") and name != BODY:
             numbers += [int(piece.target) for piece in template.pieces if piece.kind == "chunk"]
     return min(numbers)
+
+
+Document = SourceDocument

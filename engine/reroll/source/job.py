@@ -18,7 +18,7 @@ from reroll.text.quoting import command_line
 from reroll.text.words import Words
 
 if TYPE_CHECKING:  # a build starts its worker before it loads the readers
-    from reroll.source.document import Document
+    from reroll.source.document import SourceDocument
 
 Edition = Literal["report", "handout"]
 Format = Literal["pdf", "html", "docx"]
@@ -60,13 +60,13 @@ class Job:
     data: tuple[str, ...]
     config: Config
     places: Mapping[tuple[str | int, ...], Place]  # of the config's values
-    document: "Document"
+    document: "SourceDocument"
     params: Mapping[str, Any]
     seed: int
     request: Request
     detached: bool = False  # run in a scratch copy of the files, rather than in `root`
     versions: Mapping[str, str] | None = None  # to print in place of those installed
-    libraries: Mapping[str, str] = field(default_factory=dict)  # likewise, of what it imports
+    libraries: Mapping[str, str] = field(default_factory=dict)  # the same, for imported libraries
     # A document's front matter over its project's, with the keys that the config does not have.
     metadata: Mapping[str, Any] = field(default_factory=dict)
     profiles: tuple[str, ...] = ()  # those of the request, or the project's own choice
@@ -74,7 +74,9 @@ class Job:
     option_files: tuple[str, ...] = ()  # the source, and its project's files of options
     private_seeds: tuple[int, ...] = ()  # that the output must not hold
     author_ids: tuple[str, ...] = ()  # one for each of `config.author`, or none
-    hashed_as: Mapping[str, bytes] = field(default_factory=dict)  # in place of files with those
+    hashed_as: Mapping[str, bytes] = field(
+        default_factory=dict
+    )  # hashed in place of the files
     large_files: Mapping[str, LargeFile] = field(default_factory=dict)  # data that is only hashed
 
     @property
@@ -133,16 +135,16 @@ class Job:
 
     @property
     def hashes(self) -> dict[str, str]:
-        files = {**self.files, **self.hashed_as}
-        hashes = {name: digest(data) for name, data in files.items()}
-        hashes |= {name: file.digest for name, file in self.large_files.items()}
-        return dict(sorted(hashes.items()))
+        return self._hashes({**self.files, **self.hashed_as})
 
     @property
     def published_hashes(self) -> dict[str, str]:
-        """Of the files as a PDF would carry them."""
+        """The hashes of the files as a PDF would carry them."""
         files = {**self.files, **self.hashed_as}
-        hashes = {name: digest(self.as_published(name, data)) for name, data in files.items()}
+        return self._hashes({name: self.as_published(name, data) for name, data in files.items()})
+
+    def _hashes(self, files: Mapping[str, bytes]) -> dict[str, str]:
+        hashes = {name: digest(data) for name, data in files.items()}
         hashes |= {name: file.digest for name, file in self.large_files.items()}
         return dict(sorted(hashes.items()))
 
@@ -150,9 +152,9 @@ class Job:
         """A source without what its author never sees, such as a photo's place or old outputs."""
         if name in self.modules:  # the pages may list it, and a rebuild must list the same
             return data
-        from reroll.source.formats.leftovers import without_leftovers
+        from reroll.source.formats.unused_content import without_unused_content
 
-        return with_clean_addresses(without_metadata(without_leftovers(self, name, data)))
+        return with_clean_addresses(without_metadata(without_unused_content(self, name, data)))
 
     @property
     def command(self) -> str:

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -27,14 +28,12 @@ from reroll.source.config.ranges import expand_ranges
 from reroll.source.config.scalars import resolve
 from reroll.source.config.yaml_reader import Tree, read_yaml
 from reroll.source.dialects import dialect_of
-from reroll.source.document import BODY, Document, DocumentReader
+from reroll.source.document import BODY, DocumentReader, SourceDocument
 from reroll.source.formats import chunks, front_matter, metadata, notebook
-from reroll.source.formats.byline import read_byline
 from reroll.source.formats.headers import read_headers
 from reroll.source.formats.ignored_keys import ignored_keys
 from reroll.source.formats.problem_headings import add_problems, has_statements
-from reroll.source.formats.profiles import check_profiles, unknown_profiles
-from reroll.source.formats.project import Project, read_project
+from reroll.source.formats.project import Project, check_profiles, read_project, unknown_profiles
 from reroll.source.job import Job, Request
 from reroll.source.sources import OutsideRoot, Sources
 from reroll.text.passage import Passage
@@ -171,7 +170,7 @@ def _adopt(sources: Sources, source: str, tree: Tree) -> list[Fault]:
     return warnings
 
 
-def _uses_today(config: Config, document: Document) -> bool:
+def _uses_today(config: Config, document: SourceDocument) -> bool:
     typed = [config.date, config.due]
     typed += [revision.date for revision in config.revisions]
     typed += [approval.date for approval in config.approvals]
@@ -236,7 +235,7 @@ def _missing_files(sources: Sources, source: str, tree: Tree) -> list[Fault]:
 
 def _read_document(
     reader: DocumentReader, config: Config, tree: Tree, body: Body | None
-) -> Document:
+) -> SourceDocument:
     sources, source = reader.sources, reader.source
     dialect = dialect_of(source)
     body_file = source
@@ -260,7 +259,7 @@ def _read_document(
                 passage = front_matter.for_title_block(passage)
             reader.read(f":{key}", passage, dialect.has_jinja)
     if dialect.has_markdown_title:
-        read_byline(reader, config, tree)
+        _read_byline(reader, config, tree)
     for index, problem in enumerate(config.problems):
         passage = tree.passage(problem.statement, "problems", index, "statement")
         reader.read(f":problem {problem.id}", passage, dialect.has_jinja)
@@ -269,7 +268,7 @@ def _read_document(
 
 
 def _params_and_seed(
-    source: str, config: Config, tree: Tree, document: Document, request: Request
+    source: str, config: Config, tree: Tree, document: SourceDocument, request: Request
 ) -> tuple[dict[str, Any], int]:
     params: dict[str, Any] = {}
     for chunk in document.chunks:
@@ -296,7 +295,7 @@ def _params_and_seed(
 
 
 def _gather_modules(
-    sources: Sources, source: str, config: Config, document: Document
+    sources: Sources, source: str, config: Config, document: SourceDocument
 ) -> tuple[str, ...]:
     modules = []
     name = sources.find(config.simulation, source) if config.simulation else None
@@ -308,3 +307,17 @@ def _gather_modules(
             folder = posixpath.dirname(source) or "."
             modules += sources.gather_modules(chunk.code.text, source, folder)
     return tuple(modules)
+
+
+def _read_byline(reader: DocumentReader, config: Config, tree: Tree) -> None:
+    """Other tools' authors and dates are Markdown. Most are plain, and need no template."""
+    texts = {}
+    if any(map(front_matter.has_markup, config.author)):
+        texts = {f"author {index}": name for index, name in enumerate(config.author)}
+    if front_matter.has_markup(dates.printed_date(config.date, date.max)):
+        texts["date"] = config.date
+    for name, text in texts.items():
+        place = tree.place(name.split()[0])
+        if place.file:  # what `--set` gives is text
+            passage = front_matter.for_title_block(Passage.at(place, text))
+            reader.read(f":{name}", passage, has_jinja=False)

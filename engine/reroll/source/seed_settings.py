@@ -15,7 +15,7 @@ from reroll.text.decoding import decode
 from reroll.text.passage import Passage
 
 
-class Entangled(ReportError):
+class SeedNotReplaceable(ReportError):
     """A seed is typed in such a way that it cannot be replaced by itself."""
 
     def __init__(self, place: Place) -> None:
@@ -58,7 +58,7 @@ def _in_options(job: Job, name: str) -> Iterator[Extent]:
         if value == "":
             continue
         if path not in tree.extents:  # it is an alias, or merged in, or on several lines
-            raise Entangled(tree.place(*path))
+            raise SeedNotReplaceable(tree.place(*path))
         yield tree.extents[path]
 
 
@@ -82,7 +82,7 @@ def _in_parameter_chunks(job: Job) -> Iterator[Extent]:
         if node := chunks.parameters(chunk).get("seed"):
             place = chunk.code.place_of(node.lineno - 1)
             if node.end_lineno != node.lineno:
-                raise Entangled(place)
+                raise SeedNotReplaceable(place)
             line = chunk.code.text.split("\n")[node.lineno - 1].encode()  # ast counts bytes
             start = len(line[node.col_offset :].decode())
             end = len(line[node.end_col_offset :].decode())
@@ -107,7 +107,7 @@ def _notebook_with(text: str, extents: list[Extent], seed: int) -> str:
     for number in {extent.place.cell or 0 for extent in extents}:
         found = [extent for extent in extents if extent.place.cell == number]
         if "cells" not in changed:  # format 3
-            raise Entangled(found[0].place)
+            raise SeedNotReplaceable(found[0].place)
         cell = changed["cells"][number - 1]
         source = "".join(cell["source"]).replace("\r\n", "\n")
         rewritten = _text_with(source, found, seed)

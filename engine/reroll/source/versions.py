@@ -15,7 +15,7 @@ from importlib.metadata import (
 from pathlib import PurePosixPath
 
 from reroll.source.job import Job
-from reroll.system.processes.memory import remembered
+from reroll.system.processes.memory import cached_across_forks
 
 LIBRARIES = ("reroll", "NumPy", "SciPy", "Matplotlib", "WeasyPrint")
 
@@ -36,7 +36,7 @@ def imported_versions(job: Job, modules: Iterable[str]) -> dict[str, str]:
     return found
 
 
-@remembered
+@cached_across_forks
 def _libraries_of(module: str) -> dict[str, str]:
     try:
         found = [distribution(module)]

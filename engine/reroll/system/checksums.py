@@ -51,7 +51,7 @@ def _last_mark(data: bytes) -> re.Match[bytes] | None:
 
 
 def _checksum(data: bytes, mark: re.Match[bytes]) -> bytes:
-    """Of all the bytes but its own."""
+    """Hash every byte of the file except the checksum itself."""
     start, end = mark.span("checksum")
     if data.startswith(_PNG):
         end += 4  # The chunk's CRC comes next, and depends on the checksum.

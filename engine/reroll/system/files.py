@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from reroll.errors import Place, ReportError
-from reroll.system import portable as system
+from reroll.system import portable
 from reroll.system.processes import scratch
 
 LONGEST_NAME = 235  # in bytes, which leaves room for ".backup-N" on every usual disk
@@ -25,9 +25,13 @@ def is_device(path: Path) -> bool:
 
 
 def write_whole(
-    path: Path, data: bytes, must_keep_old: Callable[[], bool] = lambda: False
+    path: Path, data: bytes, must_keep_old: Callable[[], bool] = lambda: False, durable: bool = True
 ) -> Path | None:
-    """Gives the old file's new path, if it was kept. That is asked once the new one is on disk."""
+    """Write to a temporary file, then rename it. Returns the old file's backup, if one was made.
+
+    `must_keep_old` is called just before the rename. `durable=False` skips the slow precautions
+    against a crash, for a caller such as the cache, which checks and tidies its own files.
+    """
     if is_device(path):
         _write_to_device(path, data)
         return None
@@ -36,11 +40,13 @@ def write_whole(
     partial = path.with_name(f"{stem}{os.getpid()}-{secrets.token_hex(3)}.reroll")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        scratch.remove_if_killed(partial)
+        if durable:
+            scratch.remove_if_killed(partial)
         with partial.open("xb") as file:
             file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         backup = _replace(partial, path, must_keep_old())  # only once it is closed, for Windows
     except OSError as error:
         hint = "any old file is unchanged; make room, or choose another place with -o"
@@ -48,7 +54,8 @@ def write_whole(
     finally:
         with suppress(OSError):
             partial.unlink()
-    _clear_abandoned(path.parent, stem)
+    if durable:
+        _clear_abandoned(path.parent, stem)
     return backup
 
 
@@ -89,7 +96,7 @@ def _replace(partial: Path, path: Path, keeps_old: bool) -> Path | None:
     except OSError as error:
         if backup:
             os.replace(backup, path)
-        if not system.is_held_open(error) or not path.is_file():
+        if not portable.is_held_open(error) or not path.is_file():
             raise
         message = "cannot be replaced, as another program has it open or it is read-only"
         hint = "close it in your viewer, or use one that lets go of it, such as SumatraPDF"
@@ -98,7 +105,7 @@ def _replace(partial: Path, path: Path, keeps_old: bool) -> Path | None:
 
 
 def _clear_abandoned(folder: Path, stem: str) -> None:
-    """Remove what a build left when the power failed. A live one's process is in the name."""
+    """Remove temporary files whose writer has died. Each name holds its writer's process id."""
     for partial in folder.glob(f"{glob.escape(stem)}*.reroll"):
         import psutil
 

@@ -1,4 +1,4 @@
-"""What code took from the world outside it. The cache, `watch` and `batch` all go by this."""
+"""The files and variables that code read or wrote. The cache, `watch` and `batch` use this."""
 
 import hashlib
 import os
@@ -35,7 +35,7 @@ class Footprint:
         self.effect = self.effect or other.effect
 
     def lasting_facts(self) -> dict[str, str]:
-        """Without those of temporary files."""
+        """The facts, without those about temporary files."""
         return {
             fact: state
             for fact, state in self.facts.items()

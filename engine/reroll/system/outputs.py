@@ -83,22 +83,14 @@ def write_output(
     return [Fault(f"moved the file that was here to {shown}, as {reason}", Place(str(path)))]
 
 
-def is_untouched(path: Path, known: Collection[str] = ()) -> bool:
-    """Whether reroll wrote this file and nobody has changed it, so that it may be deleted."""
-    try:
-        return path.is_file() and _is_ours(Path(os.path.realpath(path)), path.read_bytes(), known)
-    except OSError:
-        return False
-
-
 def _is_ours(path: Path, data: bytes, known: Collection[str]) -> bool:
     if checksum_state(data) == "intact" or _digest(data) in known:
         return True
-    return _noted_source(path, data) is not None
+    return _source_in_receipt(path, data) is not None
 
 
 def _reason_to_keep(path: Path, new: bytes, source: Path | None, known: Collection[str]) -> str:
-    """Empty if nothing would be lost."""
+    """Why the old file needs a backup. Empty if replacing it would lose nothing."""
     if not path.is_file():
         return ""
     try:
@@ -119,7 +111,7 @@ def _reason_to_keep(path: Path, new: bytes, source: Path | None, known: Collecti
 
 
 def _is_of_another_source(path: Path, old: bytes, new: bytes, source: Path) -> bool:
-    if noted := _noted_source(path, old):
+    if noted := _source_in_receipt(path, old):
         return not paths.is_same_file(noted, source)
     return checksum_state(old) == "intact" and not have_one_origin(old, new)
 
@@ -137,7 +129,7 @@ def _receipt(path: Path) -> Path:
     return folder / "outputs" / name[:2] / name[2:32]
 
 
-def _noted_source(path: Path, data: bytes) -> str | None:
+def _source_in_receipt(path: Path, data: bytes) -> str | None:
     """None unless reroll wrote these very bytes there. Empty if they had no one source."""
     try:
         digest, source = json.loads(_receipt(path).read_bytes())

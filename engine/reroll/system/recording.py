@@ -1,4 +1,4 @@
-"""Record the footprint of running code, by Python's audit events and a few stand-ins."""
+"""Record the footprint of running code, by Python's audit events and a few wrappers."""
 
 import os
 import sys
@@ -41,10 +41,10 @@ _here = threading.local()
 
 @contextmanager
 def recording(footprint: Footprint) -> Iterator[Footprint]:
-    """Recordings nest: the outer one hears all that the inner one does."""
+    """Recordings can nest. The outer one also records all that the inner one does."""
     with ExitStack() as stack:
         if not _active:
-            for owner, name, note in _stand_ins():
+            for owner, name, note in _wrapped_functions():
                 stack.callback(setattr, owner, name, getattr(owner, name))
                 setattr(owner, name, _noting(getattr(owner, name), note))
         _active.append(footprint)
@@ -53,14 +53,14 @@ def recording(footprint: Footprint) -> Iterator[Footprint]:
 
 
 @contextmanager
-def unheard() -> Iterator[None]:
-    """For reroll's own housekeeping, in this thread."""
-    was_deaf = getattr(_here, "is_deaf", False)
-    _here.is_deaf = True
+def paused() -> Iterator[None]:
+    """Stop recording in this thread, while reroll uses files of its own."""
+    was_paused = getattr(_here, "is_paused", False)
+    _here.is_paused = True
     try:
         yield
     finally:
-        _here.is_deaf = was_deaf
+        _here.is_paused = was_paused
 
 
 def is_recording() -> bool:
@@ -82,7 +82,7 @@ def note_unknown(reason: str) -> None:
     include(Footprint(unknown=reason))
 
 
-@unheard()
+@paused()
 def note_file(path: Any, flags: int = os.O_RDONLY) -> None:
     name = _users_path(path)
     if name is None:
@@ -151,8 +151,8 @@ def _note_database(address: str) -> None:
 
 
 def _if_users(note: Callable[..., None], *arguments: Any) -> None:
-    if not getattr(_here, "is_deaf", False) and _is_for_the_user(sys._getframe(1)):
-        with unheard():
+    if not getattr(_here, "is_paused", False) and _is_for_the_user(sys._getframe(1)):
+        with paused():
             note(*arguments)
 
 
@@ -172,8 +172,8 @@ def _is_for_the_user(frame: FrameType | None) -> bool:
     return True
 
 
-def _stand_ins() -> Iterator[tuple[Any, str, Callable[..., None]]]:
-    """For what raises no audit event."""
+def _wrapped_functions() -> Iterator[tuple[Any, str, Callable[..., None]]]:
+    """The functions that raise no audit event, each with a function that records its call."""
     for name in ("stat", "lstat", "access", "readlink"):
         yield os, name, _note_entry
     for name in ("exists", "lexists", "isfile", "isdir"):  # in C, on Windows
@@ -209,3 +209,6 @@ def _note_variable(_: Any, name: Any) -> None:
 
 
 sys.addaudithook(_audit)
+
+
+unheard = paused

@@ -1,33 +1,38 @@
 """Bytes become text, and a path becomes bytes."""
 
-import math
+import logging
 import re
 from functools import lru_cache
 from pathlib import Path
 
-import charset_normalizer
+from bs4.dammit import UnicodeDammit
 
 from reroll import limits
 from reroll.errors import Fault, Place, ReportError
 from reroll.text.passage import RESERVED
 
-_ENCODINGS = ["utf_8", "cp1252", "utf_16"]
+# A byte-order mark is tried first, then these in order. Latin-1 fits any bytes, so the library
+# never goes on to guess, and a file that needs it is refused.
+_ENCODINGS = ["utf-8", "cp1252", "latin-1"]
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
+
+# The library logs a false complaint about an empty file.
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
 @lru_cache(maxsize=16)  # several stages ask for the same file, and so does each save in a preview
 def decode(data: bytes, name: str) -> str:
     """Text as editors and spreadsheets save it, with plain newlines."""
-    # No threshold: a short list of accented names looks like noise, and would be ruled out.
-    guesses = charset_normalizer.from_bytes(
-        data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-    )
-    # The first that fits, not the likeliest: nearly any bytes can be read as the later ones.
-    fits = {encoding: guess for guess in guesses for encoding in guess.could_be_from_charset}
-    guess = next((fits[e] for e in _ENCODINGS if e in fits), None)
-    if guess is None or "\0" in str(guess):
+    decoded = UnicodeDammit(data, user_encodings=_ENCODINGS)
+    text = decoded.unicode_markup or ""
+    if decoded.original_encoding == "latin-1" or "\0" in text:
         raise ReportError("this is not a text file", Place(name), "save it as UTF-8 text")
-    return printable(str(guess))
+    return printable(text)
+
+
+def is_unicode(data: bytes) -> bool:
+    """False if `decode` reads it as Windows-1252, which garbles any other old encoding."""
+    return str(UnicodeDammit(data, user_encodings=_ENCODINGS).original_encoding).startswith("utf")
 
 
 def encoding_warnings(path: Path) -> list[Fault]:

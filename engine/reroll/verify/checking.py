@@ -9,11 +9,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import reroll.publish.record
 from reroll import pipeline
 from reroll.compute.serialise import params_json, to_json
 from reroll.compute.values import computed
 from reroll.errors import Place, ReportError, shorten
-from reroll.publish.record import record as make_record
 from reroll.source.config.scalars import as_yaml, resolve
 from reroll.source.config.settings import COVER
 from reroll.source.job import Job, Request, digest
@@ -31,7 +31,7 @@ from reroll.verify.processors import allow_for_processors
 from reroll.verify.verdict import Rebuild, Verdict, has_same_inputs, judge, other_reroll
 
 # Any other key could make the checker's machine read a file or run a template that a PDF chose.
-HARMLESS = {*COVER, "today", "seed", "marks", "comments", "attach", "paper", "fontsize", "lang",
+SAFE_KEYS = {*COVER, "today", "seed", "marks", "comments", "attach", "paper", "fontsize", "lang",
             "cover", "toc", "number_sections", "page_per_problem", "appendices", "lof", "lot",
             "document", "revisions", "approvals"}  # fmt: skip
 
@@ -39,7 +39,9 @@ HARMLESS = {*COVER, "today", "seed", "marks", "comments", "attach", "paper", "fo
 def extract(submission: Submission, folder: Path) -> None:
     """Write the sources inside `folder`, and over nothing."""
     if not submission.files:
-        raise _lacking(submission, "this PDF carries no sources", list(submission.record.hashes))
+        raise _missing_sources(
+            submission, "this PDF carries no sources", list(submission.record.hashes)
+        )
     for name in (submission.record.source, *submission.files):
         if fault := paths.name_fault(name):
             message = f"its source {shorten(name)!r} cannot be written here: {fault}"
@@ -61,7 +63,7 @@ def extract(submission: Submission, folder: Path) -> None:
             raise ReportError(message, Place(str(target)), hint)
 
 
-def _lacking(submission: Submission, message: str, names: Sequence[str]) -> ReportError:
+def _missing_sources(submission: Submission, message: str, names: Sequence[str]) -> ReportError:
     message += f", only the hashes of {shorten(', '.join(names), 300)}"
     hint = "check it against your own copy with --against SOURCE"
     if not submission.record.attached and submission.record.edition == "report":
@@ -75,7 +77,7 @@ def _holds(path: Path, data: bytes) -> bool:
 
 def rebuild_against(submission: Submission, source: Path, timeout: float) -> Verdict:
     record = submission.record
-    unsafe = sorted(record.overrides.config.keys() - HARMLESS)
+    unsafe = sorted(record.overrides.config.keys() - SAFE_KEYS)
     if unsafe:
         message = f"it was built with --set {shorten(unsafe[0])}, which could replace your sources"
         raise ReportError(message, Place(str(submission.path)), "read its sources with --extract")
@@ -84,26 +86,26 @@ def rebuild_against(submission: Submission, source: Path, timeout: float) -> Ver
     usual = params_json(own_job)
     variants = to_json(resolve(own_job.config.variants))
     changed = {}
-    unasked = []
+    unexpected = []
     for name, value in record.params.items():
         if name in usual and value != usual[name]:
             changed[name] = as_yaml(value)
             if value not in variants.get(name, ()):
-                unasked.append(f"{name} = {shorten(changed[name])}")
+                unexpected.append(f"{name} = {shorten(changed[name])}")
 
     request = replace(record.request, params=changed | record.overrides.params)
     job = _as_recorded(load_job(source, request), record)
     job = _with_their_line_ends(job, submission)
     job = _with_their_seed_settings(job, own_job, record)
     verdict = _compare(submission, job, timeout)
-    if not unasked:
+    if not unexpected:
         return verdict
-    note = f"its params are not those of your source: {', '.join(unasked)}"
+    note = f"its params are not those of your source: {', '.join(unexpected)}"
     return replace(verdict, notes=[note, *verdict.notes])
 
 
 def _as_recorded(job: Job, record: Record) -> Job:
-    """With what a student may type into their copy of a config, such as their name."""
+    """Copy from the record what a student may change in their config, such as their name."""
     own: dict[str, Any] = {"attach": record.attached}
     if job.dialect.is_config:
         for key in COVER:
@@ -150,7 +152,7 @@ def rebuild_attached(submission: Submission, timeout: float) -> Verdict:
     record = submission.record
     if record.too_large:
         message = "this PDF carries no data that was too big to attach"
-        raise _lacking(submission, message, record.too_large)
+        raise _missing_sources(submission, message, record.too_large)
     with tempfile.TemporaryDirectory(prefix="reroll-") as scratch:
         extract(submission, Path(scratch))
         job = load_job(Path(scratch, record.source), record.request, submission.files)
@@ -208,8 +210,8 @@ def _rebuild_in_a_worker(
 def _rebuild(job: Job, submitted: bytes, is_ours: bool, earlier: bytes) -> Rebuild:
     """Runs in a worker, as does the drawing of a stranger's pages."""
     try:
-        made = pipeline.draft(job)
-        report = pipeline.finish(job, made)
+        draft = pipeline.draft(job)
+        report = pipeline.finish(job, draft)
     except ReportError as error:
         if is_ours:
             raise
@@ -223,7 +225,7 @@ def _rebuild(job: Job, submitted: bytes, is_ours: bool, earlier: bytes) -> Rebui
             report.whole_record,
             identical=True,
             page_difference=None,
-            libraries=made.libraries,
+            libraries=draft.libraries,
         )
     difference = page_difference(submitted, report.data, earlier)
     return Rebuild(
@@ -231,7 +233,7 @@ def _rebuild(job: Job, submitted: bytes, is_ours: bool, earlier: bytes) -> Rebui
         report.whole_record,
         identical=False,
         page_difference=difference,
-        libraries=made.libraries,
+        libraries=draft.libraries,
         data=report.data,
     )
 
@@ -239,4 +241,4 @@ def _rebuild(job: Job, submitted: bytes, is_ours: bool, earlier: bytes) -> Rebui
 def _record_alone(job: Job) -> Record:
     with computed(job) as values:
         results = to_json(values.results, abridge=True)
-    return make_record(job, params_json(job), results, {})
+    return reroll.publish.record.record(job, params_json(job), results, {})

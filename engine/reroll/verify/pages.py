@@ -15,7 +15,7 @@ WORDS_AROUND = 4  # quoted on each side of a difference
 
 
 def page_difference(submitted: bytes, rebuilt: bytes, earlier: bytes = b"") -> str | None:
-    """What differs between the rebuild and an `earlier` one is passed over."""
+    """Ignore whatever also differs between the rebuild and an `earlier` rebuild."""
     try:
         theirs = pypdfium2.PdfDocument(submitted)
         ours = pypdfium2.PdfDocument(rebuilt)

@@ -41,11 +41,11 @@ def allow_for_processors(
     has_libraries = bool(first.libraries.keys() - {"NumPy", "Matplotlib"})
     if not (decomposes or has_libraries or _ARITHMETIC.search(code)):
         return verdict  # which saves the rebuilds
-    doubtful = replace(
+    inconclusive = replace(
         verdict, status="inconclusive", other_processor=True, notes=[*verdict.notes, HINT]
     )
     if not _can_imitate():
-        return doubtful if decomposes else verdict
+        return inconclusive if decomposes else verdict
 
     others = []
     for kind in KINDS:
@@ -59,7 +59,7 @@ def allow_for_processors(
             others.append(other)
     if not others or not _vary_where_it_differs(submission, first, others):
         return verdict
-    return doubtful if rebuild({}).data == first.data else verdict  # or it varies on each run
+    return inconclusive if rebuild({}).data == first.data else verdict  # or it varies on each run
 
 
 def _can_imitate() -> bool:
@@ -68,7 +68,7 @@ def _can_imitate() -> bool:
 
 
 def _vary_where_it_differs(submission: Submission, first: Rebuild, others: list[Rebuild]) -> bool:
-    """A result that every kind of processor agrees on has no excuse."""
+    """The processor explains a difference only if that value varies between processors."""
     theirs = submission.record
     ours = comparable(first, theirs).results
 

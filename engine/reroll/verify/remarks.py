@@ -29,7 +29,7 @@ def was_changed(submission: Submission) -> bool:
     return state == "changed" or (state == "missing" and submission.record.has_checksum)
 
 
-def remarks(submission: Submission) -> list[str]:
+def grader_notes(submission: Submission) -> list[str]:
     return [*_own_marks(submission), *_hidden_content(submission.data)]
 
 
@@ -95,3 +95,6 @@ def _how_hidden(annotation: Any) -> str | None:
     if flags & AnnotationFlag.PRINT and not flags & AnnotationFlag.HIDDEN:
         return "shows only in print"
     return "is hidden on screen"
+
+
+remarks = grader_notes

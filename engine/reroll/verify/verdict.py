@@ -11,7 +11,7 @@ from reroll.source.job import Job, digest
 from reroll.source.record import LEFT_OUT, Record
 from reroll.source.submission import Submission
 from reroll.source.versions import library_versions
-from reroll.verify.settle import steps_to_settle
+from reroll.verify.install_steps import install_steps
 
 Status = Literal["matches", "differs", "inconclusive", "not checked"]
 
@@ -115,7 +115,7 @@ def judge(submission: Submission, job: Job, rebuild: Rebuild) -> Verdict:
         results_match=(in_results is None) if has_results else None,
         pages_match=rebuild.page_difference is None,
         reroll_needed=reroll_needed,
-        to_settle=steps_to_settle(theirs, rebuild.libraries) if status == "inconclusive" else (),
+        to_settle=install_steps(theirs, rebuild.libraries) if status == "inconclusive" else (),
     )
 
 

@@ -44,10 +44,10 @@ def build_report(
 
         job = load_job(path, request)
         target = destination(job, output)
-        made = worker.call(draft_on, pool, cache, job, meanwhile=pipeline.warm_up(job, request.to))
+        draft = worker.call(draft_on, pool, cache, job, meanwhile=pipeline.warm_up(job, request.to))
         worker.dismiss()
-        check_not_read(target, job, made)
-        return write_report(job, pipeline.finish(job, made), target)
+        check_not_read(target, job, draft)
+        return write_report(job, pipeline.finish(job, draft), target)
 
 
 def write_report(job: Job, report: "Report", target: Path) -> Built:
@@ -73,7 +73,7 @@ def output_format(output: str | None, to: Format | None) -> Format:
 
 
 def check_tools(request: Request) -> None:
-    """A Word file needs Pandoc, and its lack is told before any code has run."""
+    """A Word file needs Pandoc. If it is missing, say so before running any code."""
     if request.to == "docx":
         from reroll.word.pandoc import find_pandoc
 
@@ -90,6 +90,6 @@ def destination(job: Job, output: str | None) -> Path:
     return target
 
 
-def check_not_read(target: Path, job: Job, made: "Draft") -> None:
+def check_not_read(target: Path, job: Job, draft: "Draft") -> None:
     """A file that the code reads and the config does not list is known only once it has run."""
-    check_not_input(target, [job.root / name for name in made.unlisted])
+    check_not_input(target, [job.root / name for name in draft.unlisted])

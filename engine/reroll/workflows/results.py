@@ -11,7 +11,7 @@ from reroll.source.job import Job
 from reroll.stats.estimates import Estimate
 from reroll.stats.quantities import plain, unit_of
 from reroll.system.processes.pool import Pool, for_trials
-from reroll.weave.numbers import writing as numbers
+from reroll.weave.numbers import writing
 from reroll.weave.numbers.writing import Interval
 
 FORMAT = 1
@@ -68,11 +68,11 @@ def _cells(value: Any) -> list[str]:
     if isinstance(value, Estimate):
         unit = "" if unit_of(value) is None else f" {unit_of(value):~P}"
         value = plain(value)
-        interval = numbers.write(Interval(value)) + unit
-        exact = "" if value.exact is None else numbers.write(value.exact) + unit
-        return [numbers.write(value) + unit, interval, numbers.write(value.n), exact]
-    if numbers.is_number(value):
-        return [numbers.write(value), "", "", _as_fraction(value)]
+        interval = writing.write(Interval(value)) + unit
+        exact = "" if value.exact is None else writing.write(value.exact) + unit
+        return [writing.write(value) + unit, interval, writing.write(value.n), exact]
+    if writing.is_number(value):
+        return [writing.write(value), "", "", _as_fraction(value)]
     return [shorten(_brief(value), 44), "", "", ""]
 
 
@@ -80,13 +80,13 @@ def _as_fraction(number: Any) -> str:
     """Empty unless a fraction says more than the decimal does."""
     if isinstance(number, float | int):
         return ""
-    fraction = numbers.fraction(number, 10**12)
+    fraction = writing.fraction(number, 10**12)
     return fraction if "/" in fraction else ""
 
 
 def _brief(value: Any, depth: int = 0) -> str:
-    if numbers.is_number(value):
-        return numbers.write(value).replace(",", "")
+    if writing.is_number(value):
+        return writing.write(value).replace(",", "")
     if depth >= BRIEF_DEPTH:
         return str(to_json(value))
     members = members_of(value)

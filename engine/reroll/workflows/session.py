@@ -22,9 +22,9 @@ from reroll.system.processes.pool import Pool
 from reroll.system.processes.workers import Worker
 from reroll.workflows.build import DRAFTING, draft_on
 
-# Asking after a few dozen files costs nothing, and works on any disk and with any way of saving.
+# Polling a few dozen files is cheap, and works on any disk and with any editor.
 POLL_SECONDS = 0.01
-WALK_SECONDS = 0.5  # between looks at the files that a C library may have read, which are more
+WALK_SECONDS = 0.5  # between scans of the nearby files, which a C library may have read
 
 State = tuple[object, ...]
 
@@ -39,10 +39,10 @@ class Session:
         self.outputs: set[Path] = set()  # what the caller writes, which is never a change
         self._gathered: set[Path] = {source}
         self._footprint = Footprint()
-        self._known: dict[Path, State | None] = {}
+        self._states: dict[Path, State | None] = {}
         self._job: Job | None = None
         self._nearby: Stamps = {}
-        self._next_walk = 0.0
+        self._next_scan = 0.0
         self._is_repeat = False
         self._worker = Worker(*DRAFTING)
 
@@ -51,20 +51,20 @@ class Session:
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        """Around one build. A save while it runs counts as a change afterwards."""
+        """Wrap one build in this, so that a save during the build triggers another."""
         before = {path: self._state(path) for path in self._inputs()}
         started = time.time_ns()
         try:
             yield
         finally:
-            self._known = {}
+            self._states = {}
             for path in self._inputs():
                 is_new_since = _saved_since(path, started) and path.is_file()
-                self._known[path] = before.get(path, None if is_new_since else self._state(path))
+                self._states[path] = before.get(path, None if is_new_since else self._state(path))
             # If a nearby file changed meanwhile, build again, but only once: the code may write it.
-            after = self._walk()
-            is_restless = self._job is not None and self._differ(self._nearby, after)
-            self._is_repeat = is_restless and not self._is_repeat
+            after = self._scan_nearby()
+            changed_meanwhile = self._job is not None and self._differ(self._nearby, after)
+            self._is_repeat = changed_meanwhile and not self._is_repeat
             if not self._is_repeat:
                 self._nearby = after
 
@@ -72,7 +72,7 @@ class Session:
         self._gathered = {self.source}
         self._job = None
         self._job = load_job(self.source, self.request, wanted=self._gathered)
-        self._nearby = self._walk()
+        self._nearby = self._scan_nearby()
         return self._job
 
     def draft(self, job: Job, meanwhile: Iterable[object] = ()) -> Draft:
@@ -83,29 +83,29 @@ class Session:
         if job.document.chunks:
             code.append(job.root / job.source)
         with self._killed_on_change(code):
-            made, self._footprint = self._worker.call(_draft, self.cache, job, meanwhile=meanwhile)
-        if isinstance(made, ReportError):
-            raise made
-        return made
+            draft, self._footprint = self._worker.call(_draft, self.cache, job, meanwhile=meanwhile)
+        if isinstance(draft, ReportError):
+            raise draft
+        return draft
 
     def has_changed(self) -> bool:
         interrupts.check()
-        if time.monotonic() > self._next_walk:
-            if self._differ(self._nearby, self._walk()):
+        if time.monotonic() > self._next_scan:
+            if self._differ(self._nearby, self._scan_nearby()):
                 return True
-            self._next_walk = time.monotonic() + WALK_SECONDS
-        return any(self._state(path) != state for path, state in self._known.items())
+            self._next_scan = time.monotonic() + WALK_SECONDS
+        return any(self._state(path) != state for path, state in self._states.items())
 
     def wait_for_change(self) -> None:
-        """Until an editor has saved something, and has finished with it."""
+        """Wait until a file changes, and then until the editor has finished writing it."""
         while not self.has_changed():
             time.sleep(POLL_SECONDS)
         last = None
-        while (now := [self._state(path) for path in self._known]) != last:
+        while (now := [self._state(path) for path in self._states]) != last:
             last = now
             time.sleep(POLL_SECONDS)
 
-    def _walk(self) -> Stamps:
+    def _scan_nearby(self) -> Stamps:
         job = self._job
         if job is None or not (job.modules or job.document.chunks):
             return {}
@@ -156,13 +156,13 @@ def _draft(cache: Path | None, job: Job) -> tuple[Draft | ReportError, Footprint
 
 
 def _attempt(cache: Path | None, job: Job) -> tuple[Draft | ReportError, Footprint]:
-    """What failed code read matters too, as a change to it may be the cure."""
+    """Record what the code read even if it fails, as editing one of those files may fix it."""
     from reroll.system.recording import recording
 
     with recording(Footprint()) as footprint:
         try:
-            made = draft_on(Pool(), cache, job)
-            return made, made.footprint
+            draft = draft_on(Pool(), cache, job)
+            return draft, draft.footprint
         except ReportError as error:
             return error, footprint
 

@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from reroll import pipeline
@@ -30,48 +29,42 @@ def watch(
     check_tools(request)
     with closing(Session(source, request, cache)) as session:
         while True:
+            started = time.monotonic()
             try:
-                write = _build(session, output)
+                job, report, target = _build(session, output)
             except ReportError as error:
                 yield error
             else:
-                yield from _written(session, write)
+                yield from write_with_retries(job, report, target, started, session.has_changed)
             session.wait_for_change()
 
 
-def _build(session: Session, output: str | None) -> Callable[[], Rebuilt]:
-    started = time.monotonic()
+def _build(session: Session, output: str | None) -> tuple[Job, pipeline.Report, Path]:
     with session.reading(), store.using(session.cache):
         job = session.load()
         target = destination(job, output)
         session.outputs.add(target.absolute())
-        made = session.draft(job, pipeline.warm_up(job, job.request.to))
-        check_not_read(target, job, made)
-        report = pipeline.finish(job, made)
-    return partial(_write, job, report, target, started)
+        draft = session.draft(job, pipeline.warm_up(job, job.request.to))
+        check_not_read(target, job, draft)
+        return job, pipeline.finish(job, draft), target
 
 
-def _write(job: Job, report: pipeline.Report, target: Path, started: float) -> Rebuilt:
-    built = write_report(job, report, target)
-    return Rebuilt(**vars(built), seconds=time.monotonic() - started)
-
-
-def _written(session: Session, write: Callable[[], Rebuilt]) -> Iterator[Rebuilt | ReportError]:
-    """Try until a viewer lets go of the old PDF, or a save makes the new one stale."""
-    has_said = False
-    while True:
+def write_with_retries(
+    job: Job, report: pipeline.Report, target: Path, started: float, is_stale: Callable[[], bool]
+) -> Iterator[Rebuilt | ReportError]:
+    """Write a report. While a viewer holds the old file open, say so once and keep trying."""
+    is_first_try = True
+    while is_first_try or not is_stale():
         try:
-            outcome = write()
+            built = write_report(job, report, target)
         except HeldOpen as error:
-            if not has_said:
+            if is_first_try:
                 yield error
-            has_said = True
         except ReportError as error:
             yield error
             return
         else:
-            yield outcome
+            yield Rebuilt(**vars(built), seconds=time.monotonic() - started)
             return
+        is_first_try = False
         time.sleep(RETRY_SECONDS)
-        if session.has_changed():
-            return

@@ -259,5 +259,5 @@ def test_a_ctrl_c_that_a_library_swallows_still_ends_the_wait():
             signal.raise_signal(signal.SIGTERM)
         yield
 
-    with interrupts.remembered(), Worker() as worker, pytest.raises(KeyboardInterrupt):
+    with interrupts.tracked(), Worker() as worker, pytest.raises(KeyboardInterrupt):
         worker.call(sum, range(10**15), meanwhile=careless_library(), timeout=30)

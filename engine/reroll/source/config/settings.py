@@ -1,4 +1,4 @@
-"""Lay `-P name=value` and `--set key=value` over a config."""
+"""Apply `-P name=value` and `--set key=value` to a config."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -67,7 +67,7 @@ def apply_params(tree: Tree, params: dict[str, Any], given: Mapping[str, str]) -
 
 
 def as_requested(given: dict[str, Any], request: Request) -> dict[str, Any]:
-    """The metadata with `-P` and `--set` laid over it."""
+    """The metadata after `-P` and `--set` are applied."""
     changed: dict[str, Any] = {}
     for key, text in request.overrides.items():
         changed[fold(key)] = Typed(text)

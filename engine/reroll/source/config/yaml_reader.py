@@ -64,7 +64,7 @@ class Tree:
         move(reduce(getitem, path, self.value), path, (*path[:-1], name))
 
     def graft(self, other: "Tree", *path: str) -> None:
-        """Take on the places and faults of a value that now stands at `path`."""
+        """Copy the places and faults of a value that was inserted at `path`."""
         self.places = {at: p for at, p in self.places.items() if at[: len(path)] != path}
         self.places |= {path + at: place for at, place in other.places.items()}
         self.faults += other.faults

@@ -41,7 +41,7 @@ class Options:
     fig_align: str = ""
     tags: tuple[str, ...] = ()
     classes: tuple[str, ...] = ()
-    # Warnings of options that were passed over, each after the option's name.
+    # The name of each option that was ignored, with its warning.
     ignored: tuple[tuple[str, Fault], ...] = field(default=(), compare=False)
     # Near misses of the options that hide. They are raised with those of the prose.
     slips: tuple[Fault, ...] = field(default=(), compare=False)
@@ -94,7 +94,7 @@ HEADER = re.compile(
     re.MULTILINE,
 )
 _NAMES = {option.name: option.type for option in fields(Options) if option.compare}
-# Other tools' options that look like a slip for one of ours, and are not.
+# Other tools' options that look like a typo for one of ours, and are not.
 _NOT_SLIPS = (
     "class", "fig_fullwidth", "fig_id", "fig_lp", "fig_path", "fig_scap", "height",
 )  # fmt: skip

@@ -1,15 +1,18 @@
 """A Quarto project around a document: `_quarto.yml`, its profiles and `_metadata.yml`."""
 
 import posixpath
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
 from reroll import limits
+from reroll.errors import Fault, Place, UsageError, shorten
 from reroll.source.citation_style import OWN_STYLES
 from reroll.source.config import validation
 from reroll.source.config.yaml_reader import Tree, read_yaml
 from reroll.source.dialects import dialect_of
 from reroll.source.formats import metadata
+from reroll.source.job import PROFILE, Request
 from reroll.source.sources import Sources, locate
 from reroll.system.paths import is_absolute
 from reroll.text.passage import Passage
@@ -117,3 +120,23 @@ def _moved(paths: Any, folder: str) -> Any:
     if isinstance(paths, str) and paths and not is_absolute(paths):
         return posixpath.normpath(posixpath.join(folder, paths))
     return paths
+
+
+def check_profiles(request: Request) -> None:
+    for name in request.profiles:
+        if not re.fullmatch(PROFILE, name):
+            hint = "use letters, digits and hyphens"
+            raise UsageError(f"`{shorten(name)}` cannot name a profile", hint=hint)
+
+
+def unknown_profiles(sources: Sources, source: str, request: Request) -> list[Fault]:
+    """A typo in `--profile student` would print what that profile hides."""
+    faults = []
+    for profile in request.profiles:
+        word = re.escape(profile)
+        condition = re.compile(rf"""-profile ?= ?["']?{word}(?![\w.-])""".encode())
+        has_file = any(f"_quarto-{profile}.y" in name for name in sources.files)
+        if not has_file and not any(map(condition.search, sources.files.values())):
+            hint = f'no block has `when-profile="{profile}"`, and there is no _quarto-{profile}.yml'
+            faults.append(Fault(f"the profile `{profile}` changes nothing", Place(source), hint))
+    return faults

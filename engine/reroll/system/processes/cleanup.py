@@ -20,7 +20,7 @@ PATIENCE = 3  # seconds
 
 
 def end_processes(folder: str, leader: int | None = None) -> None:
-    """All but this one. `leader` is known to be among them, whatever its variables say."""
+    """This process is spared. `leader` is included even if it has lost the marking variable."""
     import time
 
     import psutil

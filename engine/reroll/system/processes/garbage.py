@@ -17,5 +17,5 @@ def free_last_run() -> None:
 
 @cache
 def _exempt_libraries() -> None:
-    """What outlives the first run is there to stay, and need not be walked again."""
+    """Objects that survive the first run belong to libraries, so the collector can skip them."""
     gc.freeze()

@@ -1,4 +1,4 @@
-"""Ctrl-C is remembered, since one that lands in a library's callback or `except` is lost."""
+"""Record each Ctrl-C, because a library's callback or `except` can swallow the exception."""
 
 import signal
 import threading
@@ -9,8 +9,8 @@ _asked = threading.Event()
 
 
 @contextmanager
-def remembered() -> Iterator[None]:
-    """Within this, a request to terminate tidies up as Ctrl-C does."""
+def tracked() -> Iterator[None]:
+    """Record Ctrl-C inside this block, and treat a request to terminate in the same way."""
     numbers = [signal.SIGTERM]
     if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:  # as it is for a background job
         numbers.append(signal.SIGINT)
@@ -22,7 +22,7 @@ def remembered() -> Iterator[None]:
 
 
 def check() -> None:
-    """For a loop that waits."""
+    """Raise KeyboardInterrupt if there was a Ctrl-C. A loop that waits should call this."""
     if _asked.is_set() and threading.current_thread() is threading.main_thread():
         raise KeyboardInterrupt
 
@@ -30,3 +30,6 @@ def check() -> None:
 def _interrupt(*_: object) -> None:
     _asked.set()
     raise KeyboardInterrupt
+
+
+remembered = tracked

@@ -16,8 +16,7 @@ from importlib import import_module
 from io import StringIO
 from typing import IO, Any, NoReturn, TypeVar
 
-from reroll.system import portable as system
-from reroll.system import progress
+from reroll.system import portable, progress
 from reroll.system.libraries import is_library
 from reroll.system.processes import cleanup, memory, messages
 from reroll.system.processes.workers import Worker
@@ -50,12 +49,12 @@ def isolated(function: Callable[..., T], *arguments: Any) -> T:
 
 
 def forks() -> bool:
-    return system.can_fork() and not _libraries_threads
+    return portable.can_fork() and not _libraries_threads
 
 
 def _preload(modules: list[str]) -> None:
     threads = set(threading.enumerate())
-    with redirect_stdout(StringIO()), redirect_stderr(StringIO()):  # they have had their say
+    with redirect_stdout(StringIO()), redirect_stderr(StringIO()):  # The fork printed these.
         for name in modules:
             with suppress(Exception):  # then the code imports it, and meets the error itself
                 import_module(name)
@@ -77,18 +76,18 @@ def _in_a_fork(call: Callable[[], _Outcome]) -> _Outcome:
     def child() -> NoReturn:
         try:
             gc.freeze()  # or the fork would copy each page as its collector passed
-            system.keep_from_forks(writing)
+            portable.keep_from_forks(writing)
             with open(writing, "wb", closefd=False) as replies:
                 messages.answer(call, replies)
-            os._exit(_HAS_CHILDREN if system.has_children() else 0)
+            os._exit(_HAS_CHILDREN if portable.has_children() else 0)
         finally:
             os._exit(1)
 
-    process_id = system.fork(child)
+    process_id = portable.fork(child)
     os.close(writing)
     with open(reading, "rb") as replies:
         message = _last_message(replies)
-    status = system.wait_for(process_id)
+    status = portable.wait_for(process_id)
     if status or message.kind == "end":
         cleanup.end_processes(os.environ[cleanup.MARK])
     if message.kind == "end":

@@ -1,4 +1,4 @@
-"""Answers that a fork works out and its worker then knows, so that the next fork has them."""
+"""A cache that a fork sends back to its worker, so that the next fork inherits it."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -9,15 +9,18 @@ T = TypeVar("T")
 known: dict[tuple[str, str], Any] = {}
 
 
-def remembered(function: Callable[[str], T]) -> Callable[[str], T]:
+def cached_across_forks(function: Callable[[str], T]) -> Callable[[str], T]:
     """Like `functools.cache`, for a fact about this machine that no report can change."""
 
     @wraps(function)
-    def recall(argument: str) -> T:
+    def cached(argument: str) -> T:
         key = function.__qualname__, argument
         if key not in known:
             known[key] = function(argument)
         answer: T = known[key]
         return answer
 
-    return recall
+    return cached
+
+
+remembered = cached_across_forks

@@ -8,8 +8,7 @@ from contextlib import suppress
 from typing import IO, Any, Literal, NamedTuple
 
 from reroll.errors import ReportError
-from reroll.system import portable as system
-from reroll.system import progress
+from reroll.system import portable, progress
 
 
 class Message(NamedTuple):
@@ -50,5 +49,5 @@ def receive(pipe: IO[bytes]) -> bytes | None:
 
 def death(status: int) -> ReportError:
     hint = "it may have run out of memory, crashed in a library or called os._exit"
-    cause = system.cause_of_death(status)
+    cause = portable.cause_of_death(status)
     return ReportError(f"the process running the simulation died ({cause})", hint=hint)

@@ -24,8 +24,7 @@ from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
 from reroll.errors import ReportError
-from reroll.system import portable as system
-from reroll.system import progress, recording
+from reroll.system import portable, progress, recording
 from reroll.system.processes import interrupts
 from reroll.system.processes.workers import TICK, Worker
 
@@ -37,7 +36,7 @@ _INSTALLERS = ("pip", "setuptools", "uv", "wheel")  # no answer depends on them
 
 
 class _OtherLibraries(Exception):
-    """A Dask worker's. It stops all the work, where a ReportError is the outcome of one task."""
+    """A Dask worker has other library versions. This stops all the tasks, not just one."""
 
 
 class _Runner(NamedTuple):
@@ -56,7 +55,7 @@ class Pool:
 
     @property
     def size(self) -> int:
-        return self.jobs or system.usable_cores()
+        return self.jobs or portable.usable_cores()
 
     def each(
         self, function: Callable[[Task], T], tasks: Iterable[Task], timeout: float | None = None
@@ -64,7 +63,7 @@ class Pool:
         """Each task with its outcome, as they finish. Only a few are in flight at once."""
         waiting = iter(tasks)
         running: dict[Future[T], Task] = {}
-        # What a task reads, the code that asked for it has read.
+        # A file that a task reads counts as read by the code that started the task.
         is_recorded = recording.is_recording()
         call: Callable[[Task], Any] = (
             partial(recording.recorded, function) if is_recorded else function
@@ -153,7 +152,7 @@ def _worker_watch(client: Any) -> Callable[[], None]:
 @cache
 def _installed() -> dict[str, str]:
     versions = {"Python": platform.python_version()}
-    with recording.unheard():
+    with recording.paused():
         for library in distributions():  # in the order in which `import` looks
             facts = library.metadata
             if "Name" in facts and facts["Name"] not in _INSTALLERS:

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
-from reroll.system import portable as system
+from reroll.system import portable
 from reroll.system.processes import cleanup
 
 _own: list["Scratch"] = []  # this process's, if something will clear it whatever happens
@@ -25,7 +25,7 @@ class Scratch:
 
     @classmethod
     def new(cls) -> "Scratch":
-        """Inside this process's own, or else with a guard to itself."""
+        """Make it inside this process's scratch folder, or else start a guard to remove it."""
         if _own:
             # A short name, as multiprocessing puts a socket here and its path has a limit.
             scratch = cls(os.path.join(_own[-1].folder, str(next(_numbers))))
@@ -38,7 +38,7 @@ class Scratch:
 
     @property
     def variables(self) -> dict[str, str]:
-        """For a process that is to belong here."""
+        """The environment that marks a new process as belonging to this folder."""
         names = (
             ("TMPDIR", "TEMP", "TMP", "JOBLIB_TEMP_FOLDER") if os.path.isdir(self.folder) else ()
         )
@@ -49,7 +49,7 @@ class Scratch:
         self.remove()
 
     def remove(self) -> None:
-        """Once its processes have ended."""
+        """Call this only after its processes have ended."""
         shutil.rmtree(self.folder, ignore_errors=True)
         if self._guard and self._guard.returncode is None:
             self._guard.kill()
@@ -62,7 +62,7 @@ class Scratch:
 
 
 def adopt_inherited() -> None:
-    """In a worker, whose caller made its folder and will clear it."""
+    """A worker uses the folder that its caller made and will remove."""
     _own.append(Scratch(os.environ[cleanup.MARK]))
 
 
@@ -99,5 +99,5 @@ def _start_guard(folder: str) -> "subprocess.Popen[bytes]":
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
-        **system.outliving_the_terminal(),
+        **portable.outliving_the_terminal(),
     )

@@ -17,8 +17,7 @@ from importlib import import_module
 from typing import Any, Self, TypeVar
 
 from reroll.errors import ReportError
-from reroll.system import portable as system
-from reroll.system import progress
+from reroll.system import portable, progress
 from reroll.system.processes import cleanup, garbage, interrupts, messages, scratch
 from reroll.system.processes.messages import Message
 
@@ -49,7 +48,7 @@ class Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={**os.environ, **own, **(variables or {})},
-            **system.deaf_to_ctrl_c(),
+            **portable.deaf_to_ctrl_c(),
         )
         assert self._process.stdin and self._process.stdout
         self._calls, self._replies = self._process.stdin, self._process.stdout
@@ -98,7 +97,7 @@ class Worker:
             progress.tell(message.content)
 
     def _converse(self, call: bytes, inbox: "queue.SimpleQueue[Message]") -> None:
-        """In a thread, as a large call fills the pipe until the worker has done its imports."""
+        """Runs in a thread, because a large call blocks until the worker starts to read."""
         with suppress(OSError, ValueError):  # the worker has died, which the missing reply tells
             messages.send(self._calls, call)
         try:
@@ -153,7 +152,7 @@ def serve() -> None:
     calls, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # what a simulation prints must not mix with replies, or with `--json`
-    system.keep_from_forks(replies.fileno())
+    portable.keep_from_forks(replies.fileno())
     modules = sys.argv[1:]
     del sys.argv[1:]
     garbage.collect_seldom()

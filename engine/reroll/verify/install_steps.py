@@ -1,4 +1,4 @@
-"""The commands that install the versions in a PDF's record, to settle an inconclusive verdict.
+"""The commands that install the versions in a PDF's record, for when a verdict is inconclusive.
 
 A stranger wrote the record. So a name is taken only from what is installed here, and a version
 only if it is nothing but a version.
@@ -14,7 +14,7 @@ from reroll.source.versions import LIBRARIES, library_versions
 _VERSION = re.compile(r"[0-9]{1,4}(\.[0-9]{1,4}){0,3}((a|b|rc|\.post)[0-9]{1,4})?")
 
 
-def steps_to_settle(record: Record, imported: Mapping[str, str]) -> list[str]:
+def install_steps(record: Record, imported: Mapping[str, str]) -> list[str]:
     """`imported` has the libraries that the rebuild used."""
     here = library_versions()
     recorded = {

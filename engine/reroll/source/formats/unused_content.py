@@ -1,4 +1,4 @@
-"""Take out of a notebook or a bibliography what no build uses, and its author has forgotten.
+"""Remove unused content from a notebook or a bibliography before a PDF attaches it.
 
 What is left builds the same pages, and is unchanged if it is cleaned again.
 """
@@ -26,7 +26,7 @@ _ANY_KEY = re.compile(
 )
 
 
-def without_leftovers(job: "Job", name: str, data: bytes) -> bytes:
+def without_unused_content(job: "Job", name: str, data: bytes) -> bytes:
     """A file under `data:` is left whole, as the code may read any part of it."""
     if name in job.data:
         return data
@@ -36,7 +36,7 @@ def without_leftovers(job: "Job", name: str, data: bytes) -> bytes:
     if name not in libraries:
         return data
     others = (other for other in job.files if other not in libraries)
-    texts = [without_leftovers(job, other, job.files[other]) for other in others]
+    texts = [without_unused_content(job, other, job.files[other]) for other in others]
     texts += [text.encode(errors="replace") for text in job.request.overrides.values()]
     if any(text.startswith(_UTF_16) for text in (data, *texts)):  # it cannot be searched as bytes
         return data

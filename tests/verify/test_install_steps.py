@@ -9,7 +9,7 @@ from reroll.publish.record import record
 from reroll.source.job import Request
 from reroll.source.load import load_job
 from reroll.source.versions import library_versions
-from reroll.verify.settle import steps_to_settle
+from reroll.verify.install_steps import install_steps
 
 PIP = "python -m pip install --only-binary :all: "
 
@@ -20,7 +20,7 @@ def steps(project):
 
     def steps(libraries=None, imported=None, **versions):
         theirs = replace(ours, versions=library_versions() | versions, libraries=libraries or {})
-        return steps_to_settle(theirs, imported or {})
+        return install_steps(theirs, imported or {})
 
     return steps
 

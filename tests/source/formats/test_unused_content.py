@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from reroll.source.formats.leftovers import without_leftovers
+from reroll.source.formats.unused_content import without_unused_content
 from reroll.source.job import Request
 from reroll.source.load import load_job
 from support import Pdf, build
@@ -23,8 +23,8 @@ ALL = ["one", "one2", "whole"]
 
 def published(job, name):
     """What is attached, which cleaning again must not change."""
-    data = without_leftovers(job, name, job.files[name])
-    assert without_leftovers(replace(job, files={**job.files, name: data}), name, data) == data
+    data = without_unused_content(job, name, job.files[name])
+    assert without_unused_content(replace(job, files={**job.files, name: data}), name, data) == data
     return data.decode()
 
 
