@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from reroll import pipeline
-from reroll.cache import store
+from reroll.cache import using
 from reroll.errors import ReportError, collecting_warnings, faults_under, warnings_so_far
 from reroll.preview.board import Board
 from reroll.preview.printer import PdfTask, Printer
@@ -46,7 +46,7 @@ def keep_building(
 
 
 def _build(session: Session, board: Board, save: int) -> PdfTask:
-    with session.reading(), store.using(session.cache):
+    with session.reading(), using(session.cache):
         job = session.load()
         target = destination(job, None)
         session.outputs.add(target.absolute())

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reroll import pipeline
-from reroll.cache import store
+from reroll.cache import using
 from reroll.errors import ReportError
 from reroll.pipeline import Draft, Report
 from reroll.preview.board import Board, Pdf
@@ -110,5 +110,5 @@ class Printer:
 def _typeset(cache: Path | None, job: Job, draft: Draft) -> Report:
     """Runs in the worker."""
     portable.lower_priority()
-    with store.using(cache):
+    with using(cache):
         return pipeline.finish(job, draft)

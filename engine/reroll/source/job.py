@@ -74,9 +74,7 @@ class Job:
     option_files: tuple[str, ...] = ()  # the source, and its project's files of options
     private_seeds: tuple[int, ...] = ()  # that the output must not hold
     author_ids: tuple[str, ...] = ()  # one for each of `config.author`, or none
-    hashed_as: Mapping[str, bytes] = field(
-        default_factory=dict
-    )  # hashed in place of the files
+    hashed_as: Mapping[str, bytes] = field(default_factory=dict)  # hashed in place of the files
     large_files: Mapping[str, LargeFile] = field(default_factory=dict)  # data that is only hashed
 
     @property

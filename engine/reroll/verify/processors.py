@@ -11,7 +11,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from reroll.cache.modules import code_texts
+from reroll.cache import code_texts
 from reroll.compute.serialise import first_difference
 from reroll.errors import ReportError
 from reroll.source.job import Job

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reroll import pipeline
-from reroll.cache import store
+from reroll.cache import using
 from reroll.errors import Fault
 from reroll.source.job import Format, Job, Request
 from reroll.source.location import find_source
@@ -39,7 +39,7 @@ def build_report(
     """Build and write a report."""
     path = find_source(source)
     check_tools(request)
-    with Worker(*DRAFTING) as worker, store.using(cache):
+    with Worker(*DRAFTING) as worker, using(cache):
         from reroll.source.load import load_job  # slow to import, so the worker starts first
 
         job = load_job(path, request)
@@ -60,7 +60,7 @@ def write_report(job: Job, report: "Report", target: Path) -> Built:
 
 def draft_on(pool: Pool, cache: Path | None, job: Job) -> "Draft":
     for_trials.set(pool)
-    with store.using(cache):
+    with using(cache):
         return pipeline.draft(job)
 
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from reroll import pipeline
-from reroll.cache.nearby import Stamps, all_nearby_files
+from reroll.cache import Stamps, all_nearby_files
 from reroll.errors import ReportError
 from reroll.pipeline import Draft
 from reroll.source.job import Job, Request

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reroll import pipeline
-from reroll.cache import store
+from reroll.cache import using
 from reroll.errors import ReportError
 from reroll.source.job import Job, Request
 from reroll.system.files import HeldOpen
@@ -40,7 +40,7 @@ def watch(
 
 
 def _build(session: Session, output: str | None) -> tuple[Job, pipeline.Report, Path]:
-    with session.reading(), store.using(session.cache):
+    with session.reading(), using(session.cache):
         job = session.load()
         target = destination(job, output)
         session.outputs.add(target.absolute())
