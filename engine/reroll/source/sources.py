@@ -18,6 +18,7 @@ from reroll import limits
 from reroll.errors import Place, ReportError, nearest
 from reroll.system.paths import is_absolute
 from reroll.text.decoding import decode, read_bytes
+from reroll.text.scanner import link_targets
 
 EXTERNAL = "external"
 IMAGES = "(?:png|jpe?g|svg|gif|webp)"
@@ -133,8 +134,9 @@ class Sources:
 
     def gather_images(self, text: str, *holders: str) -> None:
         """Gather what Markdown, HTML, LaTeX or CSS may show. A missing one is reported on use."""
-        for match in _IMAGE.finditer(text):
-            reference = next(group for group in match.groups() if group).strip()
+        references = [t for t in link_targets(text) if re.search(rf"(?i)\.{IMAGES}$", t)]
+        references += ["".join(match.groups("")).strip() for match in _IMAGE.finditer(text)]
+        for reference in references:
             if not re.match(WEB_ADDRESS, reference):
                 for holder in holders:
                     for spelling in spellings(reference):
@@ -158,9 +160,7 @@ class Sources:
 
 
 _IMAGE = re.compile(
-    rf"""\]\(\s*<([^>\n]+?\.{IMAGES})>
-      | \]\(([^\n]{{1,500}}?\.{IMAGES})(?=\)|\s+["'])
-      | !\[[^\n]{{,500}}?\]\(<?([^()\n]{{1,500}}?\.pdf)(?=>?\)|\s+["'])
+    rf"""!\[[^\n]{{,500}}?\]\(<?([^()\n]{{1,500}}?\.pdf)(?=>?\)|\s+["'])
       | ^\ {{0,3}}\[[^\]\n]+\]:\ *(\S+\.{IMAGES})
       | \bsrc\s*=\s*["']?([^"'>\n]{{1,500}}?\.{IMAGES})
       | \\includegraphics(?:\[[^\]\n]*\])?\{{([^}}\n]+)\}}

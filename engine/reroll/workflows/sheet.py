@@ -162,7 +162,7 @@ def _from_markdown(markdown: str) -> str:
 
 def _from_plain_text(text: str) -> str:
     """Markdown that keeps the text's lines, and signs such as those in 2*3*4 or `# a comment`."""
-    parts = re.split(r"(\$\S[^$\n]*(?<=\S)\$(?!\d))", text.strip())
+    parts = scanner.split_math(text.strip())
     parts[::2] = [re.sub(r"[\\`*_^~#<@\[]", r"\\\g<0>", part) for part in parts[::2]]
     return re.sub(r"(?<=\S) *\n(?= *\S)", "  \n", "".join(parts))
 

@@ -6,23 +6,22 @@ from collections.abc import Collection, Mapping
 from reroll.source.config.scalars import resolve
 from reroll.source.formats.metadata import format_name, look_up
 from reroll.source.job import Job
+from reroll.text.attributes import parse_braces
 
-_CONDITION = re.compile(
-    r"""((?:when|unless)-(?:format|profile|meta)) ?= ?(?:"([^"]*)"|'([^']*)'|([^\s{}"',]+))"""
-)
+_CONDITION = re.compile(r"(?:data-)?((?:when|unless)-(?:format|profile|meta))")
 _UNSEEN = re.compile(r"(?i)(?<![\w-])(?:display\s*:\s*none|visibility\s*:\s*hidden)\b")
 
 
 def typed_in(braces: str) -> dict[str, str]:
     """The conditions among some attributes. One that is repeated has a line for each value."""
     found: dict[str, list[str]] = {}
-    for name, double, single, bare in _CONDITION.findall(braces):
-        found.setdefault(name, []).append(double or single or bare)
+    for key, value in parse_braces(braces).pairs:
+        if condition := _CONDITION.fullmatch(key):
+            found.setdefault(condition[1], []).append(value)
     return {name: "\n".join(values) for name, values in found.items()}
 
 
 def is_hidden(job: Job, classes: Collection[str], values: Mapping[str, str]) -> bool:
-    classes = [name.rstrip(",") for name in classes]
     if _is_always_hidden(classes, values):
         return True
     if "content-visible" in classes:
@@ -55,7 +54,7 @@ def _all_hold(job: Job, values: Mapping[str, str]) -> bool:
 
 
 def _any_holds(job: Job, subject: str, typed: str) -> bool:
-    names = typed.split("\n")
+    names = re.split("[\n,]", typed)
     if subject == "profile":
         return any(name in job.profiles for name in names)
     if subject == "meta":

@@ -23,7 +23,6 @@ def meant_by(typed: str, keys: Iterable[str], cutoff: float = 0.82) -> str | Non
 
 def in_attributes(classes: Collection[str], values: Mapping[str, str]) -> Iterator[tuple[str, str]]:
     """What was typed, and a hint, for each near miss."""
-    classes = [name.rstrip(",") for name in classes]
     meant_classes = set(classes)
     for name in classes:
         if meant := "hidden" if name == "hide" else meant_by(name, _CLASSES):
