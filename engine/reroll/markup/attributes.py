@@ -28,12 +28,12 @@ def parse(reader: Reader, braces: str) -> n.Attributes:
 
 
 def of(reader: Reader, token: Token) -> n.Attributes:
-    """The attributes that a rule left on a token, as they were typed, under `braces`."""
+    """Parse the `{…}` that a rule stored in the token's `meta["braces"]`."""
     return parse(reader, token.meta.get("braces", ""))
 
 
-def conditional(reader: Reader, token: Token, node: n.Node) -> n.Node:
-    """Code or a link, in a span that takes its attributes if those may hide it."""
+def wrap_if_hidden(reader: Reader, token: Token, node: n.Node) -> n.Node:
+    """Wrap code or a link in a span if its attributes may hide it."""
     given = of(reader, token)
     may_hide = "answer" in given.classes or any(slips.in_attributes(given.classes, given.values))
     if may_hide or conditions.is_hidden(reader.job, given.classes, given.values):
@@ -42,7 +42,7 @@ def conditional(reader: Reader, token: Token, node: n.Node) -> n.Node:
 
 
 def split_trailing(text: str) -> tuple[str, str]:
-    """A heading or a caption, and the braces at its end."""
+    """Split a heading or a caption into its text and the `{…}` at its end."""
     start = text.rfind("{")
     belongs_to_a_span = text[start - 1 : start] in ("]", ")", "`") and "#" not in text[start:]
     if start >= 0 and not belongs_to_a_span and _BRACES.fullmatch(text.rstrip(), start):

@@ -1,4 +1,4 @@
-"""The constructs that markdown-it and its plugins parse, and that need no more thought."""
+"""The constructs that markdown-it and its plugins parse, and that map straight to a node."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""A dialect of Markdown is a list of rules."""
+"""The Markdown parser of each dialect. To add a construct, list its module here."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -21,9 +21,8 @@ from reroll.markup.blocks import (
     tables,
     tasks,
 )
-from reroll.markup.html import raw as raw_html
+from reroll.markup.html import raw
 from reroll.markup.inlines import (
-    brackets,
     citations,
     code,
     footnotes,
@@ -32,16 +31,15 @@ from reroll.markup.inlines import (
     products,
     references,
 )
-from reroll.markup.latex import blocks as latex_blocks
-from reroll.markup.math import delimiters as loose_math
-from reroll.markup.math import formulas as math
+from reroll.markup.latex import blocks
+from reroll.markup.math import delimiters, formulas
 from reroll.text import scanner
 
-# Where two rules work at the same step, the one listed first goes first.
+# Order matters: when two rules hook into the same step, the one listed first runs first.
 _SHARED = (
-    commonmark, attributes, paragraphs, lists, tasks, slots, math, latex_blocks, raw_html, code,
+    commonmark, attributes, paragraphs, lists, tasks, slots, formulas, blocks, raw, code,
     references, citations, examples, headings, tables, captions, images, divs, footnotes,
-    brackets, nesting,
+    nesting,
 )  # fmt: skip
 _FORGIVING = (products, loose_emphasis, forgiving)
 
@@ -49,15 +47,15 @@ _FORGIVING = (products, loose_emphasis, forgiving)
 @dataclass(frozen=True)
 class Grammar:
     rules: tuple[ModuleType, ...]
-    math: tuple[scanner.Rule, ...]  # what marks a formula
+    math: tuple[scanner.Rule, ...]  # The delimiters of formulas.
 
 
 _PANDOC = (blank_lines, *_SHARED, drawn_tables, line_blocks)
 GRAMMARS = {
     "reroll": Grammar(_PANDOC, scanner.MATH),
-    "quarto": Grammar((*_PANDOC, *_FORGIVING), loose_math.QUARTO),
-    "rmarkdown": Grammar((*_PANDOC, *_FORGIVING), loose_math.RMARKDOWN),
-    "jupyter": Grammar((*_SHARED, drawn_tables, *_FORGIVING, jupyter), loose_math.JUPYTER),
+    "quarto": Grammar((*_PANDOC, *_FORGIVING), delimiters.QUARTO),
+    "rmarkdown": Grammar((*_PANDOC, *_FORGIVING), delimiters.RMARKDOWN),
+    "jupyter": Grammar((*_SHARED, drawn_tables, *_FORGIVING, jupyter), delimiters.JUPYTER),
 }
 
 
@@ -68,7 +66,7 @@ def parser(name: str) -> MarkdownIt:
         "typographer": True,
         "maxNesting": 4 * limits.NESTING,
         "lists_interrupt": True,
-        "closes_at_end": False,  # whether an unclosed fence or comment takes all that follows
+        "closes_at_end": False,  # If true, an unclosed fence or comment takes all that follows.
         "captions_images": True,
         "spans": lifting.markdown_rules(grammar.math),
         "readers": {},

@@ -1,4 +1,4 @@
-"""Read all that is unread in a woven report."""
+"""Parse every `Unread` node of a woven report. This is the entry to the markup stage."""
 
 import re
 from functools import partial
@@ -9,7 +9,7 @@ from reroll.errors import ReportError, warn
 from reroll.markup import dialects
 from reroll.markup.blocks import examples
 from reroll.markup.inlines import footnotes
-from reroll.markup.latex import syntax as latex_syntax
+from reroll.markup.latex import syntax
 from reroll.markup.passages import read_unread
 from reroll.markup.reader import Reader
 from reroll.source.job import Job
@@ -32,7 +32,7 @@ def read_document(job: Job, woven: Woven) -> n.Document:
 def _read_preamble(reader: Reader) -> None:
     """Of `header-includes`, only the definitions of macros and colours mean anything here."""
     job = reader.job
-    rest = latex_syntax.take_definitions(reader, "\n".join(job.config.header_includes))
+    rest = syntax.take_definitions(reader, "\n".join(job.config.header_includes))
     place = job.place("header_includes")
     for colour in re.findall(r"\\definecolor(?:\{[^{}]*\}){3}", rest):
         reader.text(reader.lift("latex", Passage.at(place, colour)), place)

@@ -1,4 +1,4 @@
-"""What Pandoc and Jupyter get past is a warning in their files, and an error in our templates."""
+"""Mistakes that Pandoc and Jupyter tolerate give a warning in their files, not an error."""
 
 from collections.abc import Callable
 from functools import partial

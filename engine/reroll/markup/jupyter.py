@@ -1,4 +1,4 @@
-"""Where a notebook's Markdown is not Pandoc's."""
+"""The ways in which a notebook's Markdown differs from Pandoc's."""
 
 import re
 

@@ -1,9 +1,12 @@
-"""Take math and LaTeX out of the text before Markdown is parsed, and leave slots."""
+"""Take math and LaTeX out of the text, so that markdown-it does not read them as Markdown.
+
+This is called lifting. Each piece is replaced by a slot: a numbered placeholder for its token.
+"""
 
 import re
 from collections.abc import Sequence
 
-from reroll.markup.latex import syntax as latex_syntax
+from reroll.markup.latex import syntax
 from reroll.markup.reader import Reader
 from reroll.text import scanner
 from reroll.text.passage import Passage
@@ -41,10 +44,10 @@ _IFFALSE = Rule("comment", r"\\iffalse(?![a-zA-Z])", _end_of_iffalse)
 
 
 def markdown_rules(math: Sequence[Rule]) -> tuple[Rule, ...]:
-    """All that is lifted from Markdown or left whole in it, given a dialect's rules for math."""
+    """The scanner's rules for Markdown, including a dialect's rules for math."""
     return (
         scanner.FENCE, scanner.INDENTED, _TEX_QUOTES, scanner.CODE_SPAN, scanner.COMMENT,
-        _IFFALSE, _HTML_CODE, _ADDRESS, *math, *latex_syntax.RULES,
+        _IFFALSE, _HTML_CODE, _ADDRESS, *math, *syntax.RULES,
     )  # fmt: skip
 
 
@@ -72,9 +75,9 @@ def lift(reader: Reader, passage: Passage, rules: Sequence[Rule] = ()) -> Passag
         elif span.kind in ("fence", "indented", "html") or is_safe_in_a_cell:
             keep(span.start, span.end)
         elif span.kind == "unclosed":
-            standing, position = _unclosed(reader, passage, span)
-            parts.append(standing)
-            places.extend(passage.cut(span.start, position).places[1 : standing.count("\n") + 1])
+            replacement, position = _unclosed(reader, passage, span)
+            parts.append(replacement)
+            places.extend(passage.cut(span.start, position).places[1 : replacement.count("\n") + 1])
         elif span.kind == "doubled_math":  # Jupyter's \\( and \\[
             kind = "inline_math" if source[2] == "(" else "display_math"
             lines = passage.cut(span.start, position).places
@@ -97,7 +100,7 @@ def lift(reader: Reader, passage: Passage, rules: Sequence[Rule] = ()) -> Passag
 
 
 def _unclosed(reader: Reader, passage: Passage, span: Span) -> tuple[str, int]:
-    """What stands for an opener that nothing closes, and where to read on."""
+    """Return the text that replaces an unclosed opener, and the offset to continue from."""
     text, place = passage.text, passage.place_at(span.start)
     source = text[span.start : span.end]
     fence = re.search("```|~~~", source)
@@ -107,7 +110,7 @@ def _unclosed(reader: Reader, passage: Passage, span: Span) -> tuple[str, int]:
     if reader.md.options["closes_at_end"] and source == "<!--" and starts_its_line:
         message = "this comment is never closed with -->, so it hides the rest of its cell"
         return reader.lift("warning", Passage.at(place, message)), len(text)
-    start = fence.start() if fence else 0  # after the marks of a quotation or an item
+    start = fence.start() if fence else 0  # Keep any `>` or list marker before the fence.
     opener = reader.lift("unclosed", Passage.at(place, source[start:]), span.fault)
     return source[:start] + opener, span.end
 

@@ -18,7 +18,7 @@ _ANY_SLOT = re.compile(f"{VALUE_SLOT.pattern}|{LIFTED_SLOT.pattern}")
 
 @dataclass
 class Preamble:
-    """What the author has defined so far."""
+    """The LaTeX macros, colours and theorems that the document has defined so far."""
 
     macros: tuple[str, ...] = ()
     colours: dict[str, str] = field(default_factory=dict)
@@ -54,13 +54,13 @@ class Reader:
         return self.read_all(token.children or [])
 
     def arranged(self, siblings: n.Nodes) -> n.Nodes:
-        """Let the rules that join neighbours do so, as a caption joins its table."""
+        """Run the rules that combine sibling nodes, such as a caption and its table."""
         for arrange in self.md.options["arrangers"]:
             siblings = arrange(siblings)
         return siblings
 
     def text(self, text: str, place: Place) -> n.Nodes:
-        """Text, and what belongs in each of its slots."""
+        """Turn text into nodes, replacing each slot by the value or token that it stands for."""
         nodes: list[n.Node] = []
         position = 0
         for slot in _ANY_SLOT.finditer(text):
@@ -92,7 +92,7 @@ class Reader:
         return plain(self.as_typed(text), self.woven.slots)
 
     def readable(self, fault: Fault) -> Fault:
-        """A fault whose words hold no slots."""
+        """Fill in the slots in a fault's message and hint."""
         return replace(fault, message=self.plain(fault.message), hint=self.plain(fault.hint))
 
     def warning(self, message: str, place: Place, hint: str = "") -> n.Notice:

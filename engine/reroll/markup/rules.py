@@ -1,4 +1,4 @@
-"""What a rule needs: to say how its tokens are read, and a few words for markdown-it's state."""
+"""Helpers for writing a rule: register how its tokens are read, and use markdown-it's state."""
 
 from collections.abc import Callable
 from typing import Any
@@ -14,7 +14,7 @@ from reroll.document.nodes import Node, Nodes
 from reroll.errors import Place, ReportError
 from reroll.markup.reader import Reader
 
-# The blocks that such a rule may end without a blank line.
+# Pass this for a block that may start straight after a paragraph, with no blank line.
 INTERRUPTS: Any = {"alt": ["paragraph", "reference", "blockquote", "list"]}
 
 State = StateBlock | StateCore | StateInline
@@ -23,13 +23,13 @@ State = StateBlock | StateCore | StateInline
 def reads(md: MarkdownIt, kind: str, read: Callable[[Reader, Token], Node | Nodes]) -> None:
     """Have `read` make the nodes for one kind of token.
 
-    A token that opens something, such as `heading_open`, has all up to its partner as children.
+    A token that opens something, such as `heading_open`, has its content as children.
     """
     md.options["readers"][kind] = read
 
 
 def arranges(md: MarkdownIt, arrange: Callable[[Nodes], Nodes]) -> None:
-    """Have `arrange` look over each list of siblings, once they are read."""
+    """Call `arrange` on each list of sibling nodes after they are read."""
     md.options["arrangers"].append(arrange)
 
 
@@ -53,7 +53,7 @@ def line_text(state: StateBlock, line: int) -> str:
 
 
 def leaf(state: StateBlock, kind: str, start: int, end: int, content: str = "") -> Token:
-    """Take some lines as one token."""
+    """Push one token for the lines from `start` up to `end`, and move past them."""
     token = state.push(kind, "", 0)
     token.content = content
     token.map = [start, end]

@@ -1,4 +1,4 @@
-"""What weave placed: a value within a line, or a table, figure or output on a line of its own."""
+"""Fill the slots that weave left: values in a line, and tables, figures and outputs as blocks."""
 
 from dataclasses import replace
 from functools import partial
@@ -26,7 +26,7 @@ def plugin(md: MarkdownIt) -> None:
 
 
 def _block_slot(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """However far it is indented, since a chunk may be."""
+    """Match a slot that is alone on its line, at any indent, because a chunk may be indented."""
     slot = VALUE_SLOT.fullmatch(rules.line_text(state, start).rstrip())
     if not slot:
         return False
@@ -74,7 +74,7 @@ def _read_slot(reader: Reader, token: Token) -> n.Nodes:
 def _rejoin_lists(siblings: n.Nodes) -> n.Nodes:
     """A chunk's node shows nothing, so it must not cut a list in two."""
     joined: list[n.Node] = []
-    chunks: list[n.Node] = []  # since the last of `joined`
+    chunks: list[n.Node] = []  # The chunks seen since the last node in `joined`.
     for node in siblings:
         if isinstance(node, n.Chunk):
             chunks.append(node)
@@ -94,7 +94,7 @@ def _rejoin_lists(siblings: n.Nodes) -> n.Nodes:
 
 
 def _loose(item: n.Node) -> n.Node:
-    """The blank lines around a chunk set the items of its list apart."""
+    """A chunk has blank lines around it, so its list is a loose one, with spaced items."""
     if not isinstance(item, n.Item):
         return item
     blocks = (
@@ -111,7 +111,7 @@ def _with_place(place: Place, node: n.Node) -> n.Node:
 
 
 def _with_caption_read(figure: n.Float) -> n.Node:
-    """A caption may hold its label, and describes a picture that has no other description."""
+    """Take the label out of the caption, and use the caption as the picture's alt text."""
     caption, label = captions.split_label(figure.caption, figure.attributes.id)
     description = (n.Text(figure.place, plain_text(*caption)),)
     content = tuple(

@@ -10,7 +10,7 @@ _IN_R = re.compile(rf"<(environment|bytecode|pointer): {_ADDRESS}>")
 
 
 def without_addresses(output: str) -> str:
-    """Only where a language prints one of its own accord: other hexadecimals may be results."""
+    """Remove the addresses in Python's and R's default output. Other hex may be a result."""
     output = _IN_NUMPY.sub(r"\1", output)
     output = _IN_PYTHON.sub("", output)
     return _IN_R.sub(r"<\1>", output)

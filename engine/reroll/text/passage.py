@@ -1,4 +1,4 @@
-"""Text that remembers where each of its lines was typed, and can hold places for values."""
+"""Text that remembers where each of its lines was typed, and may contain slots for values."""
 
 import re
 from bisect import bisect_right

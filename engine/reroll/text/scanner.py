@@ -17,7 +17,7 @@ class Span:
     kind: str
     start: int
     end: int
-    fault: Fault | None = None  # of an opener that nothing closes
+    fault: Fault | None = None  # Set only if the span is an opener that nothing closes.
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def scan(passage: Passage, rules: Sequence[Rule], forgives: bool = False) -> Ite
             try:
                 end = rule.close(passage, match.start())
             except ReportError as error:
-                unclosed += 1  # each costs a search to the end
+                unclosed += 1  # Each one searches to the end of the text, so they are limited.
                 if not forgives or unclosed > limits.UNCLOSED or _CHUNK.match(match[0]):
                     raise
                 yield Span("unclosed", match.start(), position, error.faults[0])
@@ -119,6 +119,12 @@ def _between(opener: str, closer: str) -> str:
     return rf"{opener}(?>(?:(?!{opener}|{closer})(?:\\.|[^\\\n]|{SAME_PARAGRAPH}))*){closer}"
 
 
+def math_environments(names: str) -> Rule:
+    """The rule for environments that are math without any dollars. `names` is a regex."""
+    close = matching(r"\\begin(\{[^}]*\}).*?\\end\1", r"this \begin has no matching \end")
+    return Rule("display_math", rf"\\begin\{{(?:{names})\*?\}}", close)
+
+
 DOLLARS = Rule("inline_math", r"\$", matching(_INLINE_DOLLARS))
 BRACKETS = (
     Rule("display_math", r"\\\[", matching(_between(r"\\\[", r"\\\]"))),
@@ -133,11 +139,7 @@ MATH = (
     DOUBLE_DOLLARS,
     *BRACKETS,
     DOLLARS,
-    Rule(
-        "display_math",
-        rf"\\begin\{{(?:{MATH_ENVIRONMENTS})\*?\}}",
-        matching(r"\\begin(\{[^}]*\}).*?\\end\1", r"this \begin has no matching \end"),
-    ),
+    math_environments(MATH_ENVIRONMENTS),
 )
 # In a TeX file, such as a .bib, a digit may follow the closing dollar.
 TEX_FORMULA = r"\$[^$\s][^$]*(?<!\s)\$"

@@ -1,4 +1,4 @@
-"""Between TeX and plain text, and the parts that TeX is made of."""
+"""Convert between TeX and plain text, and split TeX into groups, arguments and options."""
 
 import re
 
@@ -28,7 +28,7 @@ def words(tex: str) -> str:
 
 
 def text_groups(tex: str) -> list[range]:
-    """Where a formula has the braces of `\\text` and its kin."""
+    """The offsets of the arguments of `\\text`, `\\mbox` and similar commands in a formula."""
     return [
         range(command.end(), group_end(tex, command.end()) or 0)
         for command in _TEXT_GROUP.finditer(tex)

@@ -46,7 +46,7 @@ class Words:
         return _FIELD.sub(lambda found: str(fields[found[1]]), self[word])
 
     def parts(self, name: str) -> list[str]:
-        """Text and the names of fields by turns, for fields that are more than text."""
+        """Split a phrase into text and field names, alternately, so a field can become a node."""
         return _FIELD.split(self[name])
 
     def listed(self, name: str) -> list[str]:

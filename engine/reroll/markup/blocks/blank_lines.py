@@ -13,7 +13,7 @@ def plugin(md: MarkdownIt) -> None:
 
 
 def _underlined_heading(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """It is one line. A rule straight under a longer paragraph does not make it a heading."""
+    """Only a single line can be underlined as a heading, and not a longer paragraph."""
     return rules_block.lheading(state, start, min(start + 2, end), silent)
 
 

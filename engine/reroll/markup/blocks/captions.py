@@ -20,11 +20,11 @@ _LEAD = re.compile(r"(?:[Tt]able)?:[ \t]+(?=\S)")
 
 @dataclass(frozen=True)
 class _Caption(n.Parent):
-    """One that has not yet found its table."""
+    """A caption that is not yet attached to a table."""
 
 
 def plugin(md: MarkdownIt) -> None:
-    # A table asks the rules that can end a quotation whether they end it too.
+    # A table ends at any rule in the "blockquote" chain, so this lets a caption end it.
     md.block.ruler.before("table", "caption", _caption, {"alt": ["blockquote"]})
     md.block.ruler.before("deflist", "above_caption", _paragraph_above_caption)
     rules.reads(md, "caption_open", _read)
@@ -59,7 +59,7 @@ def as_table(place: Place, nodes: n.Nodes, caption: n.Nodes, label: str) -> n.No
     if isinstance(table, n.Float):
         captioned = replace(table, caption=caption or table.caption)
         captioned = captioned.with_id(label or table.attributes.id)
-    else:  # a copy, so that it is not met again inside its float
+    else:  # Copy the table, so that the rewrite below does not match it again.
         content = (replace(table),)
         captioned = n.Float(place, content, n.Attributes(label), kind="tbl", caption=caption)
     return rewrite_all(nodes, n.Parent, lambda node: captioned if node is table else node)
@@ -109,7 +109,7 @@ def _is_below_table(state: StateBlock) -> bool:
 
 
 def _paragraph_above_caption(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """It would otherwise be a term, with the caption as its definition."""
+    """Keep a line above `: Caption` a paragraph. It would otherwise start a definition list."""
     is_one_line = start + 2 < end and state.isEmpty(start + 1)
     if not is_one_line or not _is_above_table(state, start + 2, end):
         return False
@@ -152,7 +152,7 @@ def _attach(siblings: n.Nodes) -> n.Nodes:
         if arranged and isinstance(arranged[-1], n.Table | n.Element):
             content = (arranged.pop(),)
         else:
-            if below and isinstance(below[-1], n.Chunk):  # it stands above what it shows
+            if below and isinstance(below[-1], n.Chunk):  # A chunk comes before its output.
                 arranged.append(below.pop())
             if below and first_table((below[-1],)):
                 content = (below.pop(),)

@@ -50,17 +50,17 @@ def _fence(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 
 def _tolerated(state: rules.State, fault: Fault, fence: str) -> Fault:
-    """Pandoc gets past a faulty div. We do not if it might be hiding something."""
+    """Return the fault as a warning, as Pandoc would. Raise it if hidden text could leak."""
     job = rules.reader_of(state).job
-    may_bare_an_answer = job.request.edition == "handout" and job.is_sheet
-    may_leak = may_bare_an_answer or re.search("hidden|content-", fence)
+    may_show_an_answer = job.request.edition == "handout" and job.is_sheet
+    may_leak = may_show_an_answer or re.search("hidden|content-", fence)
     if job.dialect.forgives_faults and not may_leak:
         return fault
     raise ReportError(fault.message, fault.place, fault.hint)
 
 
 def _pair(state: StateCore) -> None:
-    """Match each fence with its partner. One that closes from inside a list waits for its end."""
+    """Pair opening and closing fences. A closing fence inside a list takes effect after it."""
     tokens: list[Token] = []
     opened: list[Token] = []
     waiting: list[Token] = []

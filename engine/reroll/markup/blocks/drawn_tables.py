@@ -117,7 +117,7 @@ def _read(reader: Reader, token: Token) -> n.Node | n.Nodes:
 
 
 def _cell(reader: Reader, lines: list[str], place: Place, span: int = 1) -> n.Cell:
-    """A cell of a grid may hold blocks, but a lone number or dash is no list."""
+    """A grid cell may hold blocks, but a lone number or dash does not start a list."""
     text = dedent("\n".join(line.rstrip() for line in lines)).strip("\n")
     is_one_line = "\n" not in text and not re.match(r"[-*+] +\S", text)
     nodes = read_unread(reader, n.Unread(place, text, "inline" if is_one_line else "markdown"))
@@ -213,7 +213,7 @@ def _edge_of_word(text: str, position: int) -> int:
 
 
 def _align(text: str, start: int, end: int) -> str:
-    """Words line up with the side of their dashes that they touch."""
+    """A column is aligned to the side on which its text is flush with the dashes."""
     words = text[start:end].ljust(end - start)
     touches_left, touches_right = words[0] != " ", words[-1] != " "
     if not words.strip() or (touches_left and touches_right):

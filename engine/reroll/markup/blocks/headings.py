@@ -10,7 +10,7 @@ from reroll.document import nodes as n
 from reroll.markup import attributes, rules
 from reroll.markup.reader import Reader
 
-# With no space before them, which CommonMark asks for. The languages C# and F# keep theirs.
+# Closing hashes with no space before them, as in `## Title##`. C# and F# keep their hash.
 _CLOSING_HASHES = re.compile(r"(?<![\\#])(?!(?<=\b[A-G])#$)#++$")
 
 

@@ -1,4 +1,4 @@
-"""Pandoc's ways to keep a line: a bar before it, or a backslash after it."""
+"""Pandoc's ways to force a line break: a bar before the line, or a backslash after it."""
 
 import re
 
@@ -38,7 +38,7 @@ def _line_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 
 def _last_backslash(state: StateInline, silent: bool) -> bool:
-    """It breaks the line even at the end of a paragraph, where people use it for space."""
+    """A backslash breaks the line even at the end of a paragraph, where people use it for space."""
     if state.pos != len(state.src) - 1 or state.src[state.pos] != "\\":
         return False
     if not silent:

@@ -108,7 +108,7 @@ def _lettered_list(state: StateBlock, start: int, end: int, silent: bool) -> boo
 
 
 def _item(state: StateBlock, line: int, end: int, marker: re.Match[str]) -> int:
-    """Parse one item as the blocks that are indented under it, and give the next line."""
+    """Parse one item with the blocks indented under it, and return the next line's number."""
     own = state.bMarks[line], state.tShift[line], state.sCount[line]
     outer = state.blkIndent, state.listIndent
     state.push("list_item_open", "li", 1).map = [line, end]

@@ -64,7 +64,7 @@ def _has_layout(given: n.Attributes) -> bool:
 
 
 def _laid_out(place: Place, children: n.Nodes, given: n.Attributes) -> tuple[n.Nodes, int]:
-    """The blocks, and how many stand in a row. Rows of different lengths each become a panel."""
+    """Return the blocks and the number of columns. Uneven rows each become their own panel."""
     values = given.values
     if "layout-ncol" in values:
         return children, _count(values["layout-ncol"])
@@ -72,7 +72,7 @@ def _laid_out(place: Place, children: n.Nodes, given: n.Attributes) -> tuple[n.N
         return children, max(math.ceil(len(children) / _count(values["layout-nrow"])), 1)
     lengths = []
     for row in re.findall(r"\[([^\[\]]*)\]", values["layout"]):
-        widths = [width for width in row.split(",") if "-" not in width]  # the others are gaps
+        widths = [width for width in row.split(",") if "-" not in width]  # A negative one is a gap.
         lengths.append(max(len(widths), 1))
     if len(set(lengths)) <= 1:
         return children, lengths[0] if lengths else 1

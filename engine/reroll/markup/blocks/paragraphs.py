@@ -1,4 +1,4 @@
-"""Paragraphs, with their quotes curled and their dashes lengthened."""
+"""Paragraphs, with smart quotes and dashes, and warnings about likely typing mistakes."""
 
 import re
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from reroll.markup.inlines import images
 from reroll.markup.reader import Reader
 from reroll.text.passage import LIFTED_SLOT
 
-_SLIPS = (
+_MISTAKES = (
     (
         re.compile(r"\n *(#{1,6} +\S|[-*+] +\S.*\n *[-*+] |1[.)] +\S.*\n *2[.)] )"),
         "this line continues the paragraph above it",
@@ -28,8 +28,8 @@ _SLIPS = (
 )
 _PRICE = r" ?\d[\d,.]*\s+[A-Za-z]{2}"
 _DOLLAR_BEFORE_SLOT = re.compile(rf"(?<![\\$\w])\$(?![$)]|{_PRICE})[^$\n]*?{LIFTED_SLOT.pattern}")
-_TYPED = re.compile(r"://\S*|---?|\.\.\.")  # an address stays as it is
-_MEANT = {"---": "—", "--": "–", "...": "…"}
+_PUNCTUATION = re.compile(r"://\S*|---?|\.\.\.")  # an address stays as it is
+_TYPESET = {"---": "—", "--": "–", "...": "…"}
 
 
 def plugin(md: MarkdownIt) -> None:
@@ -37,17 +37,17 @@ def plugin(md: MarkdownIt) -> None:
     md.inline.ruler.before("escape", "tie", _tie)
     md.core.ruler.before("text_join", "punctuation", _set_punctuation)
     md.core.ruler.before("text_join", "inner_prose", _finish_inner_prose)
-    md.core.ruler.push("slips", _find_slips)
+    md.core.ruler.push("mistakes", _find_mistakes)
     rules.reads(md, "paragraph_open", _read)
 
 
 def _read(reader: Reader, token: Token) -> n.Nodes:
     [inline] = token.children or []
-    # Its tags are still loose, as their partners may be in another paragraph.
+    # HTML tags are not matched yet, because a closing tag may be in another paragraph.
     children = tuple(node for child in inline.children or () for node in reader.read(child))
     if figures := images.as_figures(reader, children):
         return figures
-    children += token.meta["slips"]
+    children += token.meta["mistakes"]
     return (n.Paragraph(rules.place(token), children, is_tight=token.hidden),)
 
 
@@ -68,14 +68,14 @@ def _all_tokens(tokens: list[Token]) -> Iterator[Token]:
 
 
 def _set_punctuation(state: StateCore) -> None:
-    """Not markdown-it's own replacements, which make © of the (c) of a question."""
+    """Replace dashes and dots. markdown-it's own rule would also turn a question's (c) into ©."""
     for token in _all_tokens(state.tokens):
         if token.type == "text":
-            token.content = _TYPED.sub(lambda typed: _MEANT.get(typed[0], typed[0]), token.content)
+            token.content = _PUNCTUATION.sub(lambda m: _TYPESET.get(m[0], m[0]), token.content)
 
 
 def _finish_inner_prose(state: StateCore) -> None:
-    """markdown-it does not finish the words of an image or a footnote as prose."""
+    """Apply smart quotes inside images and inline footnotes, which markdown-it skips."""
     for holder in list(_all_tokens(state.tokens)):
         if holder.children and holder.type != "inline":
             prose = holder.copy(type="inline")
@@ -84,19 +84,19 @@ def _finish_inner_prose(state: StateCore) -> None:
             holder.children = prose.children
 
 
-def _find_slips(state: StateCore) -> None:
+def _find_mistakes(state: StateCore) -> None:
     for opening, text in zip(state.tokens, state.tokens[1:], strict=False):
         if opening.type == "paragraph_open":
-            opening.meta["slips"] = tuple(_slips(state, text))
+            opening.meta["mistakes"] = tuple(_mistakes(state, text))
 
 
-def _slips(state: StateCore, text: Token) -> Iterator[n.Notice]:
-    """What is printed as prose, and was probably not meant to be."""
+def _mistakes(state: StateCore, text: Token) -> Iterator[n.Notice]:
+    """Warn about text that looks like a heading, a list or math, but is printed as prose."""
     prose = re.sub(r"(`++)[^`\n]*+\1", "", text.content)
-    for pattern, message, hint in _SLIPS:
-        if slip := pattern.search(prose):
+    for pattern, message, hint in _MISTAKES:
+        if mistake := pattern.search(prose):
             first_line = text.map[0] if text.map else 0
-            line = first_line + prose.count("\n", 0, slip.start() + 1)
+            line = first_line + prose.count("\n", 0, mistake.start() + 1)
             yield rules.reader_of(state).warning(message, rules.place_of_line(state, line), hint)
     reader = rules.reader_of(state)
     for dollar in _DOLLAR_BEFORE_SLOT.finditer(prose):

@@ -18,7 +18,7 @@ _BAR_HINT = r"write \| for a bar in a cell"
 
 
 def plugin(md: MarkdownIt) -> None:
-    # Not markdown-it's own, which drops the cells beyond the header's and cannot read `- | -`.
+    # markdown-it's own rule drops cells beyond the header's width, and cannot read `- | -`.
     md.block.ruler.at("table", _table, {"alt": ["paragraph", "reference"]})
     md.enable("table")
     rules.reads(md, "table_open", _read_table)

@@ -21,8 +21,8 @@ from reroll.markup.inlines import images
 from reroll.markup.reader import Reader
 from reroll.text.passage import Passage
 
-_INERT = "script iframe link meta base object embed video audio title input".split()
-_EMPTY = "area br col hr param source track wbr".split()  # they have no closing tag
+_UNPRINTABLE = "script iframe link meta base object embed video audio title input".split()
+_VOID = "area br col hr param source track wbr".split()  # they have no closing tag
 _VERBATIM = ("code", "pre", "svg", "textarea")
 _MARKDOWN = re.compile(r"[*_`\[\\]")
 _BLOCK = re.compile(r"(?:[ \t]*\n){2,} {,3}\S")  # as kable() puts a table in a cell
@@ -55,7 +55,7 @@ def _block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
         last = _last_nested_line(state, start, end)
     elif (closing := _closing_line(state, whole[1], start, end)) is not None:
         last = closing
-    else:  # it must not take the rest of the document
+    else:  # An unclosed element ends at the next blank line.
         while last + 1 < end and not state.isEmpty(last + 1):
             last += 1
         missing_end = f"</{whole[1]}>"
@@ -107,7 +107,7 @@ def _read_inline(reader: Reader, token: Token) -> n.Nodes:
 
 
 def read_html(reader: Reader, html: str, place: Place, has_markdown: bool = False) -> n.Nodes:
-    """Text and loose tags, without what a page of paper cannot run."""
+    """Return text and unmatched tags. Scripts, video and the like are left out."""
     parser = _Parser(reader, place, has_markdown)
     parser.feed(real_tags.escape_others(html.strip("\n")))
     parser.close()
@@ -132,14 +132,14 @@ class _Parser(HTMLParser):
         attributes = n.Attributes(
             values.pop("id", ""), tuple(values.pop("class", "").split()), values
         )
-        if tag in _INERT or values.get("rel") == "attachment":
+        if tag in _UNPRINTABLE or values.get("rel") == "attachment":
             message = f"<{tag}> has no place in a report, and is left out"
             self.nodes.append(self.reader.warning(message, self.place))
         elif tag == "img":
             picture = images.picture(self.reader, typed.get("src", ""), self.place)
             description = n.Text(self.place, values.get("alt", ""))
             self.nodes.append(replace(picture, children=(description,), attributes=attributes))
-        elif tag in _EMPTY:
+        elif tag in _VOID:
             self.nodes.append(n.Element(self.place, (), attributes, tag=tag))
         else:
             self.nodes.append(Opening(self.place, n.Element(self.place, (), attributes, tag=tag)))
@@ -154,7 +154,7 @@ class _Parser(HTMLParser):
 
     def handle_startendtag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         self.handle_starttag(tag, attrs)
-        if tag not in _EMPTY:
+        if tag not in _VOID:
             self.handle_endtag(tag)
 
     def handle_data(self, data: str) -> None:

@@ -13,7 +13,7 @@ _INLINE = (
 _KNOWN = {*_INLINE, *block_names}
 # Words that people also put in angle brackets, for a reader to fill in.
 _ALSO_WORDS = "address audio base input label link object option source time title video".split()
-_SWITCHES = "async checked controls defer disabled download hidden scoped".split()
+_BOOLEAN_ATTRIBUTES = "async checked controls defer disabled download hidden scoped".split()
 
 TAG = re.compile(
     r"<(?P<slash>/?)(?P<name>[A-Za-z][\w:-]*+)"
@@ -32,7 +32,7 @@ def is_real(tag: re.Match[str]) -> bool:
     attribute, has_value = first.groups()
     if name not in _KNOWN:
         return False
-    if has_value or tag["slash"] or attribute in _SWITCHES:
+    if has_value or tag["slash"] or attribute in _BOOLEAN_ATTRIBUTES:
         return True
     if name in _ALSO_WORDS:
         return f"</{name}>" in tag.string.lower()

@@ -52,7 +52,7 @@ def _has_tags(node: n.Node) -> bool:
 
 
 def _matched(nodes: list[n.Node]) -> n.Nodes:
-    """What is never closed lasts to the end, and what closes nothing is dropped."""
+    """An unclosed element lasts to the end, and a stray closing tag is dropped."""
     opened: list[Opening] = []
     children: list[list[n.Node]] = [[]]
 
@@ -84,20 +84,22 @@ def _across_paragraphs(siblings: n.Nodes) -> list[n.Node]:
     """Match the tags inside each paragraph, and bring out those whose partners are outside it."""
     closed_later: Counter[str] = Counter()
     for node in siblings:
-        closed_later.update(closing.tag for closing in _loose(node) if isinstance(closing, Closing))
+        closed_later.update(
+            closing.tag for closing in _unmatched(node) if isinstance(closing, Closing)
+        )
     nodes: list[n.Node] = []
     carried: dict[str, Opening] = {}  # opened in an earlier paragraph
     for node in siblings:
-        loose = _loose(node)
-        closed_later.subtract(tag.tag for tag in loose if isinstance(tag, Closing))
+        unmatched = _unmatched(node)
+        closed_later.subtract(tag.tag for tag in unmatched if isinstance(tag, Closing))
         if not isinstance(node, n.Paragraph):
             nodes.append(node)
             continue
         line: list[n.Node] = []
         after: list[n.Node] = []
-        loose_ids = set(map(id, loose))
+        unmatched_ids = set(map(id, unmatched))
         for child in node.children:
-            if not isinstance(child, Opening | Closing) or id(child) not in loose_ids:
+            if not isinstance(child, Opening | Closing) or id(child) not in unmatched_ids:
                 line.append(child)
             elif child.tag in block_names:  # it ends the paragraph
                 nodes += [*_paragraph(node, line), child]
@@ -118,8 +120,8 @@ def _paragraph(original: n.Paragraph, line: list[n.Node]) -> n.Nodes:
     return () if is_blank(*line) else (replace(original, children=_matched(line)),)
 
 
-def _loose(node: n.Node) -> list[Opening | Closing]:
-    """The tags in a paragraph whose partners are not in it. A tag among blocks is loose too."""
+def _unmatched(node: n.Node) -> list[Opening | Closing]:
+    """The tags that have no partner in this paragraph, or the node itself if it is a tag."""
     closings: list[Opening | Closing] = []
     openings: dict[str, list[Opening]] = {}
     for part in node.children if isinstance(node, n.Paragraph) else (node,):

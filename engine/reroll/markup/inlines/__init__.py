@@ -1,1 +1,1 @@
-"""The rules for what stands within a line."""
+"""The rules for inline constructs, such as links and footnotes."""

@@ -35,7 +35,7 @@ def _match(state: StateInline, silent: bool) -> re.Match[str] | None:
 
 
 def _reference_or_citation(state: StateInline, silent: bool) -> bool:
-    """Which of the two it is depends on the labels of the whole document, so both are kept."""
+    """`@fig-x` may be a label or a citation key. Keep both readings until labels are known."""
     match = _match(state, silent)
     if not match or not rules.reader_of(state).job.config.bibliography:
         return False

@@ -7,7 +7,7 @@ from markdown_it.token import Token
 
 from reroll.document import nodes as n
 from reroll.markup import attributes, rules
-from reroll.markup.html import raw as raw_html
+from reroll.markup.html import raw
 from reroll.markup.reader import Reader
 from reroll.text.passage import Passage
 
@@ -20,10 +20,10 @@ def plugin(md: MarkdownIt) -> None:
 
 
 def _inline(reader: Reader, token: Token) -> n.Node | n.Nodes:
-    if syntax := attributes.of(reader, token).values.get("format"):
-        return _raw(reader, token, syntax)
+    if raw_format := attributes.of(reader, token).values.get("format"):
+        return _raw(reader, token, raw_format)
     code = n.Code(rules.place(token), reader.plain(token.content))
-    return attributes.conditional(reader, token, code)
+    return attributes.wrap_if_hidden(reader, token, code)
 
 
 def _lifted(reader: Reader, token: Token) -> n.Node:
@@ -31,20 +31,20 @@ def _lifted(reader: Reader, token: Token) -> n.Node:
     return n.Code(rules.place(token), reader.plain(token.content.strip("`").strip()))
 
 
-def _raw(reader: Reader, token: Token, syntax: str) -> n.Node | n.Nodes:
+def _raw(reader: Reader, token: Token, raw_format: str) -> n.Node | n.Nodes:
     place = rules.place(token)
-    if syntax == "html":
-        return raw_html.read_html(reader, token.content, place)
-    if syntax in ("latex", "tex"):
+    if raw_format == "html":
+        return raw.read_html(reader, token.content, place)
+    if raw_format in ("latex", "tex"):
         return reader.text(reader.lift("latex", Passage.at(place, token.content.strip())), place)
-    return reader.warning(f"raw {syntax} is for another output, and is left out", place)
+    return reader.warning(f"raw {raw_format} is for another output, and is left out", place)
 
 
 def _block(reader: Reader, token: Token) -> n.Node | n.Nodes:
     place, info = rules.place(token), token.info.strip()
     given = attributes.parse(reader, info if info.startswith("{") else f".{info}")
-    if syntax := given.values.get("format"):
-        return _raw(reader, token, syntax)
+    if raw_format := given.values.get("format"):
+        return _raw(reader, token, raw_format)
     block = n.CodeBlock(place, (), replace(given, id=""), text=reader.plain(token.content))
     caption = given.values.get("lst-cap", "")
     if not caption and not given.id.startswith("lst-"):

@@ -1,4 +1,4 @@
-"""Footnotes. Each is read where it is called."""
+"""Footnotes. A footnote's text is read at its call, the `[^label]` that refers to it."""
 
 import re
 from dataclasses import dataclass, field
@@ -72,7 +72,7 @@ def _gather(state: StateCore) -> None:
 
 
 def _adopt_inline_notes(state: StateCore, parent: Token) -> None:
-    """The plugin keeps the words of `^[a note]` apart from its call."""
+    """The plugin stores the text of `^[a note]` in `env`. Move it onto the call's token."""
     for token in parent.children or ():
         if token.type == "footnote_ref" and "label" not in token.meta:
             note = state.env["footnotes"]["list"][token.meta["id"]]

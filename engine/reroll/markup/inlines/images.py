@@ -24,7 +24,7 @@ def _read(reader: Reader, token: Token) -> n.Node:
 
 
 def picture(reader: Reader, address: str, place: Place) -> n.Picture:
-    """The figure that was placed as an address, or else the file that it names."""
+    """Return the computed figure if the address is a slot, or else a picture of that file."""
     if slot := VALUE_SLOT.fullmatch(address):
         placed = reader.woven.slots[int(slot[1])]
         if isinstance(placed, n.Picture):
@@ -33,14 +33,14 @@ def picture(reader: Reader, address: str, place: Place) -> n.Picture:
 
 
 def as_figures(reader: Reader, paragraph: n.Nodes) -> n.Nodes:
-    """The figures that a paragraph is, if it is one image, or several with captions."""
+    """Turn a paragraph into figures if it is one image, or several with captions."""
     shown = [node for node in paragraph if not is_blank(node)]
     pictures = [node for node in shown if isinstance(node, n.Picture)]
     if len(pictures) < len(shown):
         return ()
     if not reader.md.options["captions_images"] and len(pictures) == 1:
         [found] = pictures
-        if not found.attributes.id:  # its words only describe it, and are often “image.png”
+        if not found.attributes.id:  # Here the text is only alt text, often “image.png”.
             return (n.Float(found.place, (found,), kind="fig"),)
     if len(pictures) > 1 and not all(found.children for found in pictures):
         return ()

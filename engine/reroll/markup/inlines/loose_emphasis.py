@@ -19,7 +19,7 @@ def _pair_all(state: StateInline) -> None:
 
 
 def _pair(state: StateInline, marks: list[Delimiter]) -> None:
-    """Pair the runs that are left over, never across the edge of other emphasis."""
+    """Pair the runs of `*` or `_` that CommonMark left, without overlapping other emphasis."""
     closers = {mark.end for mark in marks}
     opening = range(0)
     outer_openings: list[range] = []

@@ -76,4 +76,4 @@ def _to_label(reader: Reader, place: Place, label: str, prefix: str | None) -> n
 def _read_link(reader: Reader, token: Token) -> n.Node:
     address = reader.plain(str(token.attrs["href"]))
     link = n.Link(rules.place(token), reader.children(token), address=address)
-    return attributes.conditional(reader, token, link)
+    return attributes.wrap_if_hidden(reader, token, link)

@@ -9,7 +9,7 @@ from markdown_it.token import Token
 from reroll.document import nodes as n
 from reroll.markup import rules
 from reroll.markup.html.tags import Opening
-from reroll.markup.latex import listings as latex_listings
+from reroll.markup.latex import listings
 from reroll.markup.latex.vocabulary import SWITCHES
 from reroll.markup.reader import Reader
 from reroll.text.passage import LIFTED_SLOT
@@ -24,7 +24,7 @@ def plugin(md: MarkdownIt) -> None:
     md.block.ruler.before("fence", "latex_block", _block, rules.INTERRUPTS)
     rules.reads(md, "latex_block", lambda reader, token: reader.read(token.meta["lifted"]))
     rules.reads(md, "latex", _read)
-    rules.reads(md, latex_listings.RULE.kind, latex_listings.read)
+    rules.reads(md, listings.RULE.kind, listings.read)
 
 
 def _block(state: StateBlock, start: int, end: int, silent: bool) -> bool:

@@ -144,7 +144,7 @@ def _unknown(latex: "LatexReader", command: LatexNode) -> n.Nodes:
     warning = latex.unknown(f"command \\{command.macroname}", command)
     has_words_after = latex.passage.text.startswith("{", command.pos + command.len)
     if content or has_words_after:
-        # Its words alone could mislead: \nicefrac{1}{2} would read 12.
+        # Keep the braces, or \nicefrac{1}{2} would read 12.
         name = n.Span(place, (n.Text(place, f"\\{command.macroname}"),), n.styled_as("stand-in"))
         latex.unknown_arguments.add(command.pos + command.len)
         return name, *content, warning

@@ -1,4 +1,4 @@
-"""The text LaTeX of homework sheets. What is not known keeps its words, with a warning."""
+"""Read LaTeX outside math. An unknown command keeps its text, and gives a warning."""
 
 import re
 from dataclasses import replace
@@ -9,15 +9,10 @@ from reroll import limits
 from reroll.document import nodes as n
 from reroll.errors import Place
 from reroll.markup import rules
-from reroll.markup.latex import commands as latex_commands
-from reroll.markup.latex import environments as latex_environments
-from reroll.markup.latex import listings as latex_listings
-from reroll.markup.latex import syntax as latex_syntax
-from reroll.markup.latex import tree as latex_tree
-from reroll.markup.latex import vocabulary
+from reroll.markup.latex import commands, environments, listings, syntax, tree, vocabulary
 from reroll.markup.latex.tree import LatexNode, arguments_of, is_command, source_of
 from reroll.markup.lifting import lift
-from reroll.markup.math import formulas as math
+from reroll.markup.math import formulas
 from reroll.markup.reader import Reader
 from reroll.text import scanner
 from reroll.text.passage import VALUE_SLOT, Passage
@@ -28,7 +23,7 @@ _NO_COMMENT = re.compile(rf"(?:\d|{VALUE_SLOT.pattern})%|\\(?:url|href)\{{[^{{}}
 _RULE_TRIM = re.compile(r"(\\cmidrule(?:\[[^\]]*\])?|\\begin\{tabu\})(?:\([^()]*\)| to [^{}]*)")
 _BARE_WIDTH = re.compile(r"(\\multirow\{[^{}]*\})\*")
 _ROW_SPACE = re.compile(r"\\\\[ \t]+(?=\[-?[\d.]+ ?\w\w\])")  # as in \\ [1ex]
-_SKIP = re.compile(rf"\\([vh])skip *({latex_syntax.LENGTH})")
+_SKIP = re.compile(rf"\\([vh])skip *({syntax.LENGTH})")
 # Inside an environment the dollars are TeX's, which may have spaces within and a digit after.
 _TEX_DOLLARS = Rule(
     "inline_math",
@@ -40,25 +35,25 @@ _SIGN = Rule("inline_math", r"\$(?=[-+<>]\$\d)", scanner.matching(r"\$.\$"))  # 
 
 def read_latex(reader: Reader, typed: Passage) -> n.Nodes:
     place = typed.places[0]
-    passage = lift(reader, typed, (latex_listings.RULE,))
-    source = latex_syntax.take_definitions(reader, passage.text)
+    passage = lift(reader, typed, (listings.RULE,))
+    source = syntax.take_definitions(reader, passage.text)
     is_tex = reader.job.dialect.has_loose_markup and "\\begin" in source
     math_rules = (_TEX_DOLLARS, *scanner.MATH) if is_tex else (_SIGN, *scanner.MATH)
     passage = lift(reader, Passage(source, passage.places), math_rules)
-    expanded = latex_syntax.expand(reader, passage.text, place)
+    expanded = syntax.expand(reader, passage.text, place)
     passage = lift(reader, Passage(expanded, passage.places), math_rules)
-    text = latex_syntax.write_units(reader, _RULE_TRIM.sub(r"\1", passage.text), is_math=False)
+    text = syntax.write_units(reader, _RULE_TRIM.sub(r"\1", passage.text), is_math=False)
     text = lift(reader, Passage(text, passage.places), scanner.MATH).text
     text = _SKIP.sub(r"\\\1space{\2}", _ROW_SPACE.sub(r"\\\\", text))
     text = _BARE_WIDTH.sub(r"\1{*}", text)
     text = _NO_COMMENT.sub(lambda found: re.sub(r"(?<!\\)%", r"\\%", found[0]), text)
     try:
-        parsed = latex_tree.parse(text, tuple(reader.preamble.theorems))
+        parsed = tree.parse(text, tuple(reader.preamble.theorems))
     except RecursionError:
         raise rules.too_deep(place) from None
-    except latex_tree.UNREADABLE as error:
+    except tree.UNREADABLE as error:
         return _unreadable(reader, typed, error)
-    if latex_tree.splits_a_slot(parsed):
+    if tree.splits_a_slot(parsed):
         message = "a formula or a value is the argument of a command"
         return (reader.error(message, place, "put braces round it"),)
     return LatexReader(reader, Passage(text, passage.places)).read_all(parsed)
@@ -87,7 +82,7 @@ class LatexReader:
         self.depth = 0
         self.list_depth = 0
         self.caption: list[n.Node] | None = None  # of the float that is being read
-        self.unknown_arguments: set[int] = set()  # where one of an unknown command may start
+        self.unknown_arguments: set[int] = set()  # Offsets where these may start.
 
     def place(self, node: LatexNode) -> Place:
         return self.passage.place_at(node.pos)
@@ -130,16 +125,16 @@ class LatexReader:
             self.unknown_arguments.add(node.pos + node.len)
             return self.in_braces(self.place(node), content)
         if isinstance(node, latexwalker.LatexMacroNode):
-            return latex_commands.read(self, node)
+            return commands.read(self, node)
         if isinstance(node, latexwalker.LatexEnvironmentNode):
-            return latex_environments.read(self, node)
+            return environments.read(self, node)
         typed = str(node.latex_verbatim())
         return (
             n.Text(self.place(node), self.reader.plain(vocabulary.LIGATURES.get(typed, typed))),
         )
 
     def formula(self, node: LatexNode) -> n.Nodes:
-        return math.read_inline(self.reader, node.latex_verbatim(), self.place(node))
+        return formulas.read_inline(self.reader, node.latex_verbatim(), self.place(node))
 
     def colour(self, model: LatexNode, name: LatexNode) -> str:
         defined = self.reader.preamble.colours.get(self.source(name))

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 NAMES = ("tabular", "tabularx", "tabulary", "longtable", "tabu")
 _ALIGNS = {"c": "center", "r": "right", "C": "center", "R": "right"}
-_ON_THE_POINT = "SDd"  # kinds of column, which our own layout sets so
+_DECIMAL_COLUMNS = "SDd"  # The column types that align numbers on the decimal point.
 _GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 _REPEAT = re.compile(rf"\*\s*\{{?(\d\d?)\}}?\s*({_GROUP})")
 _COLUMN = re.compile(rf">\s*(?P<before>{_GROUP})|{_GROUP}|\[[^\]]*\]|\\\w+|(?P<letter>[A-Za-z])")
@@ -117,7 +117,7 @@ def _aligns(columns: str) -> tuple[str, ...]:
         elif "\\raggedleft" in before:
             aligns.append("right")
         else:
-            aligns.append("" if letter in _ON_THE_POINT else _ALIGNS.get(letter, "left"))
+            aligns.append("" if letter in _DECIMAL_COLUMNS else _ALIGNS.get(letter, "left"))
         before = ""
     return tuple(aligns)
 

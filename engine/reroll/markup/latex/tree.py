@@ -7,8 +7,7 @@ from typing import Any
 from pylatexenc import latexwalker, macrospec
 from pylatexenc.latexwalker import LatexCharsNode, LatexGroupNode, LatexMacroNode
 
-from reroll.markup.latex import syntax as latex_syntax
-from reroll.markup.latex import vocabulary
+from reroll.markup.latex import syntax, vocabulary
 from reroll.text.passage import LIFTED, NUMBER, TEXT
 
 LatexNode = Any
@@ -22,7 +21,7 @@ def _context(theorems: tuple[str, ...]) -> Any:
     context = latexwalker.get_default_latex_context_db()
     context.add_context_category(
         "reroll",
-        macros=[macrospec.MacroSpec(*entry) for entry in latex_syntax.ARGUMENTS.items()],
+        macros=[macrospec.MacroSpec(*entry) for entry in syntax.ARGUMENTS.items()],
         environments=[macrospec.EnvironmentSpec(*e) for e in environments.items()],
         prepend=True,
     )

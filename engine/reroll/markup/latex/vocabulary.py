@@ -1,4 +1,4 @@
-"""What the commands of text LaTeX that need no thought stand for."""
+"""Lookup tables for the LaTeX commands that map straight to a node, a style or a character."""
 
 import re
 from dataclasses import replace
@@ -51,7 +51,7 @@ PLAIN_WRAPPERS = (
 _SKIPS = {"smallskip": 3, "medskip": 6, "bigskip": 12, "vfill": 12}
 _SKIPS |= {"smallbreak": 3, "medbreak": 6, "bigbreak": 12}
 _SPACES = {",": 0.17, ":": 0.22, ";": 0.28, "quad": 1, "qquad": 2, "enspace": 0.5}
-# The theme decides these.
+# These are ignored, because the theme sets the layout.
 LAYOUT_ONLY = (
     "noindent indent centering raggedright raggedleft maketitle tableofcontents usepackage "
     "pagenumbering pagestyle thispagestyle setlength addtolength setcounter hline cline "

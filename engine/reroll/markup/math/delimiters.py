@@ -1,4 +1,4 @@
-"""Where the dialects disagree about what is a formula."""
+"""The scanner's rules for math in Quarto, R Markdown and Jupyter, where they differ from ours."""
 
 import re
 
@@ -83,11 +83,7 @@ QUARTO = tuple(
 JUPYTER = (
     Rule("doubled_math", r"\\\\\(", matching(r"\\\\\((?:(?!\\\\\()[^\n])+?\\\\\)")),
     Rule("doubled_math", r"\\\\\[", matching(r"\\\\\[(?:(?!\\\\\[|\n\n).)+?\\\\\]")),
-    Rule(
-        "display_math",
-        rf"\\begin\{{(?:{_MATRICES})\}}",
-        matching(r"\\begin(\{[^}]*\}).*?\\end\1", r"this \begin has no matching \end"),
-    ),
+    scanner.math_environments(_MATRICES),
     *(
         Rule("inline_math", r"\$", _dollars_in_jupyter) if rule is scanner.DOLLARS else rule
         for rule in _MATH

@@ -9,27 +9,25 @@ from reroll import limits
 from reroll.document import nodes as n
 from reroll.errors import Place
 from reroll.markup import rules
-from reroll.markup.latex import syntax as latex_syntax
-from reroll.markup.math import repairs as math_repairs
+from reroll.markup.latex import syntax
+from reroll.markup.math import repairs
 from reroll.markup.reader import Reader
 from reroll.text.passage import VALUE_SLOT, Passage
 from reroll.text.scanner import MATH_ENVIRONMENTS
 from reroll.text.tex import split_outside_groups, take_arguments, tex_text, text_groups, words
 
-DELIMITED = re.compile(
-    r"(?:\$\$?|\\[(\[])(?P<tex>.*?)(?:\$\$?|\\[)\]])(?:\s*\{ ?#(?P<label>\S+?)(?: [^{}]*)?\})?",
-    re.DOTALL,
-)
+_QUARTO_LABEL = r"(?:\s*\{ ?#(?P<label>\S+?)(?: [^{}]*)?\})?"
+DELIMITED = re.compile(rf"(?:\$\$?|\\[(\[])(?P<tex>.*?)(?:\$\$?|\\[)\]]){_QUARTO_LABEL}", re.DOTALL)
 _ENVIRONMENT = re.compile(
     rf"\s*\\begin\{{(?P<name>{MATH_ENVIRONMENTS})(?P<star>\*?)\}}(?P<tex>.*)"
-    r"\\end\{(?P=name)(?P=star)\}\s*(?:\{ ?#(?P<label>\S+?)\})?",
+    rf"\\end\{{(?P=name)(?P=star)\}}\s*{_QUARTO_LABEL}",
     re.DOTALL,
 )
 _INNER_ALIGNMENT = re.compile(r"\s*\\begin\{(aligned|split)\}(?P<tex>.*)\\end\{\1\}\s*", re.DOTALL)
 _LABEL = re.compile(r"\\label\s*\{([^{}]*)\}|\(\\#(eq:[^()]*)\)")
 _TAG = re.compile(r"\\tag(?P<star>\*?)\s*\{(?P<text>(?:[^{}]|\{[^{}]*\})*)\}")
 _NO_NUMBER = re.compile(r"\\(?:nonumber|notag)\b")
-# After one, a value would read as more of its digits.
+# A value placed straight after a digit would look like part of the same number.
 _COEFFICIENT = re.compile(r"(?<![_^])(?<!frac)(?<!frac )\d$")
 _INTERTEXT = re.compile(r"\\(?:short)?intertext\b")
 _PERCENTAGE = re.compile(rf"(?:\d|{VALUE_SLOT.pattern}) ?%")
@@ -124,9 +122,9 @@ def _without_numbering(tex: str) -> str:
 
 
 def _math(reader: Reader, tex: str, place: Place, rows: n.Nodes) -> n.Nodes:
-    """A formula with rows is a display."""
+    """Make a formula's node. It is displayed if it has rows, and inline if it has none."""
     limits.check(len(tex), limits.FORMULA_CHARACTERS, "characters in a formula", place)
-    tex = latex_syntax.take_definitions(reader, reader.as_typed(tex))
+    tex = syntax.take_definitions(reader, reader.as_typed(tex))
     if not tex.strip():
         return ()
     warnings: n.Nodes = ()
@@ -138,17 +136,17 @@ def _math(reader: Reader, tex: str, place: Place, rows: n.Nodes) -> n.Nodes:
         warnings = (reader.warning(message, place, r"write \%"),)
         tex = _with_percent_signs(tex)
     description = " ".join(reader.plain(_COMMENT.sub(r"\1", tex)).split())
-    tex = latex_syntax.write_units(reader, tex, is_math=True)
+    tex = syntax.write_units(reader, tex, is_math=True)
     if reader.job.dialect.has_loose_markup:
-        tex = math_repairs.with_literal_text(tex)
+        tex = repairs.with_literal_text(tex)
     without_comments = _COMMENT.sub(r"\1", tex)
-    coloured = math_repairs.with_web_colours(without_comments, reader.preamble.colours)
+    coloured = repairs.with_web_colours(without_comments, reader.preamble.colours)
     formula = n.Math(
         place,
-        _with_values(reader, math_repairs.for_mathjax(coloured), is_display=bool(rows)),
+        _with_values(reader, repairs.for_mathjax(coloured), is_display=bool(rows)),
         description=description,
         is_display=bool(rows),
-        definitions=latex_syntax.definitions_for_math(reader),
+        definitions=syntax.definitions_for_math(reader),
         rows=rows,
         printings=_printings(reader, without_comments),
         cautions=_cautions(reader, without_comments),
@@ -157,7 +155,7 @@ def _math(reader: Reader, tex: str, place: Place, rows: n.Nodes) -> n.Nodes:
 
 
 def _with_percent_signs(tex: str) -> str:
-    """5% must not print as 5. On the last line it is no comment, as it would hide the closing $."""
+    """Escape the % of `5%`. On the last line it cannot be a comment: it would hide the $."""
 
     def signed(line: str, is_last: bool) -> str:
         while comment := next((c for c in _COMMENT.finditer(line) if not c[1]), None):
@@ -185,7 +183,7 @@ def _cautions(reader: Reader, tex: str) -> tuple[str, ...]:
 
 
 def _with_values(reader: Reader, tex: str, is_display: bool) -> str:
-    """Each value is one group, and a number keeps its sense beside a sign or under a power."""
+    """Fill in the values, with brackets where a sign or a power would change their meaning."""
     groups = text_groups(tex)
 
     def fill(slot: re.Match[str]) -> str:

@@ -67,7 +67,7 @@ def _as_alignment(tex: str) -> str:
 
 
 def _without_spans(tex: str) -> str:
-    """A cell that spans columns stands in the first of them."""
+    """MathJax has no \\multicolumn, so put its content in the first of its columns."""
     for span in reversed(list(_MULTICOLUMN.finditer(tex))):
         if given := take_arguments(tex, span.end(), 2):
             (_, content), end = given
