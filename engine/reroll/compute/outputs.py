@@ -38,6 +38,27 @@ class Output:
 
 
 @dataclass(frozen=True)
+class Code(Output):
+    """Code that knitr has placed among a chunk's outputs."""
+
+    language: str = "r"
+
+
+@dataclass(frozen=True)
+class Plot(Output):
+    """An image with the options that knitr worked out. If it has no content, it has an address."""
+
+    address: str = ""
+    number: str = ""  # among the plots of its chunk, if there are several
+    subcaption: str = ""
+    out_width: str = ""
+    out_height: str = ""
+    inches: float | None = None  # the width at which it was drawn
+    align: str = ""
+    is_held: bool = False
+
+
+@dataclass(frozen=True)
 class ChunkResult:
     """A chunk's code as it ran, and its outputs."""
 

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
-from reroll.compute.outputs import Output
+from reroll.compute.outputs import Code, Output, Plot
 from reroll.document.image import Image, kind_of
 from reroll.source.sources import IMAGES
 
@@ -14,25 +14,6 @@ Event = Mapping[str, str]  # one line of the log that knit.R writes
 _MARK = re.compile(r"<!-- reroll output (\d+) -->")
 # xtable and stargazer sign and date their tables.
 _TEX_COMMENTS = re.compile(r"(?m)^(?:%.*\n+)+(?=[ \t]*(?:\\begin|\{\n))")
-
-
-@dataclass(frozen=True)
-class Code(Output):
-    language: str = "r"
-
-
-@dataclass(frozen=True)
-class Plot(Output):
-    """An image with the options that knitr worked out. If it has no content, it has an address."""
-
-    address: str = ""
-    number: str = ""  # among the plots of its chunk, if there are several
-    subcaption: str = ""
-    out_width: str = ""
-    out_height: str = ""
-    inches: float | None = None  # the width at which it was drawn
-    align: str = ""
-    is_held: bool = False
 
 
 def read_outputs(markdown: str, events: Sequence[Event]) -> tuple[Output, ...]:
