@@ -39,7 +39,7 @@ def style() -> Iterator[None]:
                 Path(__file__).with_name("figures.mplstyle"), use_default_template=False
             )
         )
-        matplotlib.use("module://reroll.compute.backend")
+        matplotlib.use("module://reroll.compute.python.backend")
         # A font that a script asks for and the machine lacks is replaced, once for each label.
         logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
         try:
