@@ -1,4 +1,4 @@
-"""Every limit on input, each well above real use. docs/limits.md lists them for users."""
+"""Every limit on input, each well above real use. docs/reference/limits.md lists them for users."""
 
 from reroll.errors import Place, ReportError
 

@@ -45,7 +45,7 @@ def test_a_random_seed_is_printed(capsys):
 
 
 def test_the_reference_names_every_command_and_option():
-    page = (ROOT / "docs/command-line.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/reference/command-line.md").read_text(encoding="utf-8")
     flags = {name for _, names, _ in OPTIONS for name in names if name.startswith("-")}
     assert flags <= set(re.findall(r"(?<![\w-])--?\w[\w-]*", page))
     assert all(f"reroll {name}" in page for name in COMMANDS)

@@ -9,7 +9,7 @@ from support import ROOT, refusal
 
 
 def test_the_manual_gives_every_limit():
-    page = (ROOT / "docs/limits.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/reference/limits.md").read_text(encoding="utf-8")
     rows = re.findall(r"(?m)^\| `(\w+)` \| ([\d,]+) \|", page)
     assert dict(rows) == {name: f"{n:,}" for name, n in vars(limits).items() if name.isupper()}
 

@@ -58,7 +58,7 @@ def misfits(overrides: Mapping[str, str]) -> Iterator[tuple[str, str, str]]:
     for name, text in overrides.items():
         english = table()["en"]
         if name not in english:
-            hint = suggest(name.lower(), english) or "docs/languages.md lists the words"
+            hint = suggest(name.lower(), english) or "docs/reference/languages.md lists the words"
             yield name, f"unknown word `{name}`", hint
             continue
         example = f"in English it is “{english[name]}”"

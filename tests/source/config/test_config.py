@@ -87,7 +87,7 @@ def test_all_errors_come_at_once_each_with_its_line_and_a_hint(project):
         "  hint: did you mean `author`?",
         'configs/a.yaml:5: `seed` should be a whole number, not "many"',
         "    5 | seed: many",
-        "  hint: docs/config.md describes each key",
+        "  hint: docs/reference/config.md describes each key",
         "configs/a.yaml:8: unknown key `pionts`",
         "    8 |     pionts: 3",
         "  hint: did you mean `points`?",

@@ -68,7 +68,7 @@ def page(job: Job, document: n.Document, writer: Writer, styles: str = "") -> st
         lines = [frame.lineno for frame in frames if frame.filename == "<template>"]
         place = Place(name, getattr(error, "lineno", None) or (lines[-1] if lines else None))
         raise ReportError(
-            f"the layout fails: {error}", place, "docs/theme.md lists its names"
+            f"the layout fails: {error}", place, "docs/reference/theme.md lists its names"
         ) from error
     html = _COMMENT.sub(lambda match: match["code"] or "", html)
     if not html.strip():
@@ -102,7 +102,7 @@ def left_out_by_layout(job: Job, document: n.Document) -> list[Fault]:
 
 
 def _names(job: Job, document: n.Document, writer: Writer) -> dict[str, Any]:
-    """What a layout sees. docs/theme.md lists them."""
+    """What a layout sees. docs/reference/theme.md lists them."""
     config = replace(job.config, author=front.author_names(job, document))
     logo = front.logo(job)
     authors = [Markup(writer.write((author,))) for author in document.authors]

@@ -161,7 +161,7 @@ def _fault(tree: Tree, detail: Mapping[str, Any]) -> Fault:
         "string_pattern_mismatch": "use letters, digits and hyphens",
         "dict_type": "indent each `name: value` on its own line, with a space after the colon",
         "tuple_type": "start each item on its own line with `- `",
-    }.get(detail["type"], "docs/config.md describes each key")
+    }.get(detail["type"], "docs/reference/config.md describes each key")
     return Fault(complaint(key, detail), place, hint)
 
 
