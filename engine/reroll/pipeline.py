@@ -109,6 +109,7 @@ def finish(job: Job, drafted: Draft) -> Report:
     from reroll.publish.html.page import left_out_by_layout
     from reroll.publish.privacy import check_privacy
     from reroll.publish.record import as_shown, attachments, record
+    from reroll.resolve import problems
 
     # A saved image is a product of the code, even if an older copy was there to be gathered.
     sources = replace(
@@ -118,6 +119,7 @@ def finish(job: Job, drafted: Draft) -> Report:
     whole = record(sources, drafted.params, drafted.results, drafted.libraries)
     with collecting_warnings(job.root, drafted.warnings), faults_under(job.root):
         document = resolved(job, drafted.woven, drafted.written)
+        job = problems.without_hidden(job, document)
         entries = as_shown(whole, job, document, drafted.woven.printings)
         check_privacy(sources, document, entries)
         if to == "html":
