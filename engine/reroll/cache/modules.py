@@ -10,7 +10,7 @@ from reroll.cache.code import module_text
 from reroll.cache.store import Uncacheable
 from reroll.source.job import Job
 from reroll.system.footprints import FILE, Footprint
-from reroll.system.recording import unheard
+from reroll.system.recording import paused
 from reroll.text.decoding import decode
 
 
@@ -23,7 +23,7 @@ def chunk_texts(job: Job) -> dict[str, str]:
     return {f"<chunk {n}>": chunk.code.text for n, chunk in chunks if chunk.language == "python"}
 
 
-@unheard()
+@paused()
 def external_modules(footprint: Footprint) -> dict[str, str]:
     """The text of modules imported from outside the job, except those that pip installed."""
     files = sorted(path for path in footprint.paths(FILE) if path.suffix == ".py")

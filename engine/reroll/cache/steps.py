@@ -87,7 +87,7 @@ class StepCache:
 
     def get_or_run(self, step: Step, run: Callable[[], T]) -> T:
         obstacle = ""
-        with recording.unheard():
+        with recording.paused():
             try:
                 key, before, nearby = self._key_and_inputs(step)
                 if (entry := self.store.get(key)) and self._is_fresh(step, entry, nearby):
@@ -98,7 +98,7 @@ class StepCache:
                 obstacle = str(error)
         with self._recording() as effects:
             value = run()
-        with recording.unheard():
+        with recording.paused():
             self._note_outputs()
             is_slow = effects.seconds >= slow_seconds()
             if not obstacle and (is_slow or step.kind == "figure"):
@@ -117,7 +117,7 @@ class StepCache:
     def suggest_keeping(self, name: str, seconds: float) -> None:
         """Suggest keep=True the second time that a slow result has to run."""
         if seconds >= slow_seconds():
-            with recording.unheard():
+            with recording.paused():
                 key = f"slow {self.job.root / self.job.source} {name}"
                 if self.store.get(key):
                     advice = "if it only returns a value, mark it @result(keep=True)"
@@ -284,7 +284,7 @@ class StepCache:
 
 
 def slow_seconds() -> float:
-    with recording.unheard(), suppress(ValueError):
+    with recording.paused(), suppress(ValueError):
         return float(os.environ.get("REROLL_SLOW_SECONDS", SLOW_SECONDS))
     return SLOW_SECONDS
 

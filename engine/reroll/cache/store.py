@@ -4,7 +4,6 @@ import hashlib
 import os
 import pickle
 import re
-import secrets
 import socket
 import sys
 from collections.abc import Callable, Iterator
@@ -14,14 +13,17 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from reroll import limits
-from reroll.system.processes.memory import remembered
+from reroll.errors import ReportError
+from reroll.system.files import write_whole
+from reroll.system.processes.memory import cached_across_forks
 
 T = TypeVar("T")
 
 _PACKAGE = Path(__file__).parents[1]
 _PATH = tuple(sys.path)  # before any report's code adds to it
 _CHECKSUM_BYTES = 32
-_OURS = re.compile(r"[0-9a-f]{64}(\.\w+)?")  # the folder may be one that holds other files too
+# An entry, or a half-written one. The folder may hold other files too.
+_OURS = re.compile(r"[0-9a-f]{64}(\.\w+)?|\.[0-9a-f]{40}\.[\w-]+\.reroll")
 
 
 class Uncacheable(Exception):
@@ -52,16 +54,10 @@ class Store:
         if len(content) > limits.CACHE_BYTES // 4:
             return
         path = self._path(key)
-        partial = path.with_suffix(f".{secrets.token_hex(4)}")
-        try:
+        with suppress(OSError, ReportError):  # a full disk, or one that cannot be written
             self.folder.mkdir(0o700, parents=True, exist_ok=True)
-            with partial.open("wb") as file:
-                file.writelines((_checksum(path, content), content))
-            os.replace(partial, path)
+            write_whole(path, _checksum(path, content) + content, durable=False)
             self.has_grown = True
-        except OSError:  # a full disk, or one that cannot be written
-            with suppress(OSError):
-                partial.unlink()
 
     def trim(self) -> None:
         """Throw out what was used longest ago. That includes what a killed build half wrote."""
@@ -124,7 +120,7 @@ def _checksum(path: Path, content: bytes | memoryview) -> bytes:
     return checksum.digest()
 
 
-@remembered
+@cached_across_forks
 def _installation(python: str) -> str:
     """A hash of what is installed here. Every key includes it."""
     # Another machine that shares this home folder may round its sums otherwise.

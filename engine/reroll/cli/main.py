@@ -25,7 +25,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     garbage.collect_seldom()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", REPEATABLE["OPENBLAS_NUM_THREADS"])
     try:
-        with interrupts.remembered(), console.showing_progress(), scratch.guarded():
+        with interrupts.tracked(), console.showing_progress(), scratch.guarded():
             # Each command's module is loaded alone, as some take a second.
             command = import_module(f"reroll.cli.{arguments.command}")
             status: int = command.execute(arguments)

@@ -8,9 +8,7 @@ from contextlib import suppress
 from reroll.cli import console, requests
 from reroll.cli.watch import tell
 from reroll.errors import shown_path
-from reroll.preview.board import Board
-from reroll.preview.building import keep_building
-from reroll.preview.server import serving
+from reroll.preview import Board, keep_building, serving
 from reroll.source.location import find_source
 
 

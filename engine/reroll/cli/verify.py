@@ -6,15 +6,14 @@ from argparse import Namespace
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
+from reroll import verify
 from reroll.cli import console
 from reroll.errors import ReportError, UsageError, shorten
 from reroll.source.location import find_source
 from reroll.source.record import Record
 from reroll.source.submission import Submission, read_submission
 from reroll.system.paths import expand_wildcards
-from reroll.verify import checking as verify
-from reroll.verify.remarks import remarks, was_changed
-from reroll.verify.verdict import Verdict, check_hashes
+from reroll.verify import Verdict, check_hashes, grader_notes, was_changed
 
 FORMAT = 1
 UNPROVEN = (
@@ -100,7 +99,7 @@ def _check(path: Path, arguments: Namespace) -> _Checked:
     try:
         submission = read_submission(path)
         record = submission.record
-        notes = remarks(submission)
+        notes = grader_notes(submission)
         verdict = _judge(submission, arguments)
         if was_changed(submission):
             verdict = _with_change_told(verdict)

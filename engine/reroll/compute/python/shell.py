@@ -17,7 +17,7 @@ from traitlets.config import Config
 from reroll.compute import outputs
 from reroll.compute.python import magics
 from reroll.compute.python.bundles import best_output
-from reroll.system.recording import unheard
+from reroll.system.recording import paused
 
 
 class _Publisher(DisplayPublisher):
@@ -90,8 +90,8 @@ def started(module: ModuleType, run_body: Callable[[str], None]) -> Iterator[Any
         folder = stack.enter_context(
             tempfile.TemporaryDirectory(prefix="reroll-", ignore_cleanup_errors=True)
         )
-        with unheard():
-            stack.callback(unheard()(_restore), os.environ, dict(os.environ))
+        with paused():
+            stack.callback(paused()(_restore), os.environ, dict(os.environ))
         stack.callback(_restore, vars(builtins), _builtins_before(), _ADDED_BUILTINS)
         # Notebooks set this on the class itself, to have every expression shown.
         usual = vars(InteractiveShell)["ast_node_interactivity"]

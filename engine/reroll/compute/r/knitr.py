@@ -23,7 +23,7 @@ from reroll.source.formats.chunks import Chunk
 from reroll.source.job import Job
 from reroll.system import progress
 from reroll.system.installed import find_rscript, r_hint, r_locale, this_system
-from reroll.system.recording import note_file, unheard
+from reroll.system.recording import note_file, paused
 from reroll.text.decoding import printable
 
 _MARK = re.compile(r"<!-- reroll chunk (-?\d+) -->\n{,2}")
@@ -158,7 +158,7 @@ def _follow(
         while True:
             with suppress(subprocess.TimeoutExpired):
                 return process.communicate(timeout=_POLL_SECONDS)[1]
-            with unheard():
+            with paused():
                 chunk = _last_reached(_events(scratch), chunks)
             if chunk:
                 progress.tell(progress.Step(f"running {chunk.description}"))
