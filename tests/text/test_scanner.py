@@ -21,6 +21,7 @@ def test_math_is_split_from_prices_and_escaped_dollars():
     [
         ("![From [a site](https://example.org).](a.png)", ["https://example.org", "a.png"]),
         ('[see](notes) and ![](my plot (1).png "1) A title")', ["notes", "my plot (1).png"]),
+        (f"[long]({'a' * 900})", ["a" * 900]),
         ("[![](<a).png>)](b.png)", ["a).png", "b.png"]),
     ],
 )

@@ -145,8 +145,9 @@ MATH = (
 TEX_FORMULA = r"\$[^$\s][^$]*(?<!\s)\$"
 
 # From `](` to the end of the address. It may hold spaces, and parentheses that are balanced.
-_PARENTHESES = r"\((?:[^()\n]|\([^()\n]*+\)){,500}\)"
-LINK_TARGET = rf"""\]\([ \t]*+(<[^<>\n]++>|(?:[^()\n]|{_PARENTHESES}){{1,500}}?(?=\)|\s+["']))"""
+_PARENTHESES = r"\((?>(?:[^()\n]|\([^()\n]*+\))*)\)"
+_END_OF_ADDRESS = r"""(?=\)|(?<!\s)\s++["'])"""  # A title in quotes may follow it.
+LINK_TARGET = rf"\]\([ \t]*+((?><[^<>\n]++>|(?:[^()\n]|{_PARENTHESES})+?{_END_OF_ADDRESS}))"
 
 
 def split_math(text: str) -> list[str]:
