@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from jinja2 import Undefined, nodes
@@ -10,12 +11,14 @@ from jinja2.parser import Parser
 
 from reroll.document import nodes as n
 from reroll.errors import Fault
+from reroll.stats.doubted import notice, notice_comparison, noticing, reasons
 from reroll.stats.estimates import Estimate
 from reroll.text.passage import VALUE_SLOT
 from reroll.weave.fragments import Fragment
-from reroll.weave.placing import Placer
+from reroll.weave.numbers.language import words
+from reroll.weave.numbers.writing import Interval
+from reroll.weave.placing import Placer, as_text
 from reroll.weave.syntax import without_marks
-from reroll.weave.verdicts import Verdict, end_of, judge
 
 DEFERRED = "_deferred"  # the compiler writes a call of this as a function of no arguments
 _ORDERINGS = ("lt", "lteq", "gt", "gteq")
@@ -25,6 +28,13 @@ _ENDS_A_BLOCK = re.compile(r"\s*(?::::|\||```|~~~|\$\$|\\end|!\[)|.*(?:\$\$|\{#.
 class FalseClaim(Exception):
     def __init__(self, sentence: str, evidence: dict[str, Any]) -> None:
         self.sentence, self.evidence = sentence, evidence
+
+
+@dataclass(frozen=True)
+class Verdict:
+    holds: bool
+    not_shown: tuple[str, ...]  # why the sample does not settle it
+    cautions: tuple[str, ...]  # of the numbers that it rests on
 
 
 class Claims(Extension):
@@ -51,7 +61,7 @@ class Claims(Extension):
 
     def _end(self, value: Any, end: str) -> Any:
         if isinstance(value, Estimate):
-            return end_of(value, end)
+            return _end_of(value, end)
         return self.environment.getattr(value, end)
 
     def _check(
@@ -61,10 +71,10 @@ class Claims(Extension):
         roots: list[Any],
         caller: Callable[[], str],
     ) -> str:
-        verdict = judge(condition)
+        verdict = _judge(condition)
         if verdict.holds:
             sentence = caller()
-            return marked(sentence, verdict) if isinstance(sentence, Fragment) else sentence
+            return _marked(sentence, verdict) if isinstance(sentence, Fragment) else sentence
         evidence = {}
         for path, value in zip(paths, roots, strict=True):
             for step in path[1:]:
@@ -78,7 +88,7 @@ class Claims(Extension):
         raise FalseClaim(caller(), evidence)
 
 
-def marked(sentence: Fragment, verdict: Verdict) -> Fragment:
+def _marked(sentence: Fragment, verdict: Verdict) -> Fragment:
     """The sentence of a claim that holds, with a mark at its end if the reader should doubt it."""
     if not verdict.not_shown and not verdict.cautions:
         return sentence
@@ -92,7 +102,7 @@ def marked(sentence: Fragment, verdict: Verdict) -> Fragment:
     if _ends_a_block(placer, without_marks(lines[last]).rstrip()):
         lines[last] += f"\n\n{mark}\n"
     else:
-        end = len(lines[last].rstrip().rstrip("*_"))  # a slot after `**` could keep it from closing
+        end = len(lines[last].rstrip().rstrip("*_"))  # a slot after `**` could break the emphasis
         lines[last] = lines[last][:end] + mark + lines[last][end:]
     return Fragment("\n".join(lines), placer)
 
@@ -120,3 +130,32 @@ def _path(node: nodes.Node) -> tuple[Any, ...] | None:
     if isinstance(node, nodes.Getitem) and isinstance(node.arg, nodes.Const):
         return (*path, node.arg.value) if (path := _path(node.node)) else None
     return None
+
+
+def _judge(condition: Callable[[], Any]) -> Verdict:
+    """Evaluate a condition, and record its comparisons of estimates."""
+    with noticing(comparisons=True) as noticed:
+        holds = bool(condition())
+    compared = noticed.comparisons or []
+    not_shown = (_why_not(estimate, other) for estimate, other, settled in compared if not settled)
+    sides = (side for estimate, other, _ in compared for side in (estimate, other))
+    cautions = (getattr(side, "caution", None) for side in sides)
+    return Verdict(holds, reasons(not_shown), reasons((*noticed.cautions, *cautions)))
+
+
+def _end_of(estimate: Estimate, end: str) -> Any:
+    """`.low` or `.high`. Without that end, use the value and mark the claim as not shown."""
+    notice(estimate.caution)
+    if (number := getattr(estimate, end)) is not None:
+        return number
+    notice_comparison(estimate, None, lambda: False)
+    return estimate.value
+
+
+def _why_not(estimate: Estimate, other: Any) -> str:
+    estimates = [side for side in (estimate, other) if isinstance(side, Estimate)]
+    if other is None or any(side.low is None and side.high is None for side in estimates):
+        return words()["not_shown_no_interval"]
+    if isinstance(other, Estimate):
+        return words()["not_shown_overlap"]
+    return words().fill("not_shown", threshold=as_text(other), interval=as_text(Interval(estimate)))

@@ -1,6 +1,6 @@
 """Jinja, set up so that what it renders is a Fragment and what it prints is placed."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from types import CodeType
@@ -9,7 +9,7 @@ from typing import Any
 import jinja2
 from jinja2 import nodes
 from jinja2.compiler import CodeGenerator, Frame
-from jinja2.filters import do_indent
+from jinja2.filters import do_float, do_indent, do_int
 from jinja2.runtime import Context
 from jinja2.sandbox import SandboxedEnvironment
 from jinja2.utils import missing
@@ -17,13 +17,13 @@ from jinja2.visitor import NodeTransformer
 from markupsafe import Markup
 
 from reroll.errors import ReportError, suggest
+from reroll.source.config.number_texts import NumberText
 from reroll.source.job import Job
 from reroll.text.decoding import printable
 from reroll.weave import printings, syntax
 from reroll.weave.claims import DEFERRED, Claims
 from reroll.weave.fragments import Block, Fragment, keeping_fragments, method_of
-from reroll.weave.numbers.carrying import carried, carrying, cautions_of
-from reroll.weave.numbers.conversions import CONVERSIONS
+from reroll.weave.numbers.cautions import cautions_of, propagating_cautions, with_cautions_of
 from reroll.weave.numbers.filters import FILTERS, ROUND
 from reroll.weave.placing import Placer, as_text
 from reroll.weave.tables.filter import table
@@ -97,7 +97,7 @@ class _Compiler(CodeGenerator):
 
 class _Context(Context):
     def call(self, function: Any, /, *arguments: Any, **named: Any) -> Any:
-        return carrying(partial(super().call, function))(*arguments, **named)
+        return propagating_cautions(partial(super().call, function))(*arguments, **named)
 
 
 class Environment(jinja2.Environment):
@@ -117,9 +117,9 @@ class Environment(jinja2.Environment):
         self.placer = placer
         self.concat = self._rendered  # type: ignore[method-assign]
         self.filters = {name: keeping_fragments(each) for name, each in self.filters.items()}
-        self.filters |= CONVERSIONS | FILTERS
+        self.filters |= {"int": _strict(do_int), "float": _strict(do_float)} | FILTERS
         self.filters["round"] = ROUND
-        self.filters = {name: carrying(each) for name, each in self.filters.items()}
+        self.filters = {name: propagating_cautions(each) for name, each in self.filters.items()}
         self.filters |= {
             "table": partial(table, placer),
             "join": self._join,
@@ -134,7 +134,7 @@ class Environment(jinja2.Environment):
     def calculated(self, sign: str, left: Any, right: Any) -> Any:
         """A plain number on the left, or the text of `"%.2f" % wait`, would drop a caution."""
         made = SandboxedEnvironment.default_binop_table[sign](left, right)
-        return carried(made, left, *(right if isinstance(right, tuple) else [right]))
+        return with_cautions_of(made, left, *(right if isinstance(right, tuple) else [right]))
 
     def getattr(self, obj: Any, attribute: str) -> Any:
         if not isinstance(obj, Fragment):
@@ -155,7 +155,7 @@ class Environment(jinja2.Environment):
         return Fragment(markdown.join(map(self.placer.place, items)), self.placer)
 
     def _markdown(self, value: Any) -> Fragment:
-        text = value if isinstance(value, Block) else carried(as_text(value), value)
+        text = value if isinstance(value, Block) else with_cautions_of(as_text(value), value)
         return self._markdown_as_it_is(text)
 
     def _markdown_as_it_is(self, value: Any) -> Fragment:
@@ -163,6 +163,18 @@ class Environment(jinja2.Environment):
             return Fragment(self.placer.place(value), self.placer)
         mark = self.placer.mark(cautions_of(value)) if cautions_of(value) else ""
         return Fragment(printable(str(value)) + mark, self.placer)
+
+
+def _strict(convert: Callable[..., Any]) -> Callable[..., Any]:
+    """Jinja's `int` and `float` turn text such as the param `1/6` into 0. Refuse it instead."""
+
+    def checked(value: Any, *arguments: Any, **named: Any) -> Any:
+        has_default = arguments or named
+        if isinstance(value, NumberText) and not has_default and convert(value, None) is None:
+            value.refuse()
+        return convert(value, *arguments, **named)
+
+    return keeping_fragments(checked)
 
 
 def _indent(value: Any, *arguments: Any, **named: Any) -> Any:

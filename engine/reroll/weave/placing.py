@@ -19,9 +19,8 @@ from reroll.source.job import Job
 from reroll.text.decoding import printable
 from reroll.text.passage import END, NUMBER, TEXT
 from reroll.weave.fragments import Block, Fragment
-from reroll.weave.numbers import uncertainty, units
-from reroll.weave.numbers import writing as numbers
-from reroll.weave.numbers.carrying import carried, cautions_of
+from reroll.weave.numbers import uncertainty, units, writing
+from reroll.weave.numbers.cautions import cautions_of, with_cautions_of
 from reroll.weave.numbers.filters import unit
 from reroll.weave.numbers.language import words
 from reroll.weave.numbers.writing import Shown
@@ -100,7 +99,7 @@ class Placer:
     def joined(self, *parts: Any) -> str:
         """Jinja's `~`. Beside Markdown a string is Markdown too, as in `"**" ~ macro() ~ "**"`."""
         if not any(isinstance(part, Fragment | Markup | Block) for part in parts):
-            return carried("".join(map(str, parts)), *parts)  # type: ignore[no-any-return]
+            return with_cautions_of("".join(map(str, parts)), *parts)  # type: ignore[no-any-return]
         markdown = ""
         for part in parts:
             if isinstance(part, Fragment | Markup | Block):
@@ -124,8 +123,8 @@ def as_text(value: Any) -> str:
     if isinstance(value, Ungrouped):
         return Shown(str(int(value)).replace("-", "−"))
     if isinstance(value, Fraction):
-        return numbers.fraction(value, numbers.READABLE)
-    if value is None or numbers.is_number(value):
+        return writing.fraction(value, writing.READABLE)
+    if value is None or writing.is_number(value):
         return uncertainty.write(value)
     if units.is_quantity(value):
         return _quantity(value)

@@ -20,7 +20,7 @@ from reroll.weave import syntax
 from reroll.weave.fragments import Fragment
 from reroll.weave.numbers.filters import FILTERS
 from reroll.weave.placing import Placer
-from reroll.weave.tables import data as table_data
+from reroll.weave.tables.data import read_data
 from reroll.weave.woven import Printing
 
 NOTED = "_noted"  # the filter that calls `noted`
@@ -101,7 +101,7 @@ def noted(
     """Place `shown`, which is a form of `value`."""
     if isinstance(shown, Undefined) or isinstance(value, Undefined) or callable(value):
         return shown
-    if isinstance(columns, dict) and set(table_data.read(value, None, None).names) - {"", *columns}:
+    if isinstance(columns, dict) and set(read_data(value, None, None).names) - {"", *columns}:
         return shown  # the table leaves a column out
     markdown = placer.place(shown)
     _note(placer, markdown, Printing(tuple(names), to_json(value, abridge=True), tuple(keys)))

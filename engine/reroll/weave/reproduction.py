@@ -6,7 +6,6 @@ from reroll.compute.values import Values
 from reroll.document import nodes as n
 from reroll.errors import Place
 from reroll.source.config.scalars import as_yaml
-from reroll.source.formats.chunks import parameters
 from reroll.source.job import Job
 from reroll.source.versions import as_recorded, imported_versions, library_versions
 from reroll.text.words import Words
@@ -21,7 +20,31 @@ PLACES_NAMED = 3
 INPUTS_LABEL = "tbl-reroll-inputs"
 
 
-def reproduction(job: Job, values: Values, place: Place) -> n.Nodes:
+def appendices(job: Job, values: Values) -> n.Nodes:
+    if job.request.edition == "handout":
+        return ()
+    place = Place(job.source)
+    ran_a_chunk = any(
+        result.evaluated and result.code and not job.document.chunks[number].inline
+        for number, result in values.chunk_results.items()
+    )
+    has_inputs = job.modules or job.params or ran_a_chunk
+    if "reproducibility" not in job.config.appendices or not has_inputs:
+        return _attachment_note(job, place)
+    title = (n.Text(place, job.words["reproducibility"]),)
+    heading = n.Heading(place, title, n.Attributes("sec-reproducibility", ("appendix",)), level=1)
+    return (n.Div(place, (heading, *_instructions(job, values, place)), n.styled_as("whole")),)
+
+
+def _attachment_note(job: Job, place: Place) -> n.Nodes:
+    """Say that the sources are attached, so that nobody shares them by accident."""
+    if not job.config.attach or job.request.to == "docx":
+        return ()
+    words = n.Text(place, job.words["sources_attached"])
+    return (n.Paragraph(place, (words,), n.styled_as("attachment-note")),)
+
+
+def _instructions(job: Job, values: Values, place: Place) -> n.Nodes:
     is_stored = job.request.stored_outputs
     origin = f"{_origin(job, values)} {job.words['build_again']}"
     versions = as_recorded(job, _versions(job, values))
@@ -111,20 +134,10 @@ def _name(place: Place, words: Words) -> str:
     return f"{holder}, {words.fill('line', number=place.line)}" if place.line else holder
 
 
-def listed_params(job: Job) -> list[str]:
-    """A default that stands only in a hidden `parameters` chunk is hidden with that chunk."""
-    hidden: set[str] = set()
-    for chunk in job.document.chunks:
-        if not (chunk.options.echo and chunk.options.include):
-            hidden.update(parameters(chunk))
-    hidden -= {*job.config.params, *job.request.params}
-    return [name for name in job.params if name not in hidden]
-
-
 def _inputs(job: Job, place: Place) -> n.Node:
     texts = [(job.words["input"], job.words["value"]), ("seed", str(job.seed))]
-    for name in listed_params(job):
-        texts += _rows(name, job.params[name])
+    for name, value in job.params.items():  # resolve/ drops the rows of hidden params
+        texts += _rows(name, value)
     rows = tuple(
         n.Row(place, tuple(n.Cell(place, (n.Value(place, text),)) for text in row)) for row in texts
     )

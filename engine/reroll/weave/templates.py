@@ -20,15 +20,17 @@ from reroll.stats.streams import seed_globals
 from reroll.text.decoding import printable
 from reroll.text.passage import LIFTED_SLOT
 from reroll.weave import hints, printings, syntax
-from reroll.weave.appendices import appendices
-from reroll.weave.chunks import cells, text_references
+from reroll.weave.chunks import text_references
 from reroll.weave.chunks.outputs import chunk_markdown
 from reroll.weave.claims import FalseClaim
 from reroll.weave.environment import CURRENT, Environment, public, sources_of
 from reroll.weave.fragments import Fragment
 from reroll.weave.numbers.language import in_language
 from reroll.weave.placing import Figure, Placer, Ungrouped
+from reroll.weave.reproduction import appendices
 from reroll.weave.woven import Woven
+
+_DIV_FENCE = re.compile(r"(?m)^:{3,}+[ \t]*+(\S?)")
 
 
 def weave(job: Job, values: Values) -> Woven:
@@ -82,7 +84,7 @@ class _Weaver:
 
     def body(self) -> n.Nodes:
         names = self.job.document.body_names()
-        return cells.with_divs_whole([node for name in names for node in self.part(name)])
+        return _with_divs_whole([node for name in names for node in self.part(name)])
 
     def part(self, name: str) -> n.Nodes:
         if name not in self.job.document.templates:
@@ -224,3 +226,27 @@ def _false_claim(claim: FalseClaim, place: Place | None) -> ReportError:
 def _evidence(value: Any) -> str:
     is_plain = isinstance(value, bool | float | str) or value is None
     return shorten(repr(value) if is_plain else str(value), 200)
+
+
+def _with_divs_whole(cells: list[n.Node]) -> n.Nodes:
+    """A notebook's cells are parsed one by one, so join those that share a `:::` div."""
+    joined: list[n.Node] = []
+    waiting: list[n.Unread] = []
+    depth = 0
+    for cell in cells:
+        assert isinstance(cell, n.Unread)
+        waiting.append(cell)
+        for attributes in _DIV_FENCE.findall(cell.text):
+            depth = depth + 1 if attributes else max(depth - 1, 0)
+        if depth == 0:
+            joined.append(_as_one(waiting))
+            waiting = []
+    return (*joined, *waiting)
+
+
+def _as_one(cells: list[n.Unread]) -> n.Unread:
+    places = list(cells[0].places)
+    for cell in cells[1:]:
+        places += [cell.place, *cell.places]  # the first is for the blank line above it
+    text = "\n\n".join(cell.text for cell in cells)
+    return n.Unread(cells[0].place, text, "markdown", tuple(places))

@@ -10,6 +10,7 @@ from reroll.document import nodes as n
 from reroll.document.tree import find
 from reroll.publish.fonts import font_path
 from reroll.publish.html import tables
+from reroll.weave.tables.grid import grid_of, text_of
 from reroll.word import css
 from reroll.word.elements import Json
 from reroll.word.grids import GridCell, GridRow, grid
@@ -42,16 +43,15 @@ class _Column:
 
 def write(writer: "Writer", table: n.Table, kind: str) -> list[Json]:
     """As in the PDF, a wide table gets smaller type, and a very wide one is shown in parts."""
-    rows = [tables.cells_of(row) for row in table.children]
     aligns = dict(enumerate(table.aligns))
-    cells_by_row = tables.grid_of(table, rows)
+    cells_by_row = grid_of(table)
     found = [
         _column(writer, list(cells), aligns.get(index, ""))
         for index, cells in enumerate(zip(*cells_by_row, strict=True))
     ]
     if not found:
         return []
-    has_header = any(cell.children for cell in rows[0])
+    has_header = any(cell and cell.children for cell in cells_by_row[0])
     usual = TABLE_SCALE * writer.size
     parts = tables.parts_that_fit(
         found, cells_by_row, lambda part: _fits(part, writer.room, tables.SMALLEST * usual)
@@ -77,7 +77,7 @@ def write(writer: "Writer", table: n.Table, kind: str) -> list[Json]:
 
 
 def _column(writer: "Writer", cells: list[n.Cell | None], align: str) -> _Column:
-    body = [tables.text_of(cell) for cell in cells[1:]]
+    body = [text_of(cell) for cell in cells[1:]]
     is_numeric = tables.are_numbers(body, writer.words)
     align = align or ("right" if is_numeric else "left")
     pads = [0.0] * len(cells)
@@ -100,7 +100,7 @@ def _column(writer: "Writer", cells: list[n.Cell | None], align: str) -> _Column
 
 def _extent(cell: n.Cell, is_header: bool) -> tuple[float, float]:
     """The ems of its longest word or formula, and of all of it on one line."""
-    text = tables.text_of(cell)
+    text = text_of(cell)
     is_bold = is_header or any(part.style == "strong" for part in find(n.Styled, cell))
     others = [1.2 * math.formula.width + 0.5 for math in find(n.Math, cell) if math.formula]
     others += [_PICTURE for _ in find(n.Picture, cell)]
@@ -165,6 +165,6 @@ def _rows(writer: "Writer", part: list[_Column], widths: list[float], size: floa
             inner = writer.inside(sum(widths[start:end]) - 2 * CELL_PADDING, own)
             made = GridCell(inner.write(cell.children), end - start)
             cells.append(made if row else replace(made, rule="bottom", level="bottom"))
-        is_long = any(len(tables.text_of(column.cells[row])) > 500 for column in part)
+        is_long = any(len(text_of(column.cells[row])) > 500 for column in part)
         rows.append(GridRow(cells, is_header=row == 0, may_split=is_long))
     return rows

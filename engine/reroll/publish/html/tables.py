@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, TypeVar
 
 from reroll.document import nodes as n
-from reroll.document.plain import plain_text
 from reroll.document.tree import find
 from reroll.text.words import Words
+from reroll.weave.tables.grid import cells_of, children_of, from_html, grid_of, text_of
 
 if TYPE_CHECKING:
     from reroll.publish.html.writer import Writer
@@ -32,8 +32,7 @@ class _Column:
 
 
 def write(writer: "Writer", table: n.Table, caption: str = "") -> str:
-    rows = [cells_of(row) for row in table.children]
-    grid = grid_of(table, rows)
+    grid = grid_of(table)
     columns = []
     for index, cells in enumerate(zip(*grid, strict=True)):
         align = table.aligns[index] if index < len(table.aligns) else ""
@@ -41,10 +40,10 @@ def write(writer: "Writer", table: n.Table, caption: str = "") -> str:
     line = LINE * writer.stretch
     parts = parts_that_fit(columns, grid, lambda part: _width(part) * SMALLEST <= line)
     widest = max((_width(part) for part in parts), default=line)
-    has_header = bool(rows) and any(cell.children for cell in rows[0])
+    has_header = bool(grid) and any(cell and cell.children for cell in grid[0])
     html = "".join(_part(part, has_header, line / widest) for part in parts)
     classes = ["table"]
-    if 0 < len(rows) <= KEPT_WHOLE:
+    if 0 < len(grid) <= KEPT_WHOLE:
         classes.append("whole" if len(parts) == 1 else "whole-parts")
     return (
         writer.tag("div", caption + html, n.styled_as(*classes), data_place=writer.mark(table))
@@ -52,24 +51,21 @@ def write(writer: "Writer", table: n.Table, caption: str = "") -> str:
     )
 
 
-def cells_of(row: n.Node) -> list[n.Cell]:
-    assert isinstance(row, n.Row)
-    return [cell for cell in row.children if isinstance(cell, n.Cell)]
-
-
-def text_of(cell: n.Cell | None) -> str:
-    return plain_text(cell, with_math=False) if cell else ""
-
-
-def grid_of(table: n.Table, rows: list[list[n.Cell]]) -> list[list[n.Cell | None]]:
-    """Rows of one length. A cell is None where the one on its left spans it."""
-    grid: list[list[n.Cell | None]] = []
-    for row in rows:
-        grid.append([])
-        for cell in row:
-            grid[-1] += [cell] + [None] * (cell.span - 1)
-    width = max(map(len, grid), default=0)
-    return [row + [n.Cell(table.place)] * (width - len(row)) for row in grid]
+def write_if_too_wide(writer: "Writer", element: n.Element) -> str | None:
+    """An HTML table keeps its own styles, unless it needs our layout to fit the page."""
+    table = from_html(element)
+    longest: dict[int, int] = {}  # the letters in each column's longest word
+    for row in table.children:
+        for index, cell in enumerate(cells_of(row)):
+            longest[index] = max([longest.get(index, 0), *map(len, text_of(cell).split())])
+    width = sum(LETTER * letters + PADDING for letters in longest.values())
+    if width <= LINE * writer.stretch * 0.9:
+        return None
+    captions = "".join(
+        writer.tag("p", writer.write(caption.children), n.styled_as("caption"))
+        for caption in children_of(element, "caption")
+    )
+    return captions + write(writer, table)
 
 
 def are_numbers(texts: list[str], words: Words) -> bool:

@@ -12,15 +12,7 @@ from reroll.document.image import Image
 from reroll.document.plain import plain_text
 from reroll.document.tree import walk
 from reroll.errors import Place
-from reroll.publish.html import (
-    direction,
-    floats,
-    footnotes,
-    formulas,
-    listings,
-    tables,
-    typed_tables,
-)
+from reroll.publish.html import direction, floats, footnotes, formulas, listings, tables
 from reroll.resolve.formal import landscape
 from reroll.text.words import Words
 
@@ -202,7 +194,7 @@ class Writer:
         return self.tag("li", content, item.with_class("own-marker").attributes)
 
     def _element(self, element: n.Element) -> str:
-        if element.tag == "table" and (fitted := typed_tables.fitted(self, element)):
+        if element.tag == "table" and (fitted := tables.write_if_too_wide(self, element)):
             return fitted
         if element.tag == "style":
             rules = "".join(child.text for child in element.children if isinstance(child, n.Text))

@@ -13,8 +13,8 @@ from reroll.weave.numbers.language import words
 PAGE_INCHES = 9  # the height of the text on a page of R Markdown
 
 
-def figures(place: Place, images: list[Output], options: Options) -> list[n.Nodes]:
-    """What stands in each image's place. A panel is all in the first one's."""
+def for_images(place: Place, images: list[Output], options: Options) -> list[n.Nodes]:
+    """The nodes for each image. A panel goes in place of the first, and the others get none."""
     across = columns(options, len(images))
     is_panel = len(images) > 1 and (bool(options.fig_subcap) or across > 1)
     if not is_panel:
@@ -30,14 +30,9 @@ def figures(place: Place, images: list[Output], options: Options) -> list[n.Node
     panel: n.Node = n.Columns(place, parts, columns=across)
     label = options.label if options.label.startswith("fig-") else ""
     if is_one_figure and (label or options.fig_cap):
-        words = caption(place, nth(options.fig_cap, 0))
+        title = caption(place, nth(options.fig_cap, 0))
         panel = n.Float(
-            place,
-            parts,
-            n.Attributes(label),
-            kind="fig",
-            caption=words,
-            columns=across,
+            place, parts, n.Attributes(label), kind="fig", caption=title, columns=across
         )
     nothing: n.Nodes = ()
     return [(panel,)] + [nothing] * (len(images) - 1)
@@ -74,30 +69,31 @@ def figure(place: Place, pictures: n.Nodes, label: str, text: str, align: str) -
     return n.Float(place, pictures, attributes, kind="fig", caption=caption(place, text))
 
 
-def _figure(place: Place, images: list[Output], index: int, options: Options, text: str) -> n.Node:
-    image = images[index]
-    description = image.alt or " ".join(nth(options.fig_alt, index).split())
-    values = {"fig-alt": description}
-    if width := length(options.out_width):
-        values["width"] = width
-    attributes = n.Attributes(values=values)
-    picture = n.Picture(
-        place, (), attributes, name=words()["undescribed_figure"], image=image.content
-    )
-    return figure(place, (picture,), _label(images, index, options), text, options.fig_align)
+def picture(place: Place, image: Output, alt: str, width: str, height: str = "") -> n.Picture:
+    values = {"fig-alt": alt, "width": width, "height": height}
+    attributes = n.Attributes(values={key: value for key, value in values.items() if value})
+    return n.Picture(place, (), attributes, name=words()["undescribed_figure"], image=image.content)
 
 
-def _label(images: list[Output], index: int, options: Options) -> str:
-    image = images[index]
-    name = image.label or options.label
-    if name and not image.label and len(images) > 1:
-        name += f"-{index + 1}"
+def figure_label(name: str, has_caption: bool) -> str:
+    """A chunk's name becomes a label if it starts with `fig-`, or if the figure has a caption."""
+    name = "-".join(name.split())
     if name.startswith("fig-"):
         return name
-    has_caption = image.caption or options.fig_cap
     return f"fig-{name}" if name and has_caption else ""
 
 
+def _figure(place: Place, images: list[Output], index: int, options: Options, text: str) -> n.Node:
+    image = images[index]
+    alt = image.alt or " ".join(nth(options.fig_alt, index).split())
+    name = image.label or options.label
+    if name and not image.label and len(images) > 1:
+        name += f"-{index + 1}"
+    label = figure_label(name, has_caption=bool(image.caption or options.fig_cap))
+    content = picture(place, image, alt, length(options.out_width))
+    return figure(place, (content,), label, text, options.fig_align)
+
+
 def nth(texts: tuple[str, ...], index: int) -> str:
-    """The last text serves for all the later images."""
+    """If there are more images than texts, the last text is repeated."""
     return texts[min(index, len(texts) - 1)] if texts else ""

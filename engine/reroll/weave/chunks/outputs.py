@@ -10,9 +10,8 @@ from reroll.errors import Fault
 from reroll.source.formats.chunks import UNLISTED, Chunk, Options, parameters
 from reroll.source.job import Job
 from reroll.text.addresses import without_addresses
-from reroll.weave.chunks import figures as chunk_figures
-from reroll.weave.chunks import knitted
-from reroll.weave.numbers.carrying import cautions_of, with_cautions
+from reroll.weave.chunks import figures, knitted
+from reroll.weave.numbers.cautions import cautions_of, with_cautions
 from reroll.weave.numbers.writing import GROUPED_FROM, Shown
 from reroll.weave.placing import Placer, Ungrouped, as_text
 from reroll.weave.tables import frames
@@ -38,7 +37,7 @@ def chunk_markdown(placer: Placer, chunk: Chunk, result: ChunkResult, options: O
             chunk, options, _outputs(placer, chunk, result, options), result
         )
         if result.cautions and any(output.kind != "notice" for output in result.outputs):
-            blocks.append(_mark(chunk, result))
+            blocks.append(_caution_mark(chunk, result))
     # Markdown that a chunk prints may open a div or a list that goes on below it.
     texts = [block.text if _is_markdown(block) else placer.slot(block) for block in blocks]
     lines = ["", *"\n\n".join(texts).split("\n"), ""]
@@ -48,8 +47,8 @@ def chunk_markdown(placer: Placer, chunk: Chunk, result: ChunkResult, options: O
     return "\n".join(chunk.indent + line for line in lines)
 
 
-def _mark(chunk: Chunk, result: ChunkResult) -> n.Node:
-    """Under the chunk's output, which we cannot take apart into its numbers."""
+def _caution_mark(chunk: Chunk, result: ChunkResult) -> n.Node:
+    """The mark goes below the output, as we cannot tell which printed number it is for."""
     return n.Paragraph(chunk.place, (n.Value(chunk.place, "", cautions=result.cautions),))
 
 
@@ -99,7 +98,7 @@ def _inline_value(value: Any, is_typeset: bool) -> Any:
     if isinstance(value, Number) and not isinstance(value, bool):
         return Shown(re.sub("^-", "−", str(value)), tex=str(value))
     is_ours = type(value).__module__.startswith("reroll.")
-    if isinstance(value, str) or is_ours or " at 0x" in str(value):  # the last is refused
+    if isinstance(value, str) or is_ours or " at 0x" in str(value):  # `as_text` refuses an address
         return value
     return str(value)
 
@@ -113,11 +112,11 @@ def _outputs(placer: Placer, chunk: Chunk, result: ChunkResult, options: Options
     if result.typeset:
         return knitted.blocks(placer, chunk, result, options)
     images = [output for output in result.outputs if output.kind == "image"]
-    figures = iter(chunk_figures.figures(chunk.place, images, options))
+    for_images = iter(figures.for_images(chunk.place, images, options))
     blocks: list[n.Node] = []
     for output in result.outputs:
         if output.kind == "image":
-            blocks += next(figures)
+            blocks += next(for_images)
         else:
             blocks += _output(placer, chunk, output, options)
     return tuple(blocks)
@@ -139,7 +138,7 @@ def _output(placer: Placer, chunk: Chunk, output: Output, options: Options) -> n
         case "html":
             return (n.Unread(place, output.content, "html"),)
         case "table":
-            return frames.shown(output.content, place)
+            return frames.read_frame(output.content, place)
         case "notice":
             return (_notice(chunk, output),)
         case "omission":
@@ -161,5 +160,5 @@ def _with_table_caption(
     label = options.label if options.label.startswith("tbl-") else ""
     if has_kable and options.label:
         label = "tbl-" + options.label.removeprefix("tbl-")
-    caption = chunk_figures.caption(chunk.place, options.tbl_cap)
+    caption = figures.caption(chunk.place, options.tbl_cap)
     return (n.ChunkOutput(chunk.place, blocks, n.Attributes(label), caption=caption),)

@@ -11,8 +11,7 @@ from jinja2.filters import do_round
 from reroll.errors import ReportError
 from reroll.stats.estimates import Estimate
 from reroll.stats.quantities import plain, quantity, unit_of
-from reroll.weave.numbers import uncertainty, units
-from reroll.weave.numbers import writing as numbers
+from reroll.weave.numbers import uncertainty, units, writing
 from reroll.weave.numbers.formatted import Formatted
 from reroll.weave.numbers.writing import Interval, Shown, Unit
 
@@ -45,7 +44,7 @@ def _to_figures(name: str, value: Any, figures: int, notation: Unit) -> Shown:
     if isinstance(value, Estimate) and uncertainty.is_one_sided(value):
         return uncertainty.write(value, None, notation)
     size = value.value if isinstance(value, Estimate) else value
-    return numbers.to_figures(size, figures, notation)
+    return writing.to_figures(size, figures, notation)
 
 
 def p_value(value: Any, places: int = 3, name: str = "") -> Shown:
@@ -56,37 +55,37 @@ def p_value(value: Any, places: int = 3, name: str = "") -> Shown:
     sign, number = _p_value(value.value if isinstance(value, Estimate) else value, places)
     if isinstance(value, Estimate) and uncertainty.is_one_sided(value):
         # No hit in 100 runs does not show that p < 0.001.
-        bound = numbers.decimal(value.high if sign == "<" else value.low)
+        bound = writing.decimal(value.high if sign == "<" else value.low)
         if min(bound, 1 - bound) > Decimal(1).scaleb(-places):
-            number = numbers.write(bound, places)
+            number = writing.write(bound, places)
     if name:
         return Shown(f"{name}\xa0{sign}\xa0{number}", f"{Shown(name).tex}{sign}{number.tex}")
     return number if sign == "=" else Shown(f"{sign}\xa0{number}", f"{sign}{number.tex}")
 
 
 def _p_value(value: Any, places: int) -> tuple[str, Shown]:
-    if value is None or (chance := numbers.decimal(value)).is_nan():
-        return "=", numbers.undefined()
+    if value is None or (chance := writing.decimal(value)).is_nan():
+        return "=", writing.undefined()
     if not 0 <= chance <= 1:
-        raise ReportError(f"a p-value lies between 0 and 1, and {numbers.write(value)} does not")
+        raise ReportError(f"a p-value lies between 0 and 1, and {writing.write(value)} does not")
     least = Decimal(1).scaleb(-places)
     if chance < least:
-        return "<", numbers.write(least, places)
+        return "<", writing.write(least, places)
     if chance > 1 - least:
-        return ">", numbers.write(1 - least, places)
+        return ">", writing.write(1 - least, places)
     # 0.0496 must not read as 0.050, beside a sentence that calls it significant.
-    for _ in range(numbers.EXTRA_DIGITS):
-        near = numbers.rounded(chance, places)
+    for _ in range(writing.EXTRA_DIGITS):
+        near = writing.rounded(chance, places)
         if near == chance or near not in SIGNIFICANCE_LEVELS:
             break
         places += 1
-    return "=", numbers.write(chance, places)
+    return "=", writing.write(chance, places)
 
 
 def percent(value: Any, places: int | None = None) -> Shown:
     if units.is_quantity(value):
         value = units.converted(value, "dimensionless")
-    return uncertainty.write(value, places, numbers.PERCENT)
+    return uncertainty.write(value, places, writing.PERCENT)
 
 
 def money(value: Any, places: int | None = None, symbol: str = "$") -> Shown:
@@ -96,10 +95,10 @@ def money(value: Any, places: int | None = None, symbol: str = "$") -> Shown:
     if isinstance(value, Estimate) and uncertainty.is_one_sided(value):
         return uncertainty.write(value, places, currency)
     if places is None and isinstance(estimate, Estimate):
-        supported = numbers.supported_places(estimate, currency)
+        supported = writing.supported_places(estimate, currency)
         places = 2 if supported in (None, 1) else supported
     elif places is None and value is not None:
-        amount = numbers.decimal(value)
+        amount = writing.decimal(value)
         places = 0 if amount == amount.to_integral_value() else 2
     return uncertainty.write(value, places, currency)
 
@@ -116,13 +115,13 @@ def unit(value: Any, name: str, places: int | None = None) -> Shown:
     sign = units.symbol(name)
     if sign in ("°", "%"):  # on both ends of an interval
         return uncertainty.write(value, places, Unit(suffix=str(sign)))
-    return units.attach(uncertainty.write(value, places, Unit(vast=numbers.VAST_IF_MEASURED)), name)
+    return units.attach(uncertainty.write(value, places, Unit(vast=writing.VAST_IF_MEASURED)), name)
 
 
 def fraction(value: Any) -> Shown:
     """A fraction in full, even if it is long."""
-    is_finite = value is not None and numbers.decimal(value).is_finite()
-    return numbers.fraction(value) if is_finite else numbers.write(value)
+    is_finite = value is not None and writing.decimal(value).is_finite()
+    return writing.fraction(value) if is_finite else writing.write(value)
 
 
 def interval(value: Any, level: bool = True) -> Interval:

@@ -7,7 +7,7 @@ from typing import Any
 
 from reroll.stats.estimates import USUAL_LEVEL, Estimate
 from reroll.text.tex import tex_text
-from reroll.weave.numbers import writing as numbers
+from reroll.weave.numbers import writing
 from reroll.weave.numbers.language import words
 from reroll.weave.numbers.writing import NO_UNIT, Interval, Shown, Unit
 
@@ -28,7 +28,7 @@ class WithoutInterval(Shown):
 
 
 def without_interval(bare: Shown) -> Shown:
-    lack = numbers.no_interval()
+    lack = writing.no_interval()
     shown = WithoutInterval(f"{bare} ({lack})", rf"{bare.tex}\ ({lack.tex})")
     shown.bare = bare
     return shown
@@ -36,13 +36,13 @@ def without_interval(bare: Shown) -> Shown:
 
 def write(value: Any, places: int | None = None, unit: Unit = NO_UNIT) -> Shown:
     """Any number, with `places` decimals or with as many as it deserves."""
-    numbers.check_places(places)
+    writing.check_places(places)
     if isinstance(value, Estimate) and is_one_sided(value):
         return with_level(_bound(value, places, unit), value.level)
     if not isinstance(value, Interval):
-        return numbers.write(value, places, unit)
+        return writing.write(value, places, unit)
     if not value.is_margin:
-        shown = numbers.write(value, places, unit)
+        shown = writing.write(value, places, unit)
     elif is_one_sided(value.estimate):
         shown = _bound(value.estimate, places, unit)
     else:
@@ -51,7 +51,7 @@ def write(value: Any, places: int | None = None, unit: Unit = NO_UNIT) -> Shown:
 
 
 def level_text(level: float) -> Shown:
-    return numbers.write(level, None, numbers.PERCENT)
+    return writing.write(level, None, writing.PERCENT)
 
 
 def stating_level(shown: Shown, interval: Interval) -> Shown:
@@ -90,20 +90,20 @@ def interval_to_figures(interval: Interval, count: int, unit: Unit) -> Shown:
     if interval.is_margin:
         return _margin_to_figures(interval, count, unit)
     if estimate.low is None and estimate.high is None:
-        return numbers.no_interval()
+        return writing.no_interval()
     low, high = _ends(estimate)
-    while low != high and numbers.figures(low, count) == numbers.figures(high, count):
+    while low != high and writing.figures(low, count) == writing.figures(high, count):
         count += 1  # or the interval would seem to have no width
     if estimate.covers is not None:
-        exact = numbers.decimal(estimate.exact)
-        for _ in range(numbers.EXTRA_DIGITS):
-            is_inside = numbers.figures(low, count) <= exact <= numbers.figures(high, count)
+        exact = writing.decimal(estimate.exact)
+        for _ in range(writing.EXTRA_DIGITS):
+            is_inside = writing.figures(low, count) <= exact <= writing.figures(high, count)
             if is_inside == estimate.covers:
                 break
             count += 1
-    start = numbers.to_figures(low, count, unit)
-    end = numbers.to_figures(high, count, unit)
-    return stating_level(numbers.from_to(start, end), interval)
+    start = writing.to_figures(low, count, unit)
+    end = writing.to_figures(high, count, unit)
+    return stating_level(writing.from_to(start, end), interval)
 
 
 def _margin_to_figures(interval: Interval, count: int, unit: Unit) -> Shown:
@@ -112,30 +112,30 @@ def _margin_to_figures(interval: Interval, count: int, unit: Unit) -> Shown:
         return write(interval, None, unit)
     if is_one_sided(estimate):
         return write(interval, None, unit)
-    margin = numbers.decimal(max(estimate.high - estimate.value, estimate.value - estimate.low))
+    margin = writing.decimal(max(estimate.high - estimate.value, estimate.value - estimate.low))
     if not margin:
         return write(interval, None, unit)
-    places = count - 1 - numbers.figures(margin, count).adjusted()
+    places = count - 1 - writing.figures(margin, count).adjusted()
     return stating_level(_plus_minus(estimate, places, unit, is_fixed=False), interval)
 
 
 def _ends(estimate: Estimate) -> tuple[Decimal, Decimal]:
     low = -math.inf if estimate.low is None else estimate.low
     high = math.inf if estimate.high is None else estimate.high
-    return numbers.decimal(low), numbers.decimal(high)
+    return writing.decimal(low), writing.decimal(high)
 
 
 def _bound(estimate: Estimate, places: int | None, unit: Unit) -> Shown:
     """`0, under 1.9 × 10⁻⁵`, since a bare 0 would say that it cannot happen."""
     is_under = estimate.value == estimate.low
     end = estimate.high if is_under else estimate.low
-    gap = abs(numbers.decimal(end) - numbers.decimal(estimate.value)).scaleb(unit.shift)
-    power = numbers.figures(gap, BOUND_FIGURES).adjusted()
+    gap = abs(writing.decimal(end) - writing.decimal(estimate.value)).scaleb(unit.shift)
+    power = writing.figures(gap, BOUND_FIGURES).adjusted()
     if estimate.value == 0 and power < -4:
-        bound = numbers.to_figures(end, BOUND_FIGURES, replace(unit, is_scientific=True))
+        bound = writing.to_figures(end, BOUND_FIGURES, replace(unit, is_scientific=True))
     else:
-        bound = numbers.to_precision(end, BOUND_FIGURES - 1 - power, unit)
-    value = numbers.write(estimate.value, places, replace(unit, is_scientific=False))
+        bound = writing.to_precision(end, BOUND_FIGURES - 1 - power, unit)
+    value = writing.write(estimate.value, places, replace(unit, is_scientific=False))
     word, sign = ("under", "<") if is_under else ("over", ">")
     return Shown(f"{value}, {words()[word]} {bound}", rf"{value.tex}\ ({{{sign}}}\,{bound.tex})")
 
@@ -143,41 +143,41 @@ def _bound(estimate: Estimate, places: int | None, unit: Unit) -> Shown:
 def _plus_minus(estimate: Estimate, places: int | None, unit: Unit, is_fixed: bool = True) -> Shown:
     """`3.42 ± 0.05`; or `3.42 (+0.07, −0.05)`, if the two sides differ in the digits shown."""
     if estimate.value is None:
-        return numbers.undefined()
+        return writing.undefined()
     if estimate.low is None and estimate.high is None:
-        return without_interval(numbers.write(estimate, places, unit))
-    centre = numbers.decimal(numbers.without_dust(estimate)).scaleb(unit.shift)
+        return without_interval(writing.write(estimate, places, unit))
+    centre = writing.decimal(writing.without_dust(estimate)).scaleb(unit.shift)
     low, high = (end.scaleb(unit.shift) for end in _ends(estimate))
     if places is None:
         is_fixed = False
-        places = numbers.supported_places(estimate, unit)
+        places = writing.supported_places(estimate, unit)
     if places is None:
-        places = numbers.natural_places(centre)
+        places = writing.natural_places(centre)
     up, down = high - centre, centre - low
     if up.is_finite() and abs(up - down) <= abs(up + down) / 10**6:
         up = down = (up + down) / 2  # or float dust could round them apart
     if estimate.covers is not None:
         # Rounding must not move an end across the exact value, or the verdict would look false.
-        exact = numbers.decimal(estimate.exact).scaleb(unit.shift)
-        for _ in range(numbers.EXTRA_DIGITS):
-            offset = exact - numbers.rounded(centre, places)
-            is_inside = -numbers.rounded(down, places) <= offset <= numbers.rounded(up, places)
+        exact = writing.decimal(estimate.exact).scaleb(unit.shift)
+        for _ in range(writing.EXTRA_DIGITS):
+            offset = exact - writing.rounded(centre, places)
+            is_inside = -writing.rounded(down, places) <= offset <= writing.rounded(up, places)
             if is_inside == estimate.covers:
                 break
             places += 1
     size = max(abs(part) for part in (centre, up, down) if part.is_finite())
     power = size.adjusted()
-    is_extreme = not is_fixed and not numbers.SMALLEST_PLAIN <= power < unit.vast
+    is_extreme = not is_fixed and not writing.SMALLEST_PLAIN <= power < unit.vast
     if not size or not (unit.is_scientific or is_extreme):
         return _sides(centre, up, down, places, Unit(unit.prefix, unit.suffix))
     centre, up, down = (part.scaleb(-power) for part in (centre, up, down))
     sides = _sides(centre, up, down, places + power, Unit(unit.prefix))
-    return numbers.times_ten(Shown(f"({sides})", f"({sides.tex})"), power, unit.suffix)
+    return writing.times_ten(Shown(f"({sides})", f"({sides.tex})"), power, unit.suffix)
 
 
 def _sides(centre: Decimal, up: Decimal, down: Decimal, places: int, unit: Unit) -> Shown:
     value, above, below = (
-        numbers.to_precision(part, places, unit, is_fixed=True) for part in (centre, up, down)
+        writing.to_precision(part, places, unit, is_fixed=True) for part in (centre, up, down)
     )
     if above == below:
         return _either_side(value, above)

@@ -6,7 +6,7 @@ from typing import Any
 from reroll.errors import ReportError
 from reroll.stats.quantities import unit_of, unit_of_gaps
 from reroll.text.tex import tex_text, words
-from reroll.weave.numbers import writing as numbers
+from reroll.weave.numbers import writing
 from reroll.weave.numbers.uncertainty import (
     WithLevel,
     WithoutInterval,
@@ -84,7 +84,7 @@ def attach(number: Shown, name: str) -> Shown:
     if isinstance(number, WithoutInterval):
         return without_interval(attach(number.bare, name))
     unit = symbol(name)
-    if number in (numbers.undefined(), numbers.no_interval()) or not unit:
+    if number in (writing.undefined(), writing.no_interval()) or not unit:
         return number
     if unit.startswith(UNSPACED) and not unit[1:2].isalpha():  # 30° and 5%/h, but 20 °C
         return WithUnit(f"{number}{unit}", f"{number.tex}{unit.tex}")
@@ -94,7 +94,7 @@ def attach(number: Shown, name: str) -> Shown:
 def _raised(power: re.Match[str]) -> str:
     exponent = (power["grouped"] or power["bare"]).replace("−", "-")
     if exponent.lstrip("-").isdigit():
-        return exponent.translate(numbers.SUPERSCRIPTS)
+        return exponent.translate(writing.SUPERSCRIPTS)
     return f"^({exponent})"
 
 

@@ -9,8 +9,7 @@ from reroll.errors import ReportError, suggest
 from reroll.stats.estimates import Estimate
 from reroll.text.decoding import printable
 from reroll.weave.fragments import Fragment
-from reroll.weave.numbers import units
-from reroll.weave.numbers import writing as numbers
+from reroll.weave.numbers import units, writing
 from reroll.weave.numbers.filters import FILTERS, digits, money, percent, scientific, significant
 from reroll.weave.numbers.uncertainty import is_one_sided
 from reroll.weave.numbers.writing import Interval, Shown
@@ -50,7 +49,7 @@ def is_missing(value: Any) -> bool:
 def grouped_alike(values: list[Any]) -> list[Any]:
     """Whole numbers have separators only if one of them reaches 10,000."""
     wholes = [int(value) for value in values if _is_whole(value)]
-    if any(abs(whole) >= numbers.GROUPED_FROM for whole in wholes):
+    if any(abs(whole) >= writing.GROUPED_FROM for whole in wholes):
         return values
     return [Ungrouped(value) if _is_whole(value) else value for value in values]
 
@@ -68,14 +67,14 @@ def _as_markup(placer: Placer, value: Any, form: Format) -> Any:
 
 def _with_format(column: list[Any], form: str | int) -> list[Any]:
     def shown(value: Any) -> Any:
-        if not numbers.is_number(value):
+        if not writing.is_number(value):
             return value
         if form in OF_ESTIMATES and not isinstance(value, Estimate):
             return value
         return FILTERS[form](value) if isinstance(form, str) else digits(value, form)
 
     if form == "significant" and any(_has_power(significant(v)) for v in _numbers(column)):
-        return [scientific(v, 3) if numbers.is_number(v) else v for v in column]
+        return [scientific(v, 3) if writing.is_number(v) else v for v in column]
     if form == "digits":
         return [shown(value) for value in _by_default(column)]
     if form in ("percent", "money") and (places := _places_for(form, column)) is not None:
@@ -88,7 +87,7 @@ def _with_format(column: list[Any], form: str | int) -> list[Any]:
 
 def _places_for(form: str | int, column: list[Any]) -> int | None:
     """The decimals that a column of percentages or of money shares. Estimates keep their own."""
-    sizes = [numbers.decimal(value) for value in column if _is_plain(value)]
+    sizes = [writing.decimal(value) for value in column if _is_plain(value)]
     sizes = [size for size in sizes if size and size.is_finite()]
     if form == "percent":
         return _shared_places([size * 100 for size in sizes])
@@ -96,21 +95,21 @@ def _places_for(form: str | int, column: list[Any]) -> int | None:
 
 
 def _is_plain(value: Any) -> bool:
-    return numbers.is_number(value) and not isinstance(value, Estimate | Interval)
+    return writing.is_number(value) and not isinstance(value, Estimate | Interval)
 
 
 def _by_default(column: list[Any]) -> list[Any]:
     """Floats share their decimals. If one number needs a power of ten, they all have one."""
     reals = [value for value in _numbers(column) if isinstance(value, Real)]
-    sizes = [size for size in map(numbers.decimal, reals) if size and size.is_finite()]
+    sizes = [size for size in map(writing.decimal, reals) if size and size.is_finite()]
     has_floats = any(_is_float(value) for value in reals)
     others = [value for value in _numbers(column) if not (has_floats and isinstance(value, Real))]
     places = _shared_places(sizes) if has_floats else 0
     if places is None or any(_needs_power(value) for value in others):
-        count = min(max(map(numbers.natural_figures, sizes), default=1), numbers.SIGNIFICANT)
+        count = min(max(map(writing.natural_figures, sizes), default=1), writing.SIGNIFICANT)
         return [_in_scientific(value, count) for value in column]
     if has_floats and reals:
-        return [digits(v, places) if numbers.is_number(v) else v for v in column]
+        return [digits(v, places) if writing.is_number(v) else v for v in column]
     return column if len(reals) < len(_numbers(column)) else grouped_alike(column)
 
 
@@ -119,10 +118,10 @@ def _shared_places(sizes: list[Decimal]) -> int | None:
     if not sizes:
         return 0
     largest = max(size.adjusted() for size in sizes)
-    are_round = all(map(numbers.is_round, sizes))
-    if largest >= (numbers.VAST_IF_MEASURED if are_round else numbers.VAST):
+    are_round = all(map(writing.is_round, sizes))
+    if largest >= (writing.VAST_IF_MEASURED if are_round else writing.VAST):
         return None
-    places = max(map(numbers.natural_places, sizes))
+    places = max(map(writing.natural_places, sizes))
     if places <= MOST_SHARED_PLACES:
         return places
     keeps_three_figures = min(size.adjusted() for size in sizes) >= 2 - MOST_SHARED_PLACES
@@ -132,11 +131,11 @@ def _shared_places(sizes: list[Decimal]) -> int | None:
 def _in_scientific(value: Any, count: int) -> Any:
     if isinstance(value, Estimate | Interval):
         return scientific(value)
-    return scientific(value, count) if numbers.is_number(value) else value
+    return scientific(value, count) if writing.is_number(value) else value
 
 
 def _numbers(column: list[Any]) -> list[Any]:
-    return [value for value in column if numbers.is_number(value)]
+    return [value for value in column if writing.is_number(value)]
 
 
 def _is_float(value: Real) -> bool:

@@ -8,8 +8,7 @@ from typing import Any
 from reroll import limits
 from reroll.compute.serialise import members_of
 from reroll.errors import ReportError
-from reroll.weave.numbers import units
-from reroll.weave.numbers import writing as numbers
+from reroll.weave.numbers import units, writing
 
 
 @dataclass(frozen=True)
@@ -19,7 +18,7 @@ class Data:
     is_grid: bool = False  # if so, its first column names the rows
 
 
-def read(data: Any, width: int | None, index: bool | None) -> Data:
+def read_data(data: Any, width: int | None, index: bool | None) -> Data:
     """`width` is the number of headers or formats, if the template lists them."""
     if type(data).__name__ == "Series" and hasattr(data, "to_frame"):
         if index is None and hasattr(data, "index") and type(data.index).__name__ != "RangeIndex":
@@ -32,7 +31,7 @@ def read(data: Any, width: int | None, index: bool | None) -> Data:
     if isinstance(data, str) or not isinstance(data, Iterable):
         raise ReportError("`table` takes rows, columns by name, an array or a DataFrame")
     rows = _bounded(data)
-    records = [None if numbers.is_number(row) else members_of(row) for row in rows]
+    records = [None if writing.is_number(row) else members_of(row) for row in rows]
     if records and all(record is not None for record in records):
         return _from_records([record or {} for record in records])
     return Data([], [list(row) if _is_series(row) else [row] for row in rows])

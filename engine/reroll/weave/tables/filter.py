@@ -15,12 +15,11 @@ from reroll.stats.quantities import plain, unit_of
 from reroll.text.decoding import printable
 from reroll.weave.fragments import Block, Fragment
 from reroll.weave.numbers import units
-from reroll.weave.numbers.carrying import carried
+from reroll.weave.numbers.cautions import with_cautions_of
 from reroll.weave.numbers.language import words
 from reroll.weave.numbers.uncertainty import WithLevel, is_one_sided, level_text
 from reroll.weave.numbers.writing import Interval
 from reroll.weave.placing import Placer, as_text
-from reroll.weave.tables import data as table_data
 from reroll.weave.tables.columns import (
     MISSING,
     OF_ESTIMATES,
@@ -29,7 +28,7 @@ from reroll.weave.tables.columns import (
     grouped_alike,
     is_missing,
 )
-from reroll.weave.tables.data import Data
+from reroll.weave.tables.data import Data, read_data
 
 Columns = Sequence[str] | Mapping[Any, str] | None
 Formats = Sequence[Format] | Format
@@ -57,11 +56,11 @@ def table(
     if isinstance(columns, Mapping):
         if index is None and "" in columns:  # the name of an index that has none
             index = True
-        found = _picked(table_data.read(data, None, index), columns)
+        found = _picked(read_data(data, None, index), columns)
         columns = [columns.get(name, "") for name in found.names]
     else:
         listed = columns or (formats if _is_list(formats) else None)
-        found = table_data.read(data, len(listed) if isinstance(listed, Sequence) else None, index)
+        found = read_data(data, len(listed) if isinstance(listed, Sequence) else None, index)
     parts = _columns(placer, found, columns, formats)
     if intervals:
         has_headers = any(part.header for part in parts)
@@ -147,7 +146,7 @@ def _cells(placer: Placer, column: _Column) -> list[n.Nodes]:
         level = level_text(levels.pop())
         if level not in _as_typed(header):
             header += (n.Text(n.UNPLACED, f" ({words().fill('confidence', level=level)})"),)
-    return [header, *map(placer.nodes, map(carried, values, column.values))]
+    return [header, *map(placer.nodes, map(with_cautions_of, values, column.values))]
 
 
 def _without_dimension(value: Any) -> Any:

@@ -1,12 +1,14 @@
 """A DataFrame that a chunk shows. It is read from pandas' own HTML, and so has pandas' digits."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from html.parser import HTMLParser
+from itertools import accumulate
 
 from reroll import limits
 from reroll.document import nodes as n
 from reroll.errors import Place
+from reroll.weave.tables import grid
 
 _MATH = re.compile(r"(\$(?![\s)])[^$]+(?<!\s)\$(?!\d))")
 _NUMBER = re.compile(r"[-+]?[$€£]?\d[\d,.]*(?:e[-+]\d+)?%?|NaN|nan|<NA>|-?inf|…|")
@@ -14,7 +16,7 @@ _UNSEEN = ("style", "script", "button", "svg")  # Colab puts buttons beside a ta
 _STRUCTURE = ("div", "p", "small", "table", "caption", "thead", "tbody", "tr", "th", "td")
 
 
-def shown(html: str, place: Place) -> n.Nodes:
+def read_frame(html: str, place: Place) -> n.Nodes:
     """A table in the report's style, unless it has colours or markup of its own."""
     frame = _Frame()
     frame.feed(html)
@@ -29,17 +31,16 @@ def shown(html: str, place: Place) -> n.Nodes:
 
 @dataclass
 class _Cell:
-    is_label: bool
-    across: int = 1
-    down: int = 1
+    tag: str
+    attributes: dict[str, str]
     text: str = ""
 
 
 @dataclass
 class _Column:
-    labels: list[str] = field(default_factory=list)  # one from each row of the header
-    values: list[str] = field(default_factory=list)
-    is_index: bool = False
+    labels: list[str]  # one from each row of the header
+    values: list[str]
+    is_index: bool
 
 
 class _Frame(HTMLParser):
@@ -69,8 +70,7 @@ class _Frame(HTMLParser):
         elif tag == "tr":
             self._rows.append([])
         elif tag in ("th", "td") and self._rows:
-            given = dict(attrs)
-            self._cell = _Cell(tag == "th", _span(given, "colspan"), _span(given, "rowspan"))
+            self._cell = _Cell(tag, {key: value or "" for key, value in attrs})
             self._rows[-1].append(self._cell)
 
     def handle_endtag(self, tag: str) -> None:
@@ -90,40 +90,34 @@ class _Frame(HTMLParser):
             self.above += data
 
 
-def _span(attributes: dict[str, str | None], name: str) -> int:
-    count = re.fullmatch(r"[1-9]\d{,3}", attributes.get(name) or "")
-    return int(count[0]) if count else 1
+def _columns(frame: _Frame, place: Place) -> list[_Column]:
+    def element(cell: _Cell) -> n.Node:
+        text = n.Text(place, "…" if cell.text.strip() == "..." else cell.text)
+        return n.Element(place, (text,), n.Attributes(values=cell.attributes), tag=cell.tag)
 
-
-def _columns(frame: _Frame) -> list[_Column]:
-    """A label that spans columns is repeated over each. One that spans rows stands in the first."""
-    head = [[cell for cell in row for _ in range(cell.across)] for row in frame.head]
-    body = []
-    free_from: dict[int, int] = {}  # for each column, the row at which a span ends
-    for number, row in enumerate(frame.body):
-        cells: list[_Cell] = []
-        for cell in row:
-            while free_from.get(len(cells), 0) > number:
-                cells.append(_Cell(is_label=True))
-            free_from[len(cells)] = number + cell.down
-            cells += [cell] + [_Cell(cell.is_label)] * (cell.across - 1)
-        body.append(cells)
-    columns = []
-    for index in range(max(map(len, head + body), default=0)):
-        is_index = bool(body) and index < len(body[0]) and body[0][index].is_label
-        labels = [_text(row, index) for row in head]
-        columns.append(_Column(labels, [_text(row, index) for row in body], is_index))
-    return columns
-
-
-def _text(row: list[_Cell], index: int) -> str:
-    text = " ".join(row[index].text.split()) if index < len(row) else ""
-    return "…" if text == "..." else text
+    rows = (n.Element(place, tuple(map(element, row)), tag="tr") for row in frame.head + frame.body)
+    cells = grid.grid_of(grid.from_html(n.Element(place, tuple(rows), tag="table")))
+    head, body = cells[: len(frame.head)], cells[len(frame.head) :]
+    # A label that spans columns is repeated over each of them.
+    head = [list(accumulate(row, lambda left, cell: cell or left)) for row in head]
+    # pandas writes the index in <th> cells.
+    tags = (cell.tag for cell in (frame.body[0] if body else ()))
+    in_index: list[bool] = []
+    for cell in body[0] if body else ():
+        in_index.append(next(tags, "") == "th" if cell else in_index[-1])
+    return [
+        _Column(
+            [grid.text_of(row[index]) for row in head],
+            [grid.text_of(row[index]) for row in body],
+            is_index=bool(body) and in_index[index],
+        )
+        for index in range(len(cells[0]) if cells else 0)
+    ]
 
 
 def _table(frame: _Frame, place: Place) -> n.Table:
-    columns = _columns(frame)
-    if len(columns) > 1 and _only_counts(columns[0]):
+    columns = _columns(frame, place)
+    if len(columns) > 1 and _is_row_numbers(columns[0]):
         del columns[0]
     # pandas gives the name of the rows a line of the header to itself.
     names_rows = not any(any(column.labels[-1:]) for column in columns if not column.is_index)
@@ -134,7 +128,7 @@ def _table(frame: _Frame, place: Place) -> n.Table:
     return n.Table(place, tuple(n.Row(place, cells) for cells in rows), aligns=aligns)
 
 
-def _only_counts(column: _Column) -> bool:
+def _is_row_numbers(column: _Column) -> bool:
     counted = [str(number) for number in range(len(column.values))]
     return column.is_index and not any(column.labels) and column.values == counted
 
@@ -144,7 +138,7 @@ def _is_numeric(column: _Column) -> bool:
 
 
 def _header(column: _Column, names_rows: bool, place: Place) -> n.Nodes:
-    """Each level of the columns has a line, and the corner names each on its own line."""
+    """Each level of the column labels gets a line. The corner cell names the levels."""
     labels = [label for label in column.labels if label]
     if column.is_index and names_rows and len(labels) > 1 and column.labels[-1]:
         rows_name = labels.pop()
@@ -156,7 +150,7 @@ def _header(column: _Column, names_rows: bool, place: Place) -> n.Nodes:
 
 
 def _body_cell(column: _Column, number: int, place: Place) -> n.Cell:
-    """In data, dollars are dollars, unless they hold the whole cell."""
+    """A `$` in data is a dollar sign, unless the whole cell is one formula."""
     text = column.values[number]
     if column.is_index or _MATH.fullmatch(text):
         return n.Cell(place, _with_math(text, place))

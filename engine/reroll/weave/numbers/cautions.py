@@ -32,7 +32,7 @@ def cautions_of(value: Any, whole: bool = False) -> tuple[str, ...]:
     return ()
 
 
-def carried(made: Any, *sources: Any) -> Any:
+def with_cautions_of(made: Any, *sources: Any) -> Any:
     """`made`, with the cautions of the values that it was made from."""
     return with_cautions(made, (each for source in sources for each in cautions_of(source)))
 
@@ -49,13 +49,13 @@ def with_cautions(made: Any, cautions: Iterable[str]) -> Any:
     return text
 
 
-def carrying(function: Callable[..., Any]) -> Callable[..., Any]:
+def propagating_cautions(function: Callable[..., Any]) -> Callable[..., Any]:
     """A filter or a function whose result has the cautions of the numbers that it worked on."""
 
     def call(*arguments: Any, **named: Any) -> Any:
         with noticing() as noticed:
             made = function(*arguments, **named)
-        return carried(with_cautions(made, noticed.cautions), *arguments, *named.values())
+        return with_cautions_of(with_cautions(made, noticed.cautions), *arguments, *named.values())
 
     vars(call).update(getattr(function, "__dict__", {}))
     return call
