@@ -1,4 +1,4 @@
-"""The last look, before anything is written, for a seed that students must not get."""
+"""Before writing, check that no private seed appears in the document or its record."""
 
 import json
 from dataclasses import asdict

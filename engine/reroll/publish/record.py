@@ -57,7 +57,7 @@ def record(
 def as_shown(
     whole: Record, job: Job, document: n.Document, printings: Sequence[Printing]
 ) -> Record:
-    """Unless its author attached the sources, a record tells no more than the pages do."""
+    """Unless the sources are attached, keep in the record only what the pages show."""
     if whole.attached:
         return whole
     pages = Pages(job, document, printings)
@@ -72,7 +72,7 @@ def as_shown(
 
 
 def _shown_params(whole: Record, job: Job, document: n.Document, pages: Pages) -> dict[str, Any]:
-    """Also those that were given for this build, which `verify` and `grade` must know."""
+    """The params on the pages, and those set for this build, which `verify` and `grade` need."""
     names = {*job.request.params, *job.config.variants}
     if INPUTS_LABEL in pages.labels:
         names.update(shown_params(job, document))

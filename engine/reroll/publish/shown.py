@@ -87,7 +87,7 @@ def _line_of(place: Place) -> tuple[object, ...]:
 
 
 def _identity(value: Any) -> object:
-    """As a member of a set. 2 and 2.0 are one number, but True is not 1."""
+    """A hashable key for a value. 2 and 2.0 are equal, but True and 1 are not."""
     is_plain_number = isinstance(value, int | float) and not isinstance(value, bool)
     return value if is_plain_number else json.dumps(value)
 
@@ -143,7 +143,7 @@ def _assigned(chunk: Chunk) -> set[str]:
         targets = re.findall(r"([\w.]+)(?:[\[$][^\n=<]*)?\s*(?:<<?-|=(?!=))|->>?\s*([\w.]+)", code)
         return {before or after for before, after in targets}
     names = set()
-    for node in _parsed(re.sub(r"(?m)^([ \t]*)[%!].*", r"\1pass", code)):  # less IPython's lines
+    for node in _parsed(re.sub(r"(?m)^([ \t]*)[%!].*", r"\1pass", code)):  # skip IPython magics
         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
             names.add(node.id)
     return names

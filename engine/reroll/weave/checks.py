@@ -12,7 +12,7 @@ from jinja2 import nodes
 
 from reroll.compute.failures import place_of
 from reroll.compute.simulation import Simulation
-from reroll.errors import Fault, raise_all, suggest
+from reroll.errors import Fault, raise_all, suggest, warn
 from reroll.source.document import BODY, Piece, Template
 from reroll.source.job import Job
 from reroll.system import progress
@@ -24,7 +24,7 @@ from reroll.weave.precedence import misplaced_filters
 from reroll.weave.uses import STATEMENTS, Use, Uses, is_statement
 
 _IF_REACHED = "this stops the build only if it is reached"
-# The ways in which a chunk sets a name that it does not spell.
+# Code such as `import *` or `exec` can set names that do not appear in the chunk.
 _SETS_ANY_NAME = {
     "python": re.compile(
         r"import\s*\*|import __main__|sys\.modules|%(run|load|store|pylab|R)\b"
@@ -51,10 +51,10 @@ _OPENERS = {
 class Survey:
     """What can be known from the templates alone."""
 
-    broken: dict[Fault, bool]  # the faults of syntax, and whether each is certain to be reached
-    unknown: dict[Fault, bool]  # likewise, of filters and tests
+    broken: dict[Fault, bool]  # syntax errors, and whether every build reaches each one
+    unknown: dict[Fault, bool]  # the same for unknown filters and tests
     names: list[Use]
-    slips: list[Fault]  # what would run, and give a wrong number
+    precedence: list[Fault]  # misplaced filters, which would run and give a wrong number
 
 
 _latest: list[tuple[object, Survey]] = []  # a sweep checks the same templates a thousand times
@@ -63,22 +63,22 @@ _latest: list[tuple[object, Survey]] = []  # a sweep checks the same templates a
 def check_syntax(job: Job) -> None:
     found = survey(job)
     if any(found.broken.values()):
-        _raise(found.broken | found.unknown | _slips(job, found))
+        _raise(found.broken | found.unknown | _precedence_faults(job, found))
 
 
-def _slips(job: Job, found: Survey) -> dict[Fault, bool]:
-    """Even in a branch, which another seed may take. But `verify` rebuilds a PDF as it was."""
-    return dict.fromkeys(found.slips if job.versions is None else (), True)
+def _precedence_faults(job: Job, found: Survey) -> dict[Fault, bool]:
+    """These are errors even in a branch, which another seed may take, except under `verify`."""
+    return dict.fromkeys(found.precedence if job.versions is None else (), True)
 
 
-def check_names(job: Job, simulation: Simulation) -> list[Fault]:
-    """Gives the warnings, which have been sent to whoever listens."""
+def check_names(job: Job, simulation: Simulation) -> None:
+    """An unknown name is an error if every build reaches it, and otherwise a warning."""
     found = survey(job)
     known = {*simulation.helpers(), *simulation.params, *simulation.roles}
     known |= {"seed", "report", STATEMENTS, "_chunk"}
     code = "\n".join(chunk.code.text for chunk in job.document.chunks)
     in_chunks = set(re.findall(r"\w+", code))
-    faults = found.broken | found.unknown | _slips(job, found)
+    faults = found.broken | found.unknown | _precedence_faults(job, found)
     missing = [use for use in found.names if use.name not in known and use.name not in in_chunks]
     if missing and not _chunks_may_set_any_name(job):
         choices = public({*known, *re.findall(r"(?m)^[ \t]*(\w+) *(?:=|<-)", code)})
@@ -94,7 +94,7 @@ def check_names(job: Job, simulation: Simulation) -> list[Fault]:
     warnings = [replace(fault, detail=_IF_REACHED) for fault in faults]
     for warning in warnings:
         progress.tell(warning.under(job.root))
-    return warnings
+    warn(*warnings)
 
 
 def _raise(faults: dict[Fault, bool]) -> None:
@@ -113,7 +113,7 @@ def _chunks_may_set_any_name(job: Job) -> bool:
 
 
 def survey(job: Job) -> Survey:
-    """It compiles the templates too, so that weaving need not."""
+    """Analyse the templates. This also compiles them, and weaving reuses that code."""
     key = job.document.templates, job.request.edition
     if not _latest or _latest[0][0] != key:
         _latest[:] = [(key, _survey(job))]
@@ -150,8 +150,8 @@ def _survey(job: Job) -> Survey:
             fault = _fault(jinja, template, f"No {use.kind} named {use.name!r}", use.line)
             unknown[fault] = unknown.get(fault, False) or use.is_certain
     templates = job.document.templates.values()
-    slips = [fault for template in templates for fault in misplaced_filters(template)]
-    return Survey(broken, unknown, [use for use in missing if use.kind == "name"], slips)
+    misplaced = [fault for template in templates for fault in misplaced_filters(template)]
+    return Survey(broken, unknown, [use for use in missing if use.kind == "name"], misplaced)
 
 
 def _rendered_directly(job: Job) -> Iterator[str]:
@@ -162,7 +162,7 @@ def _rendered_directly(job: Job) -> Iterator[str]:
         elif name in (BODY, ":abstract", *job.document.cells):
             is_rendered = not is_handout
         else:
-            is_rendered = name.startswith(":")  # the cover's; any other is included
+            is_rendered = name.startswith(":")  # cover fields; other templates need an include
         if is_rendered:
             yield name
 
@@ -170,7 +170,7 @@ def _rendered_directly(job: Job) -> Iterator[str]:
 def _parse_past_faults(
     jinja: Environment, template: Template
 ) -> tuple[nodes.Template, list[Fault]]:
-    """Jinja stops at its first fault. So try each tag alone, and then the rest without the bad."""
+    """Jinja stops at its first error. So parse each tag alone, then the rest without bad tags."""
     faults, pieces, line = [], [], 0
     for piece in template.pieces:
         breaks = piece.text.count("\n")

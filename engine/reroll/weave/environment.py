@@ -1,4 +1,4 @@
-"""Jinja, set up so that what it renders is a Fragment and what it prints is placed."""
+"""Our Jinja environment. It renders to a Fragment, and puts each printed value in a slot."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ JOINED, CURRENT = "_joined", "_current"  # the filters that `_Rewriter` calls
 @dataclass(frozen=True)
 class Source:
     text: str
-    chunks_above: tuple[int, ...]  # each line
+    chunks_above: tuple[int, ...]  # for each line, how many chunks come before it
     notes_printings: bool = False
 
 
@@ -65,7 +65,7 @@ class _Compiler(CodeGenerator):
             super().visit_Call(node, frame, forward_caller=forward_caller)
 
     def _write_arithmetic(self, node: nodes.BinExpr, frame: Frame) -> None:
-        self.write(f"environment.calculated({node.operator!r}, ")
+        self.write(f"environment.binary_operation({node.operator!r}, ")
         self.visit(node.left, frame)
         self.write(", ")
         self.visit(node.right, frame)
@@ -110,7 +110,7 @@ class Environment(jinja2.Environment):
             loader=_Loader(sources),
             undefined=_Missing,
             extensions=[Claims],
-            # With the context, as otherwise Jinja would place constants while it compiles.
+            # `pass_context` stops Jinja from calling this on constants at compile time.
             finalize=jinja2.pass_context(lambda _, value: placer.place(value)),
             optimized=False,
         )
@@ -131,8 +131,8 @@ class Environment(jinja2.Environment):
             JOINED: lambda parts: placer.joined(*parts),
         }
 
-    def calculated(self, sign: str, left: Any, right: Any) -> Any:
-        """A plain number on the left, or the text of `"%.2f" % wait`, would drop a caution."""
+    def binary_operation(self, sign: str, left: Any, right: Any) -> Any:
+        """Do arithmetic and keep the operands' cautions, which `"%.2f" % wait` would lose."""
         made = SandboxedEnvironment.default_binop_table[sign](left, right)
         return with_cautions_of(made, left, *(right if isinstance(right, tuple) else [right]))
 
@@ -210,14 +210,14 @@ def compiled(
         if source.notes_printings:
             printings.add_notes(tree)
             tree.set_environment(jinja)
-        if "~" in source.text or source.chunks_above:  # or the long walk would change nothing
+        if "~" in source.text or source.chunks_above:  # skip the slow walk if it is not needed
             _Rewriter(source).visit(tree).set_environment(jinja)
         _compiled[name] = source, jinja.compile(tree, name, name)
     return _compiled[name][1]
 
 
 class _Rewriter(NodeTransformer):
-    """Send through a filter the two things that Jinja offers no other hook for."""
+    """Turn `~` and each read of a name into filter calls, as Jinja has no hook for them."""
 
     def __init__(self, source: Source) -> None:
         self.chunks_above = source.chunks_above
@@ -238,7 +238,7 @@ def _filtered(value: nodes.Expr, name: str, *arguments: nodes.Expr) -> nodes.Nod
 
 
 class _Missing(jinja2.StrictUndefined):
-    """Says what a value does have, when it is asked for a part that it lacks."""
+    """An undefined attribute or key, whose error suggests the ones that exist."""
 
     def __init__(self, hint: str | None = None, obj: Any = missing, name: Any = None, **named: Any):
         if not hint and obj is not missing and isinstance(name, str):

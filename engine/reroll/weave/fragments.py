@@ -1,4 +1,4 @@
-"""What a macro, a block or `join` gives: to Jinja it is text, and it keeps its slots to itself."""
+"""The output of a macro, a block or `join`. Jinja sees a string, but it also holds slots."""
 
 import re
 from collections.abc import Callable
@@ -49,11 +49,11 @@ class Fragment(str):
         return self._as_a_whole(super().__getitem__(index))
 
     def respaced(self, change: Callable[[str], str]) -> "Fragment":
-        """After a change to its white space alone, which can leave the slots where they are."""
+        """Apply a change that affects only white space, so the slots can stay."""
         return Fragment(change(without_marks(self.markdown)), self.placer)
 
     def changed(self, change: Callable[[str], Any]) -> Any:
-        """What a filter or a method makes of this. Markup stays markup, and values stay text."""
+        """Apply a filter or a string method. Markup stays markup, and values stay text."""
         made = change(self)
         if type(made) is not str:
             return made
@@ -76,7 +76,7 @@ class Fragment(str):
         return Fragment(markdown, self.placer)
 
     def _as_a_whole(self, text: str) -> "Fragment":
-        """Text in which the values can no longer be told from what was typed around them."""
+        """Wrap changed text whose slots are lost. Refuse if a value could be read as markup."""
         if text == self:
             return self
         if text == self.strip():
@@ -112,7 +112,7 @@ class Block:
 
 
 def keeping_fragments(jinja_filter: Callable[..., Any]) -> Callable[..., Any]:
-    """One of Jinja's filters, such that the text that it makes of a fragment is a fragment too."""
+    """Wrap a Jinja filter so that it returns a Fragment when it is given one."""
     position = 1 if hasattr(jinja_filter, "jinja_pass_arg") else 0  # of the value, after a context
 
     def call(*arguments: Any, **named: Any) -> Any:

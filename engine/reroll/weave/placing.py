@@ -42,7 +42,7 @@ class Figure:
             raise ReportError(f"the figure `{self.name}` takes its arguments by name", hint=hint)
         for value in named.values():
             if isinstance(value, Undefined):
-                str(value)  # raises the error that names it
+                str(value)  # raises Jinja's error for an undefined name
         return Figure(self.name, self.arguments | named)
 
 
@@ -58,7 +58,7 @@ class Placer:
         self.printings: list[Printing] = []
 
     def place(self, value: Any) -> str:
-        """The Markdown that stands for a value, which is fixed from now on."""
+        """Put a value in a slot and return the slot's Markdown. Later changes to it do not show."""
         if isinstance(value, Fragment):
             return value.markdown
         if isinstance(value, Markup):  # from a user's function, or from Jinja's `escape`
@@ -93,7 +93,7 @@ class Placer:
         return f"{NUMBER if is_number else TEXT}{len(self.slots) - 1}{END}"
 
     def mark(self, cautions: Iterable[str]) -> str:
-        """The slot of a mark that stands alone, after what it is for."""
+        """A slot that holds only a caution mark, to put after the text that it applies to."""
         return self.slot(n.Value(n.UNPLACED, "", cautions=tuple(cautions)))
 
     def joined(self, *parts: Any) -> str:
@@ -113,7 +113,7 @@ class Placer:
 def as_text(value: Any) -> str:
     """A value in its usual form."""
     if isinstance(value, Undefined):
-        return str(value)  # raises the error that names it
+        return str(value)  # raises Jinja's error for an undefined name
     if isinstance(value, np.bool_) or (isinstance(value, np.ndarray) and not value.shape):
         value = value.item()
     if isinstance(value, str):

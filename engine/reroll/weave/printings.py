@@ -81,7 +81,7 @@ def _with_note(expression: nodes.Expr, origins: dict[str, set[str]]) -> nodes.Ex
 
 
 def _calls(node: nodes.Node) -> bool:
-    """A call may draw random numbers, so it must not be worked out a second time."""
+    """A call may draw random numbers, so it must not be evaluated twice."""
     kinds = (nodes.Call, nodes.Filter)
     return isinstance(node, kinds) or any(True for _ in node.find_all(kinds))
 
@@ -98,7 +98,7 @@ def _copy(part: Any) -> Any:
 def noted(
     placer: Placer, shown: Any, value: Any, columns: Any, names: list[str], keys: list[str]
 ) -> Any:
-    """Place `shown`, which is a form of `value`."""
+    """Place `shown`, the formatted `value`, and record that `value` was printed."""
     if isinstance(shown, Undefined) or isinstance(value, Undefined) or callable(value):
         return shown
     if isinstance(columns, dict) and set(read_data(value, None, None).names) - {"", *columns}:

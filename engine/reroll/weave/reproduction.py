@@ -103,7 +103,7 @@ def _runs_code(job: Job) -> bool:
 
 
 def _origin(job: Job, values: Values) -> str:
-    """Where the numbers came from, as far as that was seen while the code ran."""
+    """Say which seeds and generators the code was seen to use."""
     words = job.words
     if job.request.stored_outputs:
         return words["stored_outputs"]

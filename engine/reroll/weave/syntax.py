@@ -39,7 +39,7 @@ _ESCAPE = re.compile(
 _TEXT_ESCAPE = re.compile(r"\\(?:\\|(?P<command>(?:text[a-z]*|frac|begin|ref|underline)\{))")
 
 
-@lru_cache(maxsize=64)  # compiling ahead and weaving both ask
+@lru_cache(maxsize=64)  # both the early checks and weaving call this
 def jinja_source(template: Template, first_mark: int) -> str:
     """Source with the template's own line numbers. Marks count up from `first_mark`."""
     parts, line = [], first_mark
@@ -50,7 +50,7 @@ def jinja_source(template: Template, first_mark: int) -> str:
         line += piece.text.count("\n")
     source = "".join(parts)
     # A line that holds only statements leaves no blank line, which would end a table or a list.
-    # After `{%-`, which takes the line break above, its own has to stay.
+    # `{%-` removes the line break above, so this line keeps its own.
     return _ALONE_ON_A_LINE.sub(lambda m: f"{m[1].rstrip()}{SKIP}\n{SKIPPED}", source)
 
 

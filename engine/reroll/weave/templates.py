@@ -61,7 +61,7 @@ def _weave(job: Job, values: Values) -> Woven:
 
 @dataclass(frozen=True)
 class _Variable:
-    """One that a chunk set. Its value depends on where the template asks for it."""
+    """A variable set by a chunk. Its value depends on where the template reads it."""
 
     name: str
 
@@ -140,10 +140,10 @@ class _Weaver:
         }
 
     def _current(self, value: Any, chunks_above: int) -> Any:
-        """A chunk's variable as it stood here. Above the chunk that sets it, as it ended."""
+        """A variable's value at this line. Before any chunk sets it, use its final value."""
         if not isinstance(value, _Variable):
             return value
-        # A macro may be defined above the chunks that have run when it is called.
+        # A macro sees the variables as they are where it is called, not where it is defined.
         position = max(chunks_above, self.chunks_passed)
         earlier = self.values.snapshots.get(position, {})
         key = value.name, position if value.name in earlier else -1

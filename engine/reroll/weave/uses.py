@@ -132,7 +132,7 @@ class Uses:
         self._visit(loop.iter, scope)
         inner = scope.knowing(["loop", *_names_in([loop.target])])
         is_typed_out = isinstance(loop.iter, nodes.List | nodes.Tuple) and bool(loop.iter.items)
-        if loop.test or not is_typed_out:  # it may have no turn
+        if loop.test or not is_typed_out:  # the loop may run zero times
             inner = inner.doubtful()
         self._visit_all([loop.test, *loop.body], inner)
         self._visit_all(loop.else_, scope.doubtful())
@@ -184,7 +184,7 @@ def _names_in(targets: Iterable[nodes.Node]) -> list[str]:
 
 
 def _set_in(parts: list[nodes.Node]) -> list[str]:
-    """By `set`, `macro` and `import`, wherever those stand."""
+    """The names that `set`, `macro` and `import` define anywhere in the template."""
     names = []
     for part in parts:
         match part:

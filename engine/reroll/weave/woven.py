@@ -17,9 +17,9 @@ from reroll.text.passage import VALUE_SLOT
 class Printing:
     """A value that a template printed."""
 
-    names: tuple[str, ...]  # of the results and params that it may be, or be a part of
+    names: tuple[str, ...]  # the results and params that it may have come from
     value: Any  # as JSON
-    keys: tuple[str, ...] = ()  # that led to it, as `mean` does in `waits.mean`
+    keys: tuple[str, ...] = ()  # the keys used to reach it, such as `mean` in `waits.mean`
 
 
 @dataclass(frozen=True)

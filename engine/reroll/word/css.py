@@ -1,4 +1,4 @@
-"""The little of CSS that a Word file can follow: colour, emphasis, lengths and alignment."""
+"""The parts of CSS that a Word file supports: colour, emphasis, lengths and alignment."""
 
 from tinycss2.color3 import RGBA, parse_color
 

@@ -49,7 +49,7 @@ def image(file: str, description: str, width: float, height: float) -> Json:
 
 
 def paragraph(layout: Layout, *content: Json) -> Json:
-    """Pandoc has no place for an indent or an alignment, so the layout rides in front."""
+    """Pandoc has no place for an indent or an alignment, so we put the layout first."""
     return element("Para", [raw_inline(f"<{LAYOUT}>{layout.xml}</{LAYOUT}>"), *content])
 
 

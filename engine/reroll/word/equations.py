@@ -60,7 +60,7 @@ def equation(formula: Element) -> str:
 
 
 def _core(node: Element) -> Element:
-    """What a group of one holds."""
+    """Unwrap a group that has only one child."""
     while node.tag in _GROUPS and len(node) == 1:
         node = node[0]
     return node
@@ -82,7 +82,7 @@ def _is_fenced(node: Element) -> bool:
 
 
 def _flat(nodes: Sequence[Element]) -> list[Element]:
-    """Without the groups that Word has no use for, and without what only makes room."""
+    """Flatten the groups that Word does not need, and drop what only adds space."""
     flat: list[Element] = []
     for node in nodes:
         if node.tag in _GROUPS and not _is_fenced(node):
@@ -145,7 +145,7 @@ def _operator(node: Element, before: str, after: str, index: int, count: int) ->
 
 
 def _end_of_term(signs: list[str], start: int) -> int:
-    """Word wants to know what a sum is of. It looks the same wherever that is taken to end."""
+    """Word needs a sum's operand. The formula looks the same wherever we end the operand."""
     depth = 0
     for index in range(start, len(signs) - 1):
         if signs[index] in ("(", "[", "{"):

@@ -36,7 +36,7 @@ def without_hidden(job: Job, document: n.Document) -> n.Document:
 
 
 def _refuse_what_is_left(job: Job, document: n.Document, rules: list[StyleRule]) -> None:
-    """Such as what has one of the theme's own classes, which only the PDF's writer gives."""
+    """Refuse if CSS would still hide something, such as by a class that the HTML writer adds."""
     body = Writer("html").write((*document.abstract, *document.body, *document.appendices))
     html = f"<html><body><main>{body}</main></body></html>"
     for part in find_unseen(html, [replace(rule, condition="") for rule in rules]):

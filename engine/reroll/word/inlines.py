@@ -1,4 +1,4 @@
-"""What stands within a line."""
+"""Write inline nodes, such as text, emphasis, links and footnotes."""
 
 import re
 from dataclasses import replace

@@ -40,7 +40,7 @@ def write(writer: "Writer", block: n.CodeBlock) -> list[Json]:
 
 
 def _output_style(writer: "Writer", text: str) -> str:
-    """Smaller, if that keeps the columns of a printed table whole."""
+    """Use smaller type if that stops the lines of a printed table from wrapping."""
     longest = max(1, *map(len, text.split("\n")))
     size = writer.room / (_LETTER * longest)
     return writer.parts.resized("Output", size) if SMALLEST <= size < CODE_SIZE else "Output"

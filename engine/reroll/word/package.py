@@ -45,7 +45,7 @@ def reference() -> bytes:
 
 
 def lay_out(files: Files, last_section: str) -> None:
-    """Give each paragraph the layout that rode in front of it, and the last pages their size."""
+    """Give each paragraph the layout that was stored before it, and the last pages their size."""
     for name in ("word/document.xml", "word/footnotes.xml"):
         document = minidom.parseString(files[name])
         for layout in document.getElementsByTagName(LAYOUT):

@@ -18,7 +18,7 @@ OLDEST = (2, 17)
 @dataclass(frozen=True)
 class Pandoc:
     program: str
-    tree_version: list[int]  # it reads no other
+    tree_version: list[int]  # the only version of the JSON tree that this Pandoc reads
 
     def write(self, blocks: Sequence[Json], reference: bytes, files: Mapping[str, bytes]) -> bytes:
         """`files` are the images that the blocks name."""

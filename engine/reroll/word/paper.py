@@ -29,7 +29,7 @@ class Paper:
 
     @property
     def tallest_picture(self) -> float:
-        """It leaves room for a heading and a caption."""
+        """The height left for a picture, after a heading and a caption."""
         return self.size[1] - _TOP - _BOTTOM - 110
 
     def section(self, is_first: bool) -> str:

@@ -31,7 +31,7 @@ class Writer:
     width: float  # of the page's text, or of the cell that is being written
     parts: Parts = field(default_factory=Parts)
     layout: Layout = field(default_factory=Layout)
-    wrappers: tuple[n.Parent, ...] = ()  # that lend their look to each line inside them
+    wrappers: tuple[n.Parent, ...] = ()  # enclosing nodes whose style applies to each line
     has_both_directions: bool = False
     words: Words = field(default_factory=Words)
     is_in_footnote: bool = False
@@ -49,11 +49,11 @@ class Writer:
         return self if is_full else self.with_layout(left=self.layout.left + points)
 
     def inside(self, width: float, layout: Layout) -> Self:
-        """For a cell."""
+        """A writer for the inside of a table cell."""
         return replace(self, width=width, layout=layout)
 
     def afresh(self) -> Self:
-        """For what stands apart from the text around it."""
+        """A writer that inherits no width, style or list depth from the text around it."""
         return replace(self, width=self.paper.text_width, wrappers=(), list_depth=0)
 
     def write(self, nodes: n.Nodes) -> list[Json]:
@@ -164,7 +164,7 @@ class Writer:
         return self.write(node.children)
 
     def _kind_of_table(self) -> str:
-        """By the div that holds it."""
+        """A table's kind comes from the class of the div around it."""
         classes = (name for wrapper in self.wrappers for name in wrapper.attributes.classes)
         return next((name for name in classes if name in tables.KINDS), "")
 

@@ -46,7 +46,7 @@ def write_columns(writer: "Writer", node: n.Columns) -> str:
 
 
 def in_columns(panel: n.Float | n.Columns) -> list[n.Nodes]:
-    """A block to a column. A heading or a listing shares the column of what follows it."""
+    """Each block gets a column. A heading or a listing shares the column of what follows it."""
     columns: list[n.Nodes] = [()]
     for block in panel.children:
         columns[-1] += (block,)

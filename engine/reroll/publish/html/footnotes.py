@@ -48,7 +48,7 @@ def _parts(content: n.Nodes) -> list[n.Nodes]:
 
 
 def _sentences(nodes: n.Nodes) -> Iterator[n.Node]:
-    """The same content, in pieces after which a part may end."""
+    """Split the content at the places where the footnote may be broken."""
     for node in nodes:
         if isinstance(node, n.Paragraph) and len(plain_text(node)) > PART:
             yield n.LineBreak(node.place)

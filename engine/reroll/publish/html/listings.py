@@ -71,10 +71,10 @@ def language_of(block: n.CodeBlock) -> str:
 
 
 def _columns(block: n.CodeBlock, text: str, room: int) -> int:
-    """More than there is room for, if smaller type would keep every line whole."""
+    """The columns to use. Exceed the usual number if smaller type avoids all wrapping."""
     longest = max(map(len, text.split("\n")))
     most = room * POINTS / SMALLEST
-    if is_code(block) or "command" in block.attributes.classes:  # which bear wrapping
+    if is_code(block) or "command" in block.attributes.classes:  # these may wrap
         most = min(most, COLUMNS)
     return longest if room < longest <= most else room
 
@@ -128,7 +128,7 @@ def _wrapped(line: list[_Run], columns: int) -> list[list[_Run]]:
 
 
 def _end_of_row(text: str, start: int, room: int, next_room: int) -> int:
-    """After a space; failing that, after punctuation; and only then within a word."""
+    """Break after a space if possible, else after punctuation, else inside a word."""
     limit = start + room
     indent = len(text[start:limit]) - len(text[start:limit].lstrip())
     for separators in (" ", " ,;([{=/", " ,;([{=/._-"):

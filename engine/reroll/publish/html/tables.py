@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 Column = TypeVar("Column")
 
 LINE = 38.0  # ems of a table's type across the page
-SMALLEST = 0.68  # of that type; a table that needs less is shown in parts
+SMALLEST = 0.68  # the smallest font scale; a table that is still too wide is split
 KEPT_WHOLE = 16  # rows
 LETTER, PADDING = 0.52, 1.2  # ems
 LONG_WORD = 20  # letters; a longer one may be broken

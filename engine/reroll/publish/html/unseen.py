@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element, SubElement
 from reroll.resolve.hiding.styles import StyleRule
 
 _VOID = "area base br col embed hr img input link meta param source track wbr".split()
-# What the reader does can make such a selector match, and show its part.
+# These selectors can start to match when the reader hovers or clicks.
 _READERS_STATE = re.compile(r":(?:hover|focus(?:-\w+)?|active|target|checked)\b|\[open\]")
 
 

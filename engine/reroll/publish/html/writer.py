@@ -38,7 +38,7 @@ _EXPONENT = re.compile("(?<=×\xa010)[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 _IN_ONE_FONT = r"""<span style="font-family:'Reroll Wide'">\g<0></span>"""
 _LONGEST_RUN = 500  # characters with no place to break
 _EMPTY_TAGS = ("area", "br", "col", "hr", "param", "source", "track", "wbr")
-# Columns of a listing that each of these takes from its line.
+# How many columns narrower a listing is inside each of these.
 _LIST_INSET, _DIV_INSET, _QUOTATION_INSET = 6, 4, 3
 
 

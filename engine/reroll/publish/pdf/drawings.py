@@ -13,18 +13,18 @@ from itertools import groupby, product
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from reroll.cache.store import kept
+from reroll.cache import kept
 from reroll.publish.pdf.copied_fractions import apart_from, is_fraction, on_one_line
 from reroll.publish.pdf.lettering import EM, SPACE, Glyph, Run, glyph_of
 from reroll.publish.pdf.operators import (
     NotPlain,
     Point,
+    cached_by_size,
     colour,
     numbers_in,
     outline_of,
     pen,
     properties,
-    remembered,
     transform,
 )
 
@@ -52,7 +52,7 @@ class Drawing:
     rasters: dict[str, bytes] = field(default_factory=dict)  # PNGs, by name
 
 
-@remembered
+@cached_by_size
 def convert(svg: bytes) -> Drawing | None:
     return kept(_convert, svg)
 

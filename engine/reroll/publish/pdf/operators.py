@@ -23,8 +23,8 @@ class NotPlain(Exception):
     pass
 
 
-def remembered(function: Callable[[Text], T]) -> Callable[[Text], T]:
-    """Formulas and glyphs recur from report to report. A plot seldom does, and may be large."""
+def cached_by_size(function: Callable[[Text], T]) -> Callable[[Text], T]:
+    """Cache many small inputs (formulas, glyphs), but only a few large ones (plots)."""
     many, few = lru_cache(maxsize=1024)(function), lru_cache(maxsize=16)(function)
     return lambda text: (many if len(text) < 16_000 else few)(text)
 
@@ -95,7 +95,7 @@ def outline_of(node: Element) -> str:
     raise NotPlain
 
 
-@remembered
+@cached_by_size
 def _path(data: str) -> str:
     recorder = _OperatorPen()
     parse_path(data, recorder)

@@ -62,7 +62,7 @@ def find_overflows(laid_out: Any) -> list[Overflow]:
 
 
 def _lost_footnotes(laid_out: Any) -> list[Overflow]:
-    """Those that are called on some page, and printed on none."""
+    """The footnotes that have a mark on some page but are printed on none."""
     calls: dict[Any, int] = {}
     printed: set[Any] = set()
     for number, page in enumerate(laid_out.pages, start=1):

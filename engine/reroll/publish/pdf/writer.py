@@ -45,7 +45,7 @@ class _Fetcher(weasyprint.URLFetcher):  # type: ignore[misc]
     """Serves the report's own images, and neither the disk nor the network."""
 
     def __init__(self, images: list[Image]) -> None:
-        # A context of its own would load every certificate on the machine, for nothing.
+        # The default SSL context would load every certificate, and we never use the network.
         super().__init__(
             allowed_protocols=["data"], ssl_context=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         )

@@ -14,7 +14,7 @@ PAGE_INCHES = 9  # the height of the text on a page of R Markdown
 
 
 def for_images(place: Place, images: list[Output], options: Options) -> list[n.Nodes]:
-    """The nodes for each image. A panel goes in place of the first, and the others get none."""
+    """The nodes for each image. A panel replaces the first, and the others get none."""
     across = columns(options, len(images))
     is_panel = len(images) > 1 and (bool(options.fig_subcap) or across > 1)
     if not is_panel:

@@ -1,4 +1,4 @@
-"""Whatever a template makes of a number with a caution has that caution too."""
+"""If a number has a caution, anything that a template computes from it gets that caution too."""
 
 from collections.abc import Callable, Iterable, Mapping
 from copy import copy
@@ -19,7 +19,7 @@ class _Text(str):
 
 
 def cautions_of(value: Any, whole: bool = False) -> tuple[str, ...]:
-    """With `whole`, those of the items of a list or a dict count too."""
+    """With `whole`, include the cautions of the items in a list or a dict."""
     if isinstance(value, Interval):
         value = value.estimate
     if isinstance(value, Estimate | Doubted | Count | Formatted | _Text):
@@ -50,7 +50,7 @@ def with_cautions(made: Any, cautions: Iterable[str]) -> Any:
 
 
 def propagating_cautions(function: Callable[..., Any]) -> Callable[..., Any]:
-    """A filter or a function whose result has the cautions of the numbers that it worked on."""
+    """Wrap a function so that its result has the cautions of the numbers that it used."""
 
     def call(*arguments: Any, **named: Any) -> Any:
         with noticing() as noticed:

@@ -1,4 +1,4 @@
-"""The filters that give a number its form."""
+"""The filters that format a number."""
 
 from collections.abc import Callable
 from decimal import Decimal
@@ -54,7 +54,7 @@ def p_value(value: Any, places: int = 3, name: str = "") -> Shown:
         raise ReportError(f"`p_value` takes from 1 to 15 decimals, not {places!r}", hint=hint)
     sign, number = _p_value(value.value if isinstance(value, Estimate) else value, places)
     if isinstance(value, Estimate) and uncertainty.is_one_sided(value):
-        # No hit in 100 runs does not show that p < 0.001.
+        # Zero hits in 100 runs are too few to show that p < 0.001.
         bound = writing.decimal(value.high if sign == "<" else value.low)
         if min(bound, 1 - bound) > Decimal(1).scaleb(-places):
             number = writing.write(bound, places)
@@ -125,7 +125,7 @@ def fraction(value: Any) -> Shown:
 
 
 def interval(value: Any, level: bool = True) -> Interval:
-    """`0.30 to 0.70`. Without `level`, it is for the sentence to state one other than 95%."""
+    """`0.30 to 0.70`. Without `level`, the author must state any level other than 95%."""
     return Interval(_estimate("interval", value, level), level)
 
 
@@ -150,7 +150,7 @@ def plural(count: Any, one: str, many: str | None = None) -> str:
 
 
 def _round(value: Any, *arguments: Any, **named: Any) -> Any:
-    """Jinja's `round`, which would make 421/1000 of a fraction."""
+    """Replaces Jinja's `round`, which would print a rounded fraction as 421/1000."""
     if (own := unit_of(value)) is not None:
         near = _round(plain(value), *arguments, **named)
         return value if isinstance(near, Estimate) else quantity(near, own)
@@ -168,7 +168,7 @@ _KEEPING_UNIT = (digits, significant, scientific, money, fraction)
 def _strict(function: Callable[..., Any]) -> Callable[..., Any]:
     def checked(value: Any, *arguments: Any, **named: Any) -> Any:
         if isinstance(value, Undefined):
-            str(value)  # raises the error that names it
+            str(value)  # raises Jinja's error for an undefined name
         if units.is_quantity(value) and function in _KEEPING_UNIT:
             number = checked(value.magnitude, *arguments, **named)
             return units.attach(number, units.name_of(value))

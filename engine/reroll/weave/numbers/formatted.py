@@ -1,4 +1,4 @@
-"""What a filter makes of a number: text, which must not be taken for a number again."""
+"""A formatted number is text, so arithmetic on it is an error."""
 
 from numbers import Number
 from typing import Any, NoReturn

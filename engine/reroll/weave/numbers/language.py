@@ -1,4 +1,4 @@
-"""The words of the report that is being woven, for filters, which see a value and not its job."""
+"""The current report's language. Filters get it here, because they are not given the job."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -35,7 +35,7 @@ def without_interval(bare: Shown) -> Shown:
 
 
 def write(value: Any, places: int | None = None, unit: Unit = NO_UNIT) -> Shown:
-    """Any number, with `places` decimals or with as many as it deserves."""
+    """Any number, with `places` decimals or with a suitable number of them."""
     writing.check_places(places)
     if isinstance(value, Estimate) and is_one_sided(value):
         return with_level(_bound(value, places, unit), value.level)
@@ -61,7 +61,7 @@ def stating_level(shown: Shown, interval: Interval) -> Shown:
 
 
 def with_level(bare: Shown, level: float) -> Shown:
-    """A reader takes an interval for 95%, unless told otherwise."""
+    """Readers assume 95%, so any other confidence level is stated."""
     if level == USUAL_LEVEL:
         return bare
     share = level_text(level)
@@ -155,7 +155,7 @@ def _plus_minus(estimate: Estimate, places: int | None, unit: Unit, is_fixed: bo
         places = writing.natural_places(centre)
     up, down = high - centre, centre - low
     if up.is_finite() and abs(up - down) <= abs(up + down) / 10**6:
-        up = down = (up + down) / 2  # or float dust could round them apart
+        up = down = (up + down) / 2  # or float error could round them differently
     if estimate.covers is not None:
         # Rounding must not move an end across the exact value, or the verdict would look false.
         exact = writing.decimal(estimate.exact).scaleb(unit.shift)

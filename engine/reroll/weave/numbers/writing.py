@@ -18,11 +18,11 @@ from reroll.weave.numbers.language import words
 
 SIGNIFICANT = 4
 MOST_PLACES = 100
-DUST = 1e-13  # of a standard error
-SMALL_FIGURES = 2  # of a number that its decimals would round to 0
+DUST = 1e-13  # a mean below this many standard errors is rounding error
+SMALL_FIGURES = 2  # significant figures for a number that would round to 0
 READABLE = 10**6  # a fraction with a longer part prints as a decimal
 TYPED_FIGURES = 6  # a float with no more than these prints in full
-EXTRA_DIGITS = 4  # that an interval may take, to agree with its verdict
+EXTRA_DIGITS = 4  # the most digits added to an interval so that it agrees with its verdict
 GROUPED_FROM = 10_000  # in a column, or from inline code
 # Powers of ten. Outside them a number is written in scientific notation.
 SMALLEST_PLAIN, VAST, VAST_IF_MEASURED, VAST_IF_WHOLE = -5, 15, 9, 24
@@ -106,7 +106,7 @@ def check_places(places: Any) -> None:
 
 
 def write(value: Any, places: int | None = None, unit: Unit = Unit()) -> Shown:
-    """A number with `places` decimals, or with as many as it deserves."""
+    """A number with `places` decimals, or with a suitable number of them."""
     check_places(places)
     if isinstance(value, Interval):
         return _interval(value.estimate, places, unit)
@@ -118,7 +118,7 @@ def write(value: Any, places: int | None = None, unit: Unit = Unit()) -> Shown:
 
 
 def without_dust(estimate: Estimate) -> float | None:
-    """Its value. Outcomes that cancel can leave a mean of 1e-17, which is 0."""
+    """An estimate's value. A mean such as 1e-17, left by rounding error, becomes 0."""
     if estimate.value and estimate.se and abs(estimate.value) < DUST * estimate.se:
         return 0.0
     return estimate.value
@@ -127,7 +127,7 @@ def without_dust(estimate: Estimate) -> float | None:
 def to_precision(
     value: Any, places: int | None, unit: Unit = Unit(), is_fixed: bool = False
 ) -> Shown:
-    """A number good to `places` decimals. A vast one takes a power of ten; so may a tiny one."""
+    """A number good to `places` decimals. A huge or tiny one gets a power of ten."""
     if value is None or value != value:
         return undefined()
     if value in (math.inf, -math.inf):
@@ -140,11 +140,11 @@ def to_precision(
     if places is None and number and number.adjusted() < SMALLEST_PLAIN:
         return _scientific(_WIDE.normalize(figures(number, SIGNIFICANT)), unit)
     places = natural_places(number) if places is None else int(places)
-    if number and not rounded(number, places):  # a small number is not nothing
+    if number and not rounded(number, places):  # do not print a small number as 0
         small = _WIDE.normalize(figures(number, SMALL_FIGURES))
         is_tiny = small.adjusted() < SMALLEST_PLAIN
         return _scientific(small, unit) if is_tiny else _positional(small, unit)
-    while unit.shift and number < 100 and rounded(number, places) == 100:  # nor is 99.97% all
+    while unit.shift and number < 100 and rounded(number, places) == 100:  # nor 99.97% as 100%
         places += 1
     near = rounded(number, places)
     is_tiny = not is_fixed and places > 9 and near.adjusted() < SMALLEST_PLAIN
@@ -187,7 +187,7 @@ def decimal(value: Any) -> Decimal:
         if isinstance(value, Iterable) and not isinstance(value, str):
             hint = 'to format each item, write {{ xs | map("digits", 2) | list }}'
         raise ReportError(f"expected a number, not the {kind} {str(value)[:40]!r}", hint=hint)
-    return Decimal(f"{float(str(value)):.15g}")  # without the dust of 0.1 + 0.2
+    return Decimal(f"{float(str(value)):.15g}")  # so that 0.1 + 0.2 gives 0.3
 
 
 def is_round(number: Decimal) -> bool:

@@ -145,7 +145,7 @@ def _is_float(value: Real) -> bool:
 def _needs_power(value: Any) -> bool:
     estimate = value.estimate if isinstance(value, Interval) else value
     if isinstance(estimate, Estimate) and is_one_sided(estimate):
-        return False  # its bound is an aside
+        return False  # its bound does not decide the column's notation
     return _has_power(as_text(value))
 
 

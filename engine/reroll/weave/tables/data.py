@@ -1,4 +1,4 @@
-"""Whatever holds a table's data, as names and rows."""
+"""Read lists, dicts, arrays and DataFrames into column names and rows."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -74,7 +74,7 @@ def _from_frame(frame: Any, width: int | None, shows_index: bool | None) -> Data
 
 
 def _is_row_numbers(index: Any) -> bool:
-    """What a sort or a filter leaves of 0, 1, 2… cannot be told from labels, such as years."""
+    """After a sort or a filter, row numbers look like labels (years, say) and count as labels."""
     is_whole = index.dtype.kind in "iu" or index.empty
     return index.name is None and is_whole and list(index) == list(range(len(index)))
 

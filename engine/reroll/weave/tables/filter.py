@@ -52,7 +52,7 @@ def table(
 ) -> Block:
     """`columns` gives the headers in Markdown; as a mapping it picks the columns too."""
     if isinstance(data, Undefined):
-        str(data)  # raises the error that names it
+        str(data)  # raises Jinja's error for an undefined name
     if isinstance(columns, Mapping):
         if index is None and "" in columns:  # the name of an index that has none
             index = True

@@ -68,7 +68,7 @@ def fill(pdf: pydyf.PDF, drawings: Mapping[int, Drawing]) -> None:
 
 
 def _draw_in_unit_square(stream: pydyf.Stream, whole: pydyf.Stream, box: Box) -> None:
-    """Through a second object: in the square's own units, Chrome takes letters for specks."""
+    """Draw through a second object, as Chrome ignores letters that are tiny in their units."""
     left, top, width, height = box
     matrix = 1 / width, 0, 0, -1 / height, -left / width, 1 + top / height
     stream.stream = [" ".join(f"{number:.10f}" for number in matrix) + " cm /Whole Do"]
