@@ -11,7 +11,7 @@ from jinja2.parser import Parser
 
 from reroll.document import nodes as n
 from reroll.errors import Fault
-from reroll.stats.doubted import notice, notice_comparison, noticing, reasons
+from reroll.stats.cautioned_numbers import notice, notice_comparison, noticing, reasons
 from reroll.stats.estimates import Estimate
 from reroll.text.passage import VALUE_SLOT
 from reroll.weave.fragments import Fragment

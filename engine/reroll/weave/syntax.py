@@ -13,6 +13,7 @@ from itertools import pairwise
 from reroll.errors import Fault, Place
 from reroll.source.document import Piece, Template
 from reroll.text.passage import END, Passage
+from reroll.text.scanner import split_math
 
 SHOW, SHOWN, DO, DONE, SKIP, SKIPPED, LINE = map(chr, range(0xFDD4, 0xFDDB))
 EXIT = "\ufddf"  # where a chunk ended the document
@@ -30,7 +31,6 @@ _UNSPACED = re.compile(
 )
 
 _STRING = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*[']""", re.DOTALL)
-_MATH_IN_STRING = re.compile(r"\$(?!\s)(?:\\.|[^$\\])+(?<!\s)\$(?!\d)")
 # A command that Jinja would take for an escape. Most letters after \n do mean a new line.
 _ESCAPE = re.compile(
     r"\\(?:\\|(?P<command>[abfrtv][a-z]+|rVert|xi|x(?:left|right)|u[np][a-z]+"
@@ -90,8 +90,9 @@ def _with_tex_kept(string: re.Match[str]) -> str:
     def doubled(escape: re.Match[str]) -> str:
         return "\\" + escape[0] if escape["command"] else escape[0]
 
-    text = _MATH_IN_STRING.sub(lambda math: _ESCAPE.sub(doubled, math[0]), string[0])
-    return _TEXT_ESCAPE.sub(doubled, text)
+    parts = split_math(string[0])
+    parts[1::2] = [_ESCAPE.sub(doubled, formula) for formula in parts[1::2]]
+    return _TEXT_ESCAPE.sub(doubled, "".join(parts))
 
 
 def unmark(rendered: str, places: Sequence[Place], start: Place) -> Passage:

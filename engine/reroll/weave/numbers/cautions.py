@@ -6,7 +6,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from reroll.stats.doubted import Count, Doubted, doubted, noticing, reasons
+from reroll.stats.cautioned_numbers import CautionedFloat, Count, noticing, reasons, with_caution
 from reroll.stats.estimates import Estimate
 from reroll.weave.fragments import Fragment
 from reroll.weave.numbers import units
@@ -22,7 +22,7 @@ def cautions_of(value: Any, whole: bool = False) -> tuple[str, ...]:
     """With `whole`, include the cautions of the items in a list or a dict."""
     if isinstance(value, Interval):
         value = value.estimate
-    if isinstance(value, Estimate | Doubted | Count | Formatted | _Text):
+    if isinstance(value, Estimate | CautionedFloat | Count | Formatted | _Text):
         return reasons([getattr(value, "caution", None)])
     if units.is_quantity(value):
         return cautions_of(value.magnitude)
@@ -43,7 +43,7 @@ def with_cautions(made: Any, cautions: Iterable[str]) -> Any:
         return made
     caution = "\n".join(reasons((*cautions_of(made), *added)))
     if not isinstance(made, str):
-        return doubted(made, caution)
+        return with_caution(made, caution)
     text: Any = copy(made) if isinstance(made, Formatted) else _Text(made)
     text.caution = caution
     return text

@@ -3,14 +3,13 @@
 import re
 from dataclasses import dataclass
 from html.parser import HTMLParser
-from itertools import accumulate
 
 from reroll import limits
 from reroll.document import nodes as n
 from reroll.errors import Place
+from reroll.text.scanner import split_math
 from reroll.weave.tables import grid
 
-_MATH = re.compile(r"(\$(?![\s)])[^$]+(?<!\s)\$(?!\d))")
 _NUMBER = re.compile(r"[-+]?[$€£]?\d[\d,.]*(?:e[-+]\d+)?%?|NaN|nan|<NA>|-?inf|…|")
 _UNSEEN = ("style", "script", "button", "svg")  # Colab puts buttons beside a table
 _STRUCTURE = ("div", "p", "small", "table", "caption", "thead", "tbody", "tr", "th", "td")
@@ -98,8 +97,9 @@ def _columns(frame: _Frame, place: Place) -> list[_Column]:
     rows = (n.Element(place, tuple(map(element, row)), tag="tr") for row in frame.head + frame.body)
     cells = grid.grid_of(grid.from_html(n.Element(place, tuple(rows), tag="table")))
     head, body = cells[: len(frame.head)], cells[len(frame.head) :]
-    # A label that spans columns is repeated over each of them.
-    head = [list(accumulate(row, lambda left, cell: cell or left)) for row in head]
+    for row in head:  # a label that spans columns is repeated over each of them
+        for index in range(1, len(row)):
+            row[index] = row[index] or row[index - 1]
     # pandas writes the index in <th> cells.
     tags = (cell.tag for cell in (frame.body[0] if body else ()))
     in_index: list[bool] = []
@@ -152,7 +152,7 @@ def _header(column: _Column, names_rows: bool, place: Place) -> n.Nodes:
 def _body_cell(column: _Column, number: int, place: Place) -> n.Cell:
     """A `$` in data is a dollar sign, unless the whole cell is one formula."""
     text = column.values[number]
-    if column.is_index or _MATH.fullmatch(text):
+    if column.is_index or split_math(text)[::2] == ["", ""]:
         return n.Cell(place, _with_math(text, place))
     if text.startswith("-") and _NUMBER.fullmatch(text):
         text = "−" + text.removeprefix("-")
@@ -161,7 +161,7 @@ def _body_cell(column: _Column, number: int, place: Place) -> n.Cell:
 
 def _with_math(text: str, place: Place) -> n.Nodes:
     nodes: list[n.Node] = []
-    for index, part in enumerate(_MATH.split(text)):
+    for index, part in enumerate(split_math(text)):
         if index % 2:
             nodes.append(n.Unread(place, part, "inline"))
         elif part:
