@@ -17,8 +17,8 @@ import reroll as package
 from reroll.resolve.math.mathjax import as_mathml
 from reroll.source.job import Request
 from reroll.system import installed
-from reroll.word import equations
-from reroll.word.math_runs import NoEquivalent
+from reroll.word.math import equations
+from reroll.word.math.runs import NoEquivalent
 from reroll.workflows.watch import watch
 from support import Project, build, not_on_windows, refusal, reroll
 

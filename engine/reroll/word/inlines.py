@@ -8,9 +8,10 @@ from reroll.document import nodes as n
 from reroll.document.plain import plain_text
 from reroll.publish.html import direction
 from reroll.publish.html.writer import safe_address
-from reroll.word import css, formulas, pictures
+from reroll.word import css, pictures
 from reroll.word import elements as e
 from reroll.word.elements import Json
+from reroll.word.math import formulas
 from reroll.word.ooxml import Layout, run_by_reader, w
 
 if TYPE_CHECKING:

@@ -14,15 +14,16 @@ from reroll.publish.pdf import glyphs
 from reroll.resolve.formal.landscape import is_landscape
 from reroll.source.job import Job
 from reroll.system.checksums import with_checksum
-from reroll.word import cover, package, pictures
 from reroll.word import elements as e
+from reroll.word import package, pictures
 from reroll.word.elements import Json
-from reroll.word.front_pages import front_pages
 from reroll.word.hidden import without_hidden
-from reroll.word.margins import margins
 from reroll.word.ooxml import Layout
+from reroll.word.pages import cover
+from reroll.word.pages.front_pages import front_pages
+from reroll.word.pages.margins import margins
+from reroll.word.pages.paper import Paper
 from reroll.word.pandoc import find_pandoc
-from reroll.word.paper import Paper
 from reroll.word.styles import style_sheet
 from reroll.word.typed_html import without_html
 from reroll.word.writer import Writer

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from reroll.word.ooxml import border, part, shading, style_id, twips, w
-from reroll.word.paper import TEXT_WIDTH
+from reroll.word.pages.paper import TEXT_WIDTH
 
 ACCENT, ALARM, GREY = "1F4E79", "9C2F2F", "444444"
 SERIF, MONO = "Times New Roman", "Consolas"  # Word has both, and no STIX

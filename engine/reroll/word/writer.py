@@ -7,12 +7,13 @@ from typing import Any, Self
 from reroll.document import nodes as n
 from reroll.publish.html import direction
 from reroll.text.words import Words
-from reroll.word import css, floats, flow, formulas, inlines, listings, lists, tables
+from reroll.word import css, floats, flow, inlines, listings, lists, tables
 from reroll.word import elements as e
 from reroll.word.elements import Json
 from reroll.word.flow import is_inline
+from reroll.word.math import formulas
 from reroll.word.ooxml import Layout, w
-from reroll.word.paper import Paper
+from reroll.word.pages.paper import Paper
 from reroll.word.parts import Parts
 from reroll.word.styles import ACCENT
 

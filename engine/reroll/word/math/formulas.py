@@ -9,10 +9,10 @@ from reroll.errors import Fault, warn
 from reroll.resolve.math.alignments import room_for_numbers
 from reroll.resolve.math.mathjax import as_mathml
 from reroll.word import elements as e
-from reroll.word import equations
 from reroll.word.elements import Json
 from reroll.word.grids import GridCell, GridRow, grid
-from reroll.word.math_runs import NoEquivalent, m
+from reroll.word.math import equations
+from reroll.word.math.runs import NoEquivalent, m
 from reroll.word.ooxml import Layout
 from reroll.word.pictures import SizedImage
 

@@ -10,7 +10,7 @@ from itertools import groupby
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from reroll.word.math_runs import NOTHING, RELATIONS, SIGNS, NoEquivalent, m, space, token
+from reroll.word.math.runs import NOTHING, RELATIONS, SIGNS, NoEquivalent, m, space, token
 
 _CLASS = "data-mjx-texclass"
 _GROUPS = ("math", "mrow", "mstyle", "mpadded", "mtd")

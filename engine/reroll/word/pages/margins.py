@@ -9,7 +9,7 @@ from reroll.errors import shorten
 from reroll.publish import front
 from reroll.source.job import Job
 from reroll.word.ooxml import Layout, field, run, twips, w
-from reroll.word.paper import Paper
+from reroll.word.pages.paper import Paper
 
 _FIELDS = {"page": "PAGE", "pages": "NUMPAGES"}
 

@@ -1,0 +1,1 @@
+"""Formulas as Word's own equations."""

@@ -1,0 +1,1 @@
+"""The paper size, the cover, the front pages, and the header and footer."""
