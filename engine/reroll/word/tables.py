@@ -43,10 +43,9 @@ class _Column:
 
 def write(writer: "Writer", table: n.Table, kind: str) -> list[Json]:
     """As in the PDF, a wide table gets smaller type, and a very wide one is shown in parts."""
-    aligns = dict(enumerate(table.aligns))
     cells_by_row = grid_of(table)
     found = [
-        _column(writer, list(cells), aligns.get(index, ""))
+        _column(list(cells), *tables.column_style(table, index, cells, writer.words))
         for index, cells in enumerate(zip(*cells_by_row, strict=True))
     ]
     if not found:
@@ -76,10 +75,8 @@ def write(writer: "Writer", table: n.Table, kind: str) -> list[Json]:
     return blocks
 
 
-def _column(writer: "Writer", cells: list[n.Cell | None], align: str) -> _Column:
+def _column(cells: list[n.Cell | None], align: str, is_numeric: bool) -> _Column:
     body = [text_of(cell) for cell in cells[1:]]
-    is_numeric = tables.are_numbers(body, writer.words)
-    align = align or ("right" if is_numeric else "left")
     pads = [0.0] * len(cells)
     if is_numeric:
         cells = [cells[0], *(cell and tables.with_minus(cell) for cell in cells[1:])]

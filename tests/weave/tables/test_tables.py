@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from markup.pages import fault, page
@@ -68,3 +70,16 @@ def test_a_fault_in_a_slice_of_several_axes_is_at_its_line(project):
 def test_headers_that_leave_no_room_for_an_index_of_labels_are_refused(project):
     found = fault(page, project, CODE + "{{ years | table(['X']) }}")
     assert found == ("doc.md", 13, "this table's index is a column too")
+
+
+@pytest.mark.parametrize(
+    ("typed", "aligns"),
+    [
+        ("[['a', wait], ['b', 2]] | table(formats=[none, 'interval'])", ["left", "right"]),
+        ("lengths | table(['L'])", ["right"]),
+        ("lengths | table", ["left"]),  # with no header, each cell has its unit
+    ],
+)
+def test_a_column_of_numbers_is_known_as_one_whatever_its_text(project, typed, aligns):
+    last_row = page(project, f"{CODE}{{{{ {typed} }}}}\n").html.split("<tr>")[-1]
+    assert re.findall(r'<td class="(\w+)', last_row) == aligns

@@ -1,7 +1,7 @@
 """Set a table: its caption above, numbers aligned on the point, never wider than the page."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, TypeVar
 
@@ -35,8 +35,8 @@ def write(writer: "Writer", table: n.Table, caption: str = "") -> str:
     grid = grid_of(table)
     columns = []
     for index, cells in enumerate(zip(*grid, strict=True)):
-        align = table.aligns[index] if index < len(table.aligns) else ""
-        columns.append(_column(writer, list(cells), align))
+        align, is_numeric = column_style(table, index, cells, writer.words)
+        columns.append(_column(writer, cells, align, is_numeric))
     line = LINE * writer.stretch
     parts = parts_that_fit(columns, grid, lambda part: _width(part) * SMALLEST <= line)
     widest = max((_width(part) for part in parts), default=line)
@@ -68,7 +68,17 @@ def write_if_too_wide(writer: "Writer", element: n.Element) -> str | None:
     return captions + write(writer, table)
 
 
-def are_numbers(texts: list[str], words: Words) -> bool:
+def column_style(
+    table: n.Table, index: int, cells: Sequence[n.Cell | None], words: Words
+) -> tuple[str, bool]:
+    """A column's alignment, and whether it holds numbers. A typed table has only its text."""
+    is_numeric = index < len(table.numeric) and table.numeric[index]
+    is_numeric = is_numeric or _look_like_numbers([text_of(cell) for cell in cells[1:]], words)
+    align = table.aligns[index] if index < len(table.aligns) else ""
+    return align or ("right" if is_numeric else "left"), is_numeric
+
+
+def _look_like_numbers(texts: list[str], words: Words) -> bool:
     """Numbers, intervals and margins, as they are written in the report's language."""
     to, under, over, undefined, absent = (
         re.escape(words[name]) for name in ("to", "under", "over", "undefined", "no_interval")
@@ -79,12 +89,13 @@ def are_numbers(texts: list[str], words: Words) -> bool:
     return any(texts) and all(re.fullmatch(numeric, text) for text in texts)
 
 
-def _column(writer: "Writer", cells: list[n.Cell | None], align: str) -> _Column:
+def _column(
+    writer: "Writer", cells: Sequence[n.Cell | None], align: str, is_numeric: bool
+) -> _Column:
     header, *body = map(text_of, cells)
-    is_numeric = are_numbers(body, writer.words)
     words = header.split() + (body if is_numeric else " ".join(body).split())
     longest = max(map(len, words), default=0)
-    classes = [align or ("right" if is_numeric else "left")]
+    classes = [align]
     if is_numeric:
         classes.append("nowrap")
     if longest > LONG_WORD:

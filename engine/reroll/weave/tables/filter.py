@@ -18,7 +18,7 @@ from reroll.weave.numbers import units
 from reroll.weave.numbers.cautions import with_cautions_of
 from reroll.weave.numbers.language import words
 from reroll.weave.numbers.uncertainty import WithLevel, is_one_sided, level_text
-from reroll.weave.numbers.writing import Interval
+from reroll.weave.numbers.writing import Interval, is_number
 from reroll.weave.placing import Placer, as_text
 from reroll.weave.tables.columns import (
     MISSING,
@@ -65,9 +65,10 @@ def table(
     if intervals:
         has_headers = any(part.header for part in parts)
         parts = [each for part in parts for each in _with_interval(part, has_headers)]
+    parts = [_with_unit_in_header(placer, part) for part in parts]
     cells = [_cells(placer, part) for part in parts]
     rows = tuple(_row(row, parts) for row in zip(*cells, strict=True))
-    return Block(n.Table(n.UNPLACED, rows))
+    return Block(n.Table(n.UNPLACED, rows, numeric=tuple(map(_is_numeric, parts))))
 
 
 def _picked(data: Data, columns: Mapping[Any, str]) -> Data:
@@ -131,10 +132,7 @@ def _with_interval(column: _Column, has_headers: bool) -> list[_Column]:
 
 
 def _cells(placer: Placer, column: _Column) -> list[n.Nodes]:
-    """The header, then the body. A unit or a level that the whole column shares is said once."""
-    if column.form in ("percent", "p_value"):  # 5 mm/m is 0.5%
-        column = replace(column, values=[_without_dimension(value) for value in column.values])
-    column = _with_unit_in_header(placer, column)
+    """The header, then the body. A confidence level that all cells share goes in the header."""
     header = column.header
     values = formatted(placer, column.values, column.form)
     values = [as_text(value) if isinstance(value, Interval) else value for value in values]
@@ -149,11 +147,18 @@ def _cells(placer: Placer, column: _Column) -> list[n.Nodes]:
     return [header, *map(placer.nodes, map(with_cautions_of, values, column.values))]
 
 
+def _is_numeric(column: _Column) -> bool:
+    present = [value for value in column.values if not is_missing(value)]
+    return bool(present) and all(map(is_number, present))
+
+
 def _without_dimension(value: Any) -> Any:
     return units.converted(value, "dimensionless") if units.is_quantity(value) else value
 
 
 def _with_unit_in_header(placer: Placer, column: _Column) -> _Column:
+    if column.form in ("percent", "p_value"):  # 5 mm/m is 0.5%
+        column = replace(column, values=[_without_dimension(value) for value in column.values])
     present = [value for value in column.values if not is_missing(value)]
     if not column.header or not all(map(units.is_quantity, present)):
         return column

@@ -124,8 +124,8 @@ def _table(frame: _Frame, place: Place) -> n.Table:
     rows = [tuple(n.Cell(place, _header(column, names_rows, place)) for column in columns)]
     for number in range(len(frame.body)):
         rows.append(tuple(_body_cell(column, number, place) for column in columns))
-    aligns = tuple("right" if _is_numeric(column) else "" for column in columns)
-    return n.Table(place, tuple(n.Row(place, cells) for cells in rows), aligns=aligns)
+    numeric = tuple(map(_is_numeric, columns))
+    return n.Table(place, tuple(n.Row(place, cells) for cells in rows), numeric=numeric)
 
 
 def _is_row_numbers(column: _Column) -> bool:
