@@ -7,6 +7,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from reroll.document import nodes as n
+from reroll.document.labels import INPUTS_LABEL
 from reroll.document.plain import plain_text
 from reroll.publish import front
 from reroll.publish.html.page import page
@@ -17,7 +18,6 @@ from reroll.source.config.settings import COVER
 from reroll.source.job import Job
 from reroll.source.record import FORMAT, NAME, Overrides, Record
 from reroll.source.versions import as_recorded, library_versions
-from reroll.weave.reproduction import INPUTS_LABEL
 from reroll.weave.woven import Printing
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from reroll.compute.values import Values
 from reroll.document import nodes as n
+from reroll.document.labels import INPUTS_LABEL
 from reroll.errors import Place
 from reroll.source.config.scalars import as_yaml
 from reroll.source.job import Job
@@ -17,7 +18,6 @@ OWN_GENERATORS = (
     *("concurrent", "joblib", "multiprocessing"),  # in the processes that they start
 )
 PLACES_NAMED = 3
-INPUTS_LABEL = "tbl-reroll-inputs"
 
 
 def appendices(job: Job, values: Values) -> n.Nodes:
