@@ -4,8 +4,7 @@ import re
 from dataclasses import replace
 from itertools import groupby
 
-from reroll.compute.outputs import ChunkResult, Output
-from reroll.compute.r.outputs import Code, Plot
+from reroll.compute.outputs import ChunkResult, Code, Output, Plot
 from reroll.document import nodes as n
 from reroll.errors import Place
 from reroll.source.formats.chunks import Chunk, Options
