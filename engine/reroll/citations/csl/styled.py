@@ -115,7 +115,8 @@ class _Style:
         place, first = citation.place, citation.works[0].key
         if citation.names_author and first not in self.library:
             return (n.Text(place, citation.typed),)
-        if unknown := [f"@{work.key}?" for work in citation.works if work.key not in self.library]:
+        missing = (work for work in citation.works if work.key not in self.library)
+        if unknown := [f"{work.before}@{work.key}?{work.after}" for work in missing]:
             nodes += (n.Text(place, f"{' ' if nodes else ''}[{'; '.join(unknown)}]"),)
         if self.makes_notes and not is_in_note:
             nodes = (n.Footnote(place, (n.Paragraph(place, nodes, is_tight=True),)),)

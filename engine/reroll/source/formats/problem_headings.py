@@ -7,7 +7,7 @@ from typing import Any
 from reroll.errors import Fault, Place, nearest
 from reroll.source.config.scalars import Typed
 from reroll.source.config.yaml_reader import Tree, read_yaml
-from reroll.source.document import Document
+from reroll.source.document import SourceDocument
 from reroll.text.attributes import Braces, parse_braces
 from reroll.text.passage import Passage
 
@@ -28,7 +28,7 @@ def has_statements(options: dict[str, Any]) -> bool:
     return bool(stated or options.get("statement"))
 
 
-def add_problems(tree: Tree, document: Document) -> None:
+def add_problems(tree: Tree, document: SourceDocument) -> None:
     """List each heading's problem, in the document's order, with what the front matter says."""
     listed = {}
     for index, entry in enumerate(tree.value.get("problems", [])):
@@ -69,12 +69,12 @@ def _attributes(braces: Braces, place: Place, tree: Tree) -> Iterator[tuple[str,
             tree.faults.append(Fault(f"unknown attribute `{key}`", place, f"write `{meant}`"))
 
 
-def _braces(document: Document) -> Iterator[tuple[str, Place]]:
+def _braces(document: SourceDocument) -> Iterator[tuple[str, Place]]:
     for name in document.body_names():
         yield from _braces_in(document, name)
 
 
-def _braces_in(document: Document, name: str) -> Iterator[tuple[str, Place]]:
+def _braces_in(document: SourceDocument, name: str) -> Iterator[tuple[str, Place]]:
     """In reading order, through includes, and outside code and comments."""
     template = document.templates[name]
     parts = []
