@@ -12,6 +12,7 @@ from reroll.errors import ReportError, collecting_warnings, faults_under, warnin
 from reroll.preview.board import Board
 from reroll.preview.printer import PdfTask, Printer
 from reroll.publish.html.web import live_page
+from reroll.resolve import problems
 from reroll.source.job import Request
 from reroll.system.processes import garbage
 from reroll.workflows.build import check_not_read, destination
@@ -56,6 +57,6 @@ def _build(session: Session, board: Board, save: int) -> PdfTask:
         check_not_read(target, job, draft)
         with collecting_warnings(job.root, draft.warnings), faults_under(job.root):
             document = pipeline.resolved(job, draft.woven, draft.written)
-            page = live_page(job, document)
+            page = live_page(problems.without_hidden(job, document), document)
             board.post_page(page, warnings_so_far())
     return PdfTask(save, job, draft, target)

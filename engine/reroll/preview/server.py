@@ -114,7 +114,7 @@ class _Handler(BaseHTTPRequestHandler):
         return self.server.board.wait_for(lambda view: view is not sent, HEARTBEAT_SECONDS)
 
     def _send_pdf(self) -> None:
-        """Wait for that of the latest save, rather than give an older one."""
+        """Wait for the PDF of the latest save, rather than send an older one."""
         view = self.server.board.wait_for(lambda view: _pdf_state(view) != "coming")
         if view.pdf:
             name = quote(view.pdf.name, errors="replace")

@@ -244,6 +244,13 @@ class DocumentReader:
         return name
 
 
+def split_document(name: str, text: str) -> tuple[Passage | None, Passage | list[notebook.Cell]]:
+    """A document's front matter, if it has any, and its body or its cells."""
+    if dialect_of(name).has_cells:
+        return notebook.split(notebook.read_notebook(name, text))
+    return front_matter.split(Passage.of_file(name, text))
+
+
 def body_length(document: SourceDocument) -> int:
     """How many chunks the body has. Those of the title and the abstract come after them."""
     numbers = [len(document.chunks)]

@@ -28,7 +28,7 @@ from reroll.source.config.ranges import expand_ranges
 from reroll.source.config.scalars import resolve
 from reroll.source.config.yaml_reader import Tree, read_yaml
 from reroll.source.dialects import dialect_of
-from reroll.source.document import BODY, DocumentReader, SourceDocument
+from reroll.source.document import BODY, DocumentReader, SourceDocument, split_document
 from reroll.source.formats import chunks, front_matter, metadata, notebook
 from reroll.source.formats.headers import read_headers
 from reroll.source.formats.ignored_keys import ignored_keys
@@ -194,18 +194,10 @@ def _read_source(sources: Sources, source: str) -> tuple[Tree, Body | None]:
     if is_config:
         header = Passage.of_file(source, sources.text(source))
     else:
-        header, body = _read_file(sources, source)
+        header, body = split_document(source, sources.text(source))
     tree = read_yaml(header or Passage.of_file(source, ""))
     validation.fold_keys(tree)
     return tree, body
-
-
-def _read_file(sources: Sources, name: str) -> tuple[Passage | None, Body]:
-    """A document's front matter and its body."""
-    text = sources.text(name)
-    if dialect_of(name).has_cells:
-        return notebook.split(notebook.read_notebook(name, text))
-    return front_matter.split(Passage.of_file(name, text))
 
 
 def _missing_keys(tree: Tree) -> list[Fault]:
@@ -241,7 +233,7 @@ def _read_document(
     body_file = source
     if body is None:
         body_file = sources.require(config.template, source, tree.place("template"))
-        _, body = _read_file(sources, body_file)
+        _, body = split_document(body_file, sources.text(body_file))
     if isinstance(body, list):
         reader.read_cells(body)
     else:

@@ -9,14 +9,15 @@ from reroll.errors import Place, ReportError
 from reroll.source.config.validation import fold
 from reroll.source.config.yaml_reader import Extent, KeyPath, read_yaml
 from reroll.source.dialects import dialect_of
-from reroll.source.formats import chunks, front_matter, notebook
+from reroll.source.document import split_document
+from reroll.source.formats import chunks
 from reroll.source.job import Job
 from reroll.text.decoding import decode
 from reroll.text.passage import Passage
 
 
 class SeedNotReplaceable(ReportError):
-    """A seed is typed in such a way that it cannot be replaced by itself."""
+    """The seed cannot be edited without changing something else, as with a YAML anchor."""
 
     def __init__(self, place: Place) -> None:
         message = "the seed of the class cannot be taken out of the attached sources"
@@ -25,7 +26,7 @@ class SeedNotReplaceable(ReportError):
 
 
 def files_with_seed(job: Job, seed: int) -> dict[str, bytes]:
-    """Each file that may set the seed, as it is with this one."""
+    """Each file that may set the seed, rewritten to set this one."""
     extents: dict[str, list[Extent]] = {}
     for name in job.option_files:
         extents[name] = list(_in_options(job, name))
@@ -47,10 +48,8 @@ def _in_options(job: Job, name: str) -> Iterator[Extent]:
     options: Passage | None
     if name != job.source or job.dialect.is_config:
         options = Passage.of_file(name, text)
-    elif dialect_of(name).has_cells:
-        options, _ = notebook.split(notebook.read_notebook(name, text))
     else:
-        options, _ = front_matter.split(Passage.of_file(name, text))
+        options, _ = split_document(name, text)
     if not options:
         return
     tree = read_yaml(options)

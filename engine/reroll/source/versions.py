@@ -60,5 +60,5 @@ def as_recorded(job: Job, versions: Mapping[str, str]) -> dict[str, str]:
 
 
 def installed_versions() -> list[str]:
-    """Of everything, as a simulation may import anything."""
+    """List every installed library, as a simulation may import any of them."""
     return sorted({f"{found.name} {found.version}" for found in distributions()})

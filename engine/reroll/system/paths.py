@@ -24,7 +24,7 @@ def is_absolute(reference: str, system: ModuleType = os.path) -> bool:
 
 
 def name_from(folder: StrPath, path: StrPath, system: ModuleType = os.path) -> str | None:
-    """The way from a folder to a path, with `/`. There is none to another drive, or to a device."""
+    """The relative path from a folder, with `/`. None for another drive or a device."""
     try:
         relative: str = system.relpath(path, folder)
     except ValueError:
@@ -33,7 +33,7 @@ def name_from(folder: StrPath, path: StrPath, system: ModuleType = os.path) -> s
 
 
 def is_inside(folder: StrPath, path: StrPath, system: ModuleType = os.path) -> bool:
-    """Of two absolute paths, by their spelling. On Windows, case and kind of slash do not count."""
+    """Compare two absolute paths as text. On Windows, case and kind of slash do not count."""
     start: str = system.normcase(folder).rstrip(system.sep) + system.sep
     whole: str = system.normcase(path)
     return whole.startswith(start)
@@ -72,7 +72,7 @@ def names_a_folder(path: str, system: ModuleType = os.path) -> bool:
 
 
 def name_fault(name: str, system: ModuleType = os.path) -> str | None:
-    """Why the system would refuse this name of a job's, or take it for something else."""
+    """Why the system would refuse this file name, or take it for something else."""
     if system is not ntpath:
         return None
     for part in name.split("/"):

@@ -83,7 +83,7 @@ def lower_priority() -> None:
 
 
 def is_broken_pipe(error: OSError) -> bool:
-    """Of an error in writing. Windows calls a pipe that has no reader an invalid argument."""
+    """Whether a write failed because the pipe has no reader. Windows reports that as EINVAL."""
     return error.errno == (errno.EINVAL if sys.platform == "win32" else errno.EPIPE)
 
 

@@ -1,4 +1,4 @@
-"""Long work says what it is doing and how far it is; whoever listens decides how to show that."""
+"""Progress events of long work. The listener decides how to show them."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -45,7 +45,7 @@ def advance(what: str, done: int, total: int) -> None:
 
 @contextmanager
 def step(doing: str) -> Iterator[None]:
-    """Afterwards, the step around this one goes on."""
+    """Report a step. When it ends, the enclosing step is reported again."""
     token = _doing.set(doing)
     tell(Step(doing))
     try:

@@ -12,7 +12,7 @@ from reroll.errors import ReportError, shorten
 from reroll.source.config import validation
 from reroll.source.config.yaml_reader import read_yaml
 from reroll.source.dialects import dialect_of
-from reroll.source.formats import front_matter, notebook
+from reroll.source.document import split_document
 from reroll.source.submission import Submission
 from reroll.system.checksums import checksum_state
 from reroll.text.decoding import decode
@@ -57,10 +57,8 @@ def _settings(name: str, data: bytes) -> dict[str, Any]:
         text = decode(data, name)
         if dialect_of(name).is_config:
             header = Passage.of_file(name, text)
-        elif dialect_of(name).has_cells:
-            header, _ = notebook.split(notebook.read_notebook(name, text))
         else:
-            header, _ = front_matter.split(Passage.of_file(name, text))
+            header, _ = split_document(name, text)
         settings = read_yaml(header).value if header else None
     except ReportError:
         return {}  # no report was built from this, as a rebuild will say

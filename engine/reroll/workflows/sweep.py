@@ -1,4 +1,4 @@
-"""Take a report up to its writers under many seeds, to find a false sentence or a wrong model."""
+"""Compute and check a report under many seeds, to find a false sentence or a wrong model."""
 
 import re
 from collections import Counter, defaultdict
@@ -24,8 +24,8 @@ from reroll.system.processes.pool import Pool
 from reroll.weave.templates import weave
 from reroll.weave.woven import Woven
 
-DRAWN = 3  # seeds whose figures are drawn
-SEEDS_TO_A_TASK = 25
+SEEDS_WITH_FIGURES = 3
+SEEDS_PER_TASK = 25
 TEXT = "the report's text"  # compared between two runs, as if it were one more result
 
 
@@ -69,7 +69,9 @@ class Sweep:
 def sweep(job: Job, seeds: Sequence[int], variants: bool, pool: Pool, timeout: float) -> Sweep:
     job = replace(job, detached=bool(pool.scheduler))
     trials = []
-    for trial in _trials(partial(_try_seeds, job, seeds[:DRAWN], variants), seeds, pool, timeout):
+    for trial in _trials(
+        partial(_try_seeds, job, seeds[:SEEDS_WITH_FIGURES], variants), seeds, pool, timeout
+    ):
         trials.append(trial)
         progress.advance("seeds", len(trials), len(seeds))
     trials.sort(key=lambda trial: trial.seed)
@@ -102,18 +104,18 @@ def _seen_warnings(trials: list[Trial]) -> list[SeenWarning]:
 def _trials(
     attempt: partial[list[Trial]], seeds: Sequence[int], pool: Pool, timeout: float
 ) -> Iterator[Trial]:
-    size = min(SEEDS_TO_A_TASK, len(seeds) // (8 * pool.size) + 1)
+    size = min(SEEDS_PER_TASK, len(seeds) // (8 * pool.size) + 1)
     tasks = [seeds[start : start + size] for start in range(0, len(seeds), size)]
     while tasks:
-        singly: list[Sequence[int]] = []  # to find which seed of a task hung or crashed
+        retries: list[Sequence[int]] = []  # to find which seed of a task hung or crashed
         for task, outcome in pool.each(attempt, tasks, timeout):
             if not isinstance(outcome, ReportError):
                 yield from outcome
             elif len(task) == 1:
                 yield Trial(task[0], failure=_failure(task[0], outcome))
             else:
-                singly += [[seed] for seed in task]
-        tasks = singly
+                retries += [[seed] for seed in task]
+        tasks = retries
 
 
 def _try_seeds(job: Job, drawn: Sequence[int], variants: bool, seeds: Sequence[int]) -> list[Trial]:

@@ -27,7 +27,7 @@ def _ordering(compare: Callable[[Any, Any], bool]) -> Callable[["NumberText", An
 
 
 class NumberText(str):
-    """What code gets for such a param. Python would make "023023" of `"023" * 2`."""
+    """A param that refuses arithmetic. Python would make "023023" of `"023" * 2`."""
 
     number: float
     hint: str
@@ -73,7 +73,7 @@ def holds_number_text(value: Any) -> bool:
 
 
 def advice(name: str, text: str, place: Place) -> str:
-    """What to say of a param that was used as a number. Empty unless it looks like one."""
+    """The hint for a text param that was used as a number. Empty unless it looks like one."""
     if number := number_for(text):
         remedy = f"type {number}"
         if "/" in text:

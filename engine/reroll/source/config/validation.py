@@ -166,7 +166,7 @@ def _fault(tree: Tree, detail: Mapping[str, Any]) -> Fault:
 
 
 def complaint(name: str, detail: Mapping[str, Any]) -> str:
-    """One of pydantic's findings, in a user's words."""
+    """Turn one of pydantic's errors into a message for the user."""
     wanted = re.sub(r"^(Input|String|Value error,) |, (unable to|got a).*", "", detail["msg"])
     for theirs, ours in (
         (r"a valid (tuple|list)", "a list"),

@@ -14,7 +14,7 @@ from reroll.source.dialects import dialect_of
 from reroll.source.formats.slips import is_off, meant_by
 from reroll.text.passage import Passage
 
-UNLISTED = "unlisted-parameters"  # marks a chunk whose listing would have told a private seed
+UNLISTED = "unlisted-parameters"  # marks a chunk whose listing would reveal a private seed
 _INJECTED = "injected-parameters"  # the tag of the cell that papermill adds
 
 
@@ -134,7 +134,7 @@ def read_chunk(block: Passage, defaults: Options) -> Chunk:
 
 
 def ignored_options(chunks: Iterable[Chunk]) -> tuple[Fault, ...]:
-    """One warning for each option that was passed over, where it first was."""
+    """One warning for each ignored option, at its first use."""
     first: dict[str, Fault] = {}
     for chunk in chunks:
         for name, warning in chunk.options.ignored:
@@ -203,13 +203,13 @@ def _fold(name: str) -> str:
 
 
 def configure(options: Options, given: Mapping[str, Any], place: Place) -> Options:
-    """Options with `given` laid over them. In another tool's document most faults only warn."""
+    """Apply `given` to the options. In another tool's document most faults only warn."""
     is_of_project = place.file.lower().endswith(("_quarto.yml", "_quarto.yaml"))
     forgives = is_of_project or dialect_of(place.file).forgives_faults
     for key, value in given.items():
         name, warning = _fold(key), None
         if slip := _slip(key, value, place):
-            if not forgives or nearest(name, HIDING) == "eval":  # that code must not run
+            if not forgives or nearest(name, HIDING) == "eval":  # That code must not run.
                 raise_all([slip])
             options = replace(options, slips=(*options.slips, slip))
             continue
@@ -241,8 +241,8 @@ def _slip(key: str, value: Any, place: Place) -> Fault | None:
             hint = f"did you mean `{'hide' if name == 'results' else 'false'}`?"
             return Fault(f"`{key}` cannot be {value}", place, hint)
     elif is_off(value) or is_r_code(value):
-        is_anothers = name.startswith("output_")  # such as knitr's `output.var`
-        if not is_anothers and (meant := meant_by(name, HIDING, cutoff=0.75)):
+        is_another_option = name.startswith("output_")  # such as knitr's `output.var`
+        if not is_another_option and (meant := meant_by(name, HIDING, cutoff=0.75)):
             return Fault(f"unknown chunk option `{key}`", place, f"did you mean `{meant}`?")
     return None
 

@@ -51,8 +51,8 @@ def adopt(tree: Tree, dialect: Dialect) -> dict[str, Any]:
         if name in _CHUNK_DEFAULTS:
             execute[name] = value
         elif name in KEYS:
-            is_unusable = dialect.forgives_faults and _is_beyond_us(name, value)
-            if not _is_theirs(name, value) and not is_unusable:
+            is_unusable = dialect.forgives_faults and _is_unsupported(name, value)
+            if not _has_other_meaning(name, value) and not is_unusable:
                 entries[name] = value
         elif name not in _NOT_SLIPS and (meant := nearest(name, KEYS, cutoff=0.8)):
             if meant in _NEAR_OTHERS:
@@ -90,9 +90,9 @@ def is_execution_enabled(metadata: Mapping[str, Any]) -> bool:
     return str(enabled).lower() != "false"
 
 
-def _is_beyond_us(name: str, value: Any) -> bool:
+def _is_unsupported(name: str, value: Any) -> bool:
     """Whether another tool takes this value and our config would refuse it."""
-    if name == "words":  # a count of them, perhaps
+    if name == "words":  # It may be a word count.
         return not isinstance(value, dict)
     if name == "due":
         return not isinstance(value, str)
@@ -104,19 +104,19 @@ def _is_beyond_us(name: str, value: Any) -> bool:
     return name in patterns and not re.fullmatch(patterns[name], str(value).lower())
 
 
-def _is_theirs(name: str, value: Any) -> bool:
+def _has_other_meaning(name: str, value: Any) -> bool:
     """Whether one of reroll's keys is being used in another tool's sense."""
     match name:
-        case "format":  # Quarto's kind of output
+        case "format":  # In Quarto it is the kind of output.
             return not str(value).isdecimal()
-        case "layout":  # a web site's
+        case "layout":  # A web site names its page layout here.
             return not str(value).endswith((".html", ".j2", ".jinja"))
-        case "comments":  # its readers'
+        case "comments":  # A web site turns on readers' comments here.
             services = {"hypothesis", "giscus", "utterances"}
             return not isinstance(value, dict) or bool(value.keys() & services)
         case "document":  # the author's own, for a template or a shortcode
             return not _has_any(value, "number", "revision", "classification")
-        case "lof" | "lot":  # a lot may be one of parts
+        case "lof" | "lot":  # `lot` may name a batch of parts.
             return str(value).lower() not in ("true", "false", "yes", "no")
         case "revisions" | "approvals" if value == []:
             return False
@@ -124,9 +124,9 @@ def _is_theirs(name: str, value: Any) -> bool:
             return not any(_has_any(entry, "revision") for entry in as_list(value))
         case "approvals":
             return not any(_has_any(entry, "role") for entry in as_list(value))
-        case "fontsize":  # a web page's
+        case "fontsize":  # A web page has its own units.
             return str(value).endswith(("em", "px", "%"))
-    return name == "template"  # Pandoc's, since a document is its own template
+    return name == "template"  # It names a Pandoc template, not one of ours.
 
 
 def _has_any(value: Any, *keys: str) -> bool:

@@ -33,7 +33,7 @@ _PAGE_SETUP = re.compile(
 
 
 def ignored_keys(tree: Tree, adopted: dict[str, Any]) -> list[Fault]:
-    """One warning for them all, at the first."""
+    """Give one warning for all the ignored keys, at the line of the first."""
     given = tree.value
     found: dict[str, str] = {}  # what to call it, and the key that holds it
     for key, value in given.items():

@@ -1,4 +1,4 @@
-"""A document's metadata: its front matter, laid over the options of its project."""
+"""A document's metadata: its front matter, which overrides the options of its project."""
 
 import re
 from collections.abc import Mapping

@@ -69,7 +69,7 @@ def split(cells: list[Cell]) -> tuple[Passage | None, list[Cell]]:
 
 
 def _has_front_matter(cell: Cell) -> bool:
-    """A Markdown cell may as well open with a rule, and `Name: …` under it."""
+    """A cell may also start with a horizontal rule and `Name: …`, which is not front matter."""
     if cell.kind != "markdown":
         return cell.kind == "raw"
     block = re.match(r"(?s)\s*---[ \t\xa0]*\n(.*?)\n(?:---|\.\.\.)", cell.passage.text)
@@ -78,7 +78,7 @@ def _has_front_matter(cell: Cell) -> bool:
 
 
 def forgiving(rule: Rule) -> Rule:
-    """The same rule, for a cell: there, what is never closed is no error."""
+    """The same rule for a notebook cell, in which an unclosed construct is not an error."""
 
     def close(passage: Passage, start: int) -> int | None:
         try:

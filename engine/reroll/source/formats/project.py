@@ -67,7 +67,7 @@ def _project(
 
 
 def _active(settings: dict[str, Any], asked: tuple[str, ...]) -> tuple[str, ...]:
-    """Of each group of profiles, one is always active."""
+    """The active profiles. Each group always has one."""
     profiles = list(asked or map(str, metadata.as_list(settings.get("default"))))
     groups = metadata.as_list(settings.get("group"))
     if groups and not isinstance(groups[0], list):

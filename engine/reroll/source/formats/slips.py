@@ -30,7 +30,7 @@ def in_attributes(classes: Collection[str], values: Mapping[str, str]) -> Iterat
             yield name, f"did you mean `{meant}`?"
     is_conditional = not meant_classes.isdisjoint(_CONDITIONAL)
     for key in values:
-        cutoff = 0.6 if is_conditional else 0.82  # there, little else would be written
+        cutoff = 0.6 if is_conditional else 0.82  # Other keys are rare on such a block.
         if meant := meant_by(key, [*_CONDITIONS, "hidden"], cutoff):
             yield key, f"did you mean `{meant}`?"
         elif key in _CONDITIONS and not is_conditional:

@@ -75,7 +75,7 @@ class Worker:
         """Call a function in the worker. Until it replies, take the steps of `meanwhile` here."""
         inbox: queue.SimpleQueue[Message] = queue.SimpleQueue()
         call = pickle.dumps((function, arguments))
-        threading.Thread(target=self._converse, args=[call, inbox], daemon=True).start()
+        threading.Thread(target=self._exchange_messages, args=[call, inbox], daemon=True).start()
         deadline = time.monotonic() + timeout if timeout else None
         steps = iter(meanwhile)
         while True:
@@ -96,7 +96,7 @@ class Worker:
                 return value
             progress.tell(message.content)
 
-    def _converse(self, call: bytes, inbox: "queue.SimpleQueue[Message]") -> None:
+    def _exchange_messages(self, call: bytes, inbox: "queue.SimpleQueue[Message]") -> None:
         """Runs in a thread, because a large call blocks until the worker starts to read."""
         with suppress(OSError, ValueError):  # the worker has died, which the missing reply tells
             messages.send(self._calls, call)
