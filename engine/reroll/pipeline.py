@@ -127,7 +127,7 @@ def finish(job: Job, drafted: Draft) -> Report:
 
             data = web_page(job, document)
         elif to == "docx":
-            from reroll.word.report import write_word
+            from reroll.word import write_word
 
             data = write_word(job, document)
         else:

@@ -16,7 +16,8 @@ QUICK_SECONDS = 2  # code that takes less shows no progress
 QUIET_SECONDS = 5  # between lines of progress in a log
 TICK_SECONDS = 0.1
 
-_warned_early: set[Fault] = set()  # during this build, and so not again at its end
+# Some warnings are printed before slow code runs. They are not printed again when the build ends.
+_warned_early: set[Fault] = set()
 
 
 def _without_control_codes(text: str, stream: IO[str]) -> str:

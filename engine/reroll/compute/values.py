@@ -1,7 +1,7 @@
 """Everything that a job's code produces."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from numbers import Real
@@ -51,8 +51,8 @@ class Values:
     snapshots: dict[int, dict[str, Any]] = field(default_factory=dict)
 
 
-# Called once the simulation is loaded, before any result or chunk runs. It gives warnings.
-Check = Callable[[Job, Simulation], Sequence[Fault] | None]
+# Called once the simulation is loaded, before any result or chunk runs.
+Check = Callable[[Job, Simulation], None]
 
 
 @contextmanager
@@ -99,7 +99,7 @@ def compute(job: Job, space: Workspace, draws: bool = True, check: Check | None 
     with stored.offered_on_failure(job), watching(provenance), warning_of_cautions(job) as early:
         simulation = Simulation(job, space.root)
     if check:
-        warn(*check(job, simulation) or ())
+        check(job, simulation)
     with stored.offered_on_failure(job), watching(provenance), warning_of_cautions(job) as later:
         values = Values(space, simulation, draws, provenance, simulation.results())
         _run_chunks(job, values)
