@@ -3,7 +3,6 @@
 import tempfile
 from argparse import Namespace
 from collections.abc import Mapping, Sequence
-from decimal import Decimal
 from functools import partial
 from pathlib import Path
 
@@ -13,12 +12,13 @@ from reroll.classes.grading.gradebook import write_gradebook
 from reroll.classes.grading.intake import Intake, take_in, who
 from reroll.classes.grading.keys import Key, compute_keys, variant_of
 from reroll.classes.grading.marks import Marks, read_marks
-from reroll.classes.grading.returns import Return, distinct_uploads, marked_pdf, total
+from reroll.classes.grading.returns import Return, distinct_uploads, marked_pdf
 from reroll.classes.grading.uploads import find_uploads
 from reroll.classes.outbox import Outbox
 from reroll.classes.rosters.roster import Student, file_stem, read_roster
 from reroll.cli import console, requests
 from reroll.errors import ReportError, shorten, shown_path
+from reroll.publish.front import points_earned, points_possible
 from reroll.source.job import Job
 from reroll.source.load import load_job
 from reroll.source.location import find_source
@@ -155,7 +155,7 @@ def _write_gradebook(
     totals = {}
     unfinished = []
     for student in students:
-        earned = total(marks.get(student.id, Marks()), config.problems)
+        earned = points_earned(config.problems, marks.get(student.id, Marks()).points)
         if earned is None:
             unfinished.append(student.name)
         else:
@@ -164,7 +164,7 @@ def _write_gradebook(
         console.say(
             f"warning: a blank mark, so no total, for {shorten(', '.join(unfinished), 400)}"
         )
-    possible = sum((problem.points for problem in config.problems if problem.points), Decimal(0))
+    possible = points_possible(config.problems)
     title = config.assignment or config.title or job.name
     try:
         with tempfile.TemporaryDirectory(prefix="reroll-") as scratch:

@@ -1,6 +1,6 @@
 """What the cover, the contents and the score table say, whichever writer sets them."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -9,6 +9,7 @@ from reroll.document.plain import plain_text
 from reroll.document.tree import find, repeatable, rewrite_all
 from reroll.errors import Place
 from reroll.resolve.images import pictures
+from reroll.source.config.model import Problem
 from reroll.source.job import Job
 from reroll.text.points import format_points, round_points
 
@@ -108,16 +109,20 @@ def scores(job: Job, document: n.Document) -> list[Score]:
 
 
 def total_points(job: Job) -> str:
-    return _total(each.points for each in job.config.problems if each.points is not None)
+    return format_points(points_possible(job.config.problems))
 
 
 def total_mark(job: Job) -> str:
-    """Empty until every problem is marked."""
-    config = job.config
-    is_marked = config.marks and all(p.id in config.marks for p in config.problems if p.points)
-    return _total(config.marks.values()) if is_marked else ""
+    return format_points(points_earned(job.config.problems, job.config.marks))
 
 
-def _total(points: Iterable[Decimal]) -> str:
-    """The sum of the numbers as they are printed, so that a reader can check it."""
-    return format_points(sum(map(round_points, points), Decimal(0)))
+def points_possible(problems: Sequence[Problem]) -> Decimal:
+    return sum((round_points(problem.points) for problem in problems if problem.points), Decimal(0))
+
+
+def points_earned(problems: Sequence[Problem], marks: Mapping[str, Decimal]) -> Decimal | None:
+    """A student's total, or None until every problem that is worth points has a mark."""
+    if not marks or any(problem.points and problem.id not in marks for problem in problems):
+        return None
+    # Add the marks as they are printed, so that a reader can check the sum.
+    return sum(map(round_points, marks.values()), Decimal(0))

@@ -22,6 +22,7 @@ from reroll.classes.rosters.roster import Student, file_stem
 from reroll.classes.starters.starter import starter_zip
 from reroll.classes.variants import student_seed, variant_request
 from reroll.errors import Fault, ReportError
+from reroll.publish.front import points_earned
 from reroll.source.config.scalars import as_yaml, resolve
 from reroll.source.config.settings import as_cover_text, read_value
 from reroll.source.job import Job, Request, digest, file_digest
@@ -223,7 +224,11 @@ def _rows(
             if not is_handed_out or (status == "ok" and name in ready[order.file].shown_params):
                 params[name] = _param_cell(order.request.params.get(name, usual_text))
         seed = order.request.seed or 0
-        yield Row(order.student, order.id, seed, params, order.file, status, order.marks, scalars)
+        marked = {problem: mark for problem, mark in order.marks.items() if mark is not None}
+        total = points_earned(job.config.problems, marked)
+        yield Row(
+            order.student, order.id, seed, params, order.file, status, order.marks, total, scalars
+        )
 
 
 @cache

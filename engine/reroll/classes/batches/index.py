@@ -22,6 +22,7 @@ class Row:
     file: str
     status: str
     marks: Mapping[str, Decimal | None]
+    total: Decimal | None
     results: Mapping[str, Any]
 
 
@@ -46,7 +47,7 @@ def _columns(row: Row) -> dict[str, Any]:
     columns["file"] = row.file
     columns["status"] = row.status
     if row.marks:
-        columns["marks"] = _total(row.marks)
+        columns["marks"] = row.total
     for problem, points in row.marks.items():
         columns[f"marks.{problem}"] = points
     for name, value in row.results.items():
@@ -57,16 +58,6 @@ def _columns(row: Row) -> dict[str, Any]:
 def _title(kind: str, name: str) -> str:
     """A param or result must not take the title of one of the index's own columns."""
     return f"{kind}.{name}" if name in OWN else name
-
-
-def _total(marks: Mapping[str, Decimal | None]) -> Decimal | None:
-    """None until every problem is marked."""
-    total = Decimal(0)
-    for points in marks.values():
-        if points is None:
-            return None
-        total += points
-    return total
 
 
 def _cell(value: Any) -> Any:

@@ -9,6 +9,7 @@ from markupsafe import Markup
 from reroll.document import nodes as n
 from reroll.errors import Place, ReportError, shorten
 from reroll.markup.math.formulas import DELIMITED
+from reroll.publish.front import points_possible
 from reroll.publish.html.page import theme_template
 from reroll.publish.html.writer import Writer
 from reroll.publish.pdf.writer import A4, write_loose_page
@@ -44,7 +45,7 @@ def write_marks_page(config: Config, page: MarksPage) -> tuple[bytes, list[str]]
         words=Words(config.lang, config.words),
         page=page,
         comments=comments,
-        possible=sum((problem.points for problem in config.problems if problem.points), Decimal(0)),
+        possible=points_possible(config.problems),
         amount=format_points,
         paper=Markup(A4 if config.paper == "a4" else ""),
     )

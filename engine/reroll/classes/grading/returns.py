@@ -4,12 +4,12 @@ import io
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 
 from reroll.classes.grading.marks import Marks
 from reroll.classes.grading.uploads import Contents, Upload, open_pdf
 from reroll.classes.rosters.roster import Student
-from reroll.source.config.model import Config, Problem
+from reroll.publish.front import points_earned
+from reroll.source.config.model import Config
 from reroll.source.job import digest
 
 _FILE_ID = re.compile(rb"/ID\[(<[0-9A-Fa-f]*>|\((\\.|[^\\)])*\)){2}\]", re.DOTALL)
@@ -20,15 +20,6 @@ class Return:
     student: Student
     marks: Marks
     uploads: Sequence[Upload]
-
-
-def total(marks: Marks, problems: Sequence[Problem]) -> Decimal | None:
-    """None until every problem that has points is marked."""
-    if not marks.points:
-        return None
-    if any(problem.points and problem.id not in marks.points for problem in problems):
-        return None
-    return sum(marks.points.values(), Decimal(0))
 
 
 def distinct_uploads(pdfs: Mapping[Upload, Contents]) -> list[Upload]:
@@ -48,7 +39,7 @@ def marked_pdf(config: Config, order: Return) -> tuple[bytes, list[str]]:
         id=student.id if student.has_id else "",
         points=marks.points,
         comments=marks.comments,
-        total=total(marks, config.problems),
+        total=points_earned(config.problems, marks.points),
     )
     front, warnings = write_marks_page(config, page)
     files = [upload.read() for upload in order.uploads]

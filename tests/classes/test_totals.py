@@ -1,0 +1,43 @@
+import csv
+from pathlib import Path
+
+from support import Pdf
+from workflows.dice import command
+
+SHEET = """\
+---
+title: Dice
+appendices: false
+---
+
+## One {#prb-one points=9}
+
+::: answer
+A sixth.
+:::
+
+## Survey {#prb-survey}
+
+::: answer
+An hour.
+:::
+"""
+
+
+def column(path, title):
+    with open(path, encoding="utf-8-sig", newline="") as file:
+        return [row[title] for row in csv.DictReader(file)]
+
+
+def test_a_problem_without_points_needs_no_mark_in_any_total(project):
+    project.write("dice.qmd", SHEET)
+    project.write("roster.csv", "Name,ID\nAda Quill,1\nBo Nimbus,2\n")
+    project.write("marks.csv", "ID,one,survey\n1,4.25,\n2,,1\n")
+    options = ["--roster", "roster.csv", "--marks", "marks.csv", "--jobs", 1]
+    assert command("batch", "dice.qmd", *options, "-o", "keys").status == 0
+    assert command("grade", "dice.qmd", "keys", *options, "-o", "grades").status == 0
+    assert column("keys/index.csv", "marks") == ["4.25", ""]
+    assert column("grades/gradebook.csv", "Dice") == ["4.25", ""]
+    report = Pdf(Path("keys/Ada-Quill-1.pdf")).text
+    marks_page = Pdf(Path("grades/Ada-Quill-1.pdf")).pages[0]
+    assert report.count("4.25") == marks_page.count("4.25") == 2  # the mark and the total
