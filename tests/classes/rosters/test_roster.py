@@ -210,3 +210,17 @@ def test_names_round_trip(tmp_path_factory, names, separator, encoding):
     with path.open("w", encoding=encoding, newline="") as file:
         csv.writer(file, delimiter=separator).writerows([("ID", "Name"), *rows])
     assert [(student.id, student.name) for student in read_roster(path)] == rows
+
+
+def test_hidden_sheets_and_formatted_blank_cells_are_passed_over(roster):
+    book = workbook(["Name", "ID"], ["Bo", 1])
+    book.active["F9"].number_format = "0%"
+    hidden = book.create_sheet("Last year")
+    hidden.append(["Name", "ID"])
+    hidden.sheet_state = "hidden"
+    assert roster(book) == [("1", "Bo")]
+
+
+def test_an_xlsx_id_with_more_digits_than_excel_keeps_is_refused(roster):
+    with pytest.raises(ReportError, match="a spreadsheet has rounded"):
+        roster(workbook(["Name", "ID"], ["Bo", 1234567890123456]))

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from reroll import limits
-from reroll.classes.rosters.xlsx import SAVE_HINT, read_sheets
+from reroll.classes.rosters.xlsx import SAVE_HINT, Sheet, read_sheets
 from reroll.errors import Fault, Place, ReportError, shorten
 from reroll.text.decoding import decode, printable, read_bytes
 
@@ -225,8 +225,8 @@ def _best_sheet(data: bytes, file: str, knows: Knows) -> list[Row]:
     return sheets[names[0]] if names else []
 
 
-def _sheet_rows(sheet: Iterable[list[str]], file: str) -> Iterator[Row]:
-    for number, cells in enumerate(sheet, 1):
+def _sheet_rows(sheet: Sheet, file: str) -> Iterator[Row]:
+    for number, cells in sheet.items():
         text = "".join(cells)
         if not text.strip():
             continue
