@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from reroll import limits
 from reroll.classes.grading.keys import variant_of
 from reroll.classes.grading.marks_page import MarksPage, write_marks_page
-from reroll.classes.grading.owners import Owners
+from reroll.classes.grading.register import Register
 from reroll.classes.grading.uploads import Contents, find_uploads
 from reroll.classes.rosters.roster import read_roster
 from reroll.classes.variants import student_seed
@@ -340,20 +340,22 @@ Sam Lee,1003,slee2
 )
 def test_a_sites_file_name_says_whose_it_is(project, name, owners):
     students = read_roster(project.write("roster.csv", ROSTER))
-    assert Owners(students).of(name, None) == owners
+    assert Register(students).owners_of(name, None) == owners
 
 
 def test_a_moodle_groups_number_is_not_taken_for_a_students(project):
     header = "Identifier,Full name,Email address,Grade,Last modified (grade)\n"
     roster = project.write("roster.csv", header + "Participant 52,Sam Lee,s@example.org,,-\n")
-    owners = Owners(read_roster(roster))
-    assert owners.of("Participant_52_assignsubmission_file/a.pdf", None) == {"s@example.org"}
-    assert owners.of("Team B_52_assignsubmission_file/a.pdf", None) == set()
+    register = Register(read_roster(roster))
+    assert register.owners_of("Participant_52_assignsubmission_file/a.pdf", None) == {
+        "s@example.org"
+    }
+    assert register.owners_of("Team B_52_assignsubmission_file/a.pdf", None) == set()
 
 
 def test_a_record_tells_namesakes_apart(project):
-    owners = Owners(read_roster(project.write("roster.csv", ROSTER)))
-    assert owners.of("leesam_77_88_hw.pdf", Contents("", id="1003")) == {"1003"}
+    register = Register(read_roster(project.write("roster.csv", ROSTER)))
+    assert register.owners_of("leesam_77_88_hw.pdf", Contents("", id="1003")) == {"1003"}
 
 
 @pytest.mark.parametrize(
@@ -373,8 +375,8 @@ def test_a_name_with_accents_is_read_from_each_systems_zip(project, name, litter
     path = project.write("all.zip", file.getvalue().replace(stand_in.encode(), name))
     [upload], _ = find_uploads([path], set())
     assert upload.read() == b"work"
-    owners = Owners(read_roster(project.write("roster.csv", ROSTER)))
-    assert owners.of(upload.name, None) == {"1001"}
+    register = Register(read_roster(project.write("roster.csv", ROSTER)))
+    assert register.owners_of(upload.name, None) == {"1001"}
 
 
 def test_a_zip_past_its_limit_or_damaged_is_listed(project, monkeypatch):

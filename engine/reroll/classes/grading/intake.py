@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from reroll.classes.grading.owners import Owners
+from reroll.classes.grading.register import Register
 from reroll.classes.grading.uploads import Contents, Upload, read_upload
 from reroll.classes.rosters.roster import Student
 from reroll.errors import ReportError, shorten
@@ -44,18 +44,18 @@ def take_in(uploads: Sequence[Upload], students: Sequence[Student], pool: Pool) 
         progress.advance("PDFs read", len(read), len(pdfs))
 
     intake = Intake()
-    owners = Owners(students)
+    register = Register(students)
     names = {student.id: who(student) for student in students}
     by_work: dict[str, dict[Upload, set[str]]] = defaultdict(dict)
     for upload in pdfs:
         outcome = read[upload]
         contents = None if isinstance(outcome, ReportError) else outcome
-        found = owners.of(upload.name, contents) or owners.by_bare_id(upload.name)
+        found = register.owners_of(upload.name, contents) or register.owners_by_number(upload.name)
         if isinstance(outcome, ReportError):
             reason = outcome.faults[0].message
             intake.note("unreadable", f"{upload.label}: {reason}", *sorted(found))
         else:
-            _place(intake, upload, outcome, {each: names[each] for each in sorted(found)})
+            _assign(intake, upload, outcome, {each: names[each] for each in sorted(found)})
             by_work[outcome.work or outcome.digest][upload] = found
 
     for group in by_work.values():
@@ -64,16 +64,16 @@ def take_in(uploads: Sequence[Upload], students: Sequence[Student], pool: Pool) 
             labels = ", ".join(upload.label for upload in group)
             intake.note("twins", f"one file, or one seed and results: {labels}", *concerned)
     others = [upload for upload in uploads if not upload.is_pdf]
-    _note_others(intake, others, owners)
+    _note_others(intake, others, register)
     _note_students(intake, students)
     return intake
 
 
-def _note_others(intake: Intake, others: Sequence[Upload], owners: Owners) -> None:
+def _note_others(intake: Intake, others: Sequence[Upload], register: Register) -> None:
     """A student who handed in only a Word file or a zip must not seem to have sent nothing."""
     ignored = []
     for upload in others:
-        found = owners.of(upload.name, None) or owners.by_bare_id(upload.name)
+        found = register.owners_of(upload.name, None) or register.owners_by_number(upload.name)
         without_a_pdf = sorted(found - intake.pdfs.keys())
         if without_a_pdf:
             intake.note("not a PDF", upload.label, *without_a_pdf)
@@ -83,7 +83,7 @@ def _note_others(intake: Intake, others: Sequence[Upload], owners: Owners) -> No
         intake.note("not PDFs", f"{len(ignored):,} ignored: {shorten(', '.join(ignored), 400)}")
 
 
-def _place(intake: Intake, upload: Upload, contents: Contents, owners: dict[str, str]) -> None:
+def _assign(intake: Intake, upload: Upload, contents: Contents, owners: dict[str, str]) -> None:
     """`owners` has the name of each student whose it could be, by ID."""
     if contents.fault:
         intake.note("unreadable", f"{upload.label}: {contents.fault}", *owners)

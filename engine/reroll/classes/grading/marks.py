@@ -59,7 +59,7 @@ def read_marks(
             continue
         marks = _read_row(header, row, columns, faults)
         try:
-            student = register.find(row, ids, name, zeros_kept)
+            student = register.student_in_row(row, ids, name, zeros_kept)
             first_line = first_lines.setdefault(student, row.line)
             if first_line != row.line:
                 raise CellError(f"repeats the student of row {first_line}", "keep one row")

@@ -1,35 +1,47 @@
-"""Which student of the roster a row of a grader's sheet is about."""
+"""Find a student in the roster, from a row of a marks sheet or from a file that was handed in."""
 
+import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 
+from reroll.classes.grading.uploads import Contents
 from reroll.classes.rosters.cells import ROUNDED, CellError, folded, without_text_mark
-from reroll.classes.rosters.roster import Student
+from reroll.classes.rosters.roster import Student, file_stem
 from reroll.classes.rosters.spreadsheet import Row
-from reroll.classes.rosters.titles import FIRST, FULL, IDENTIFIERS, LAST, NAMES, columns_titled
+from reroll.classes.rosters.titles import (
+    FIRST,
+    FULL,
+    IDENTIFIERS,
+    LAST,
+    NAMES,
+    columns_titled,
+    is_canvas,
+)
 from reroll.errors import shorten
+
+# How each course site names the files in its download.
+_CANVAS = re.compile(r"(?P<name>[^_]+)_(?:LATE_|late_)?(?P<user>\d+)_\d+_.*")
+_MOODLE = re.compile(r"(?P<name>.+?)_(?P<participant>\d+)_assignsubmission_.*")
+_BLACKBOARD = re.compile(r"(?P<title_and_user>.+?)_attempt_\d{4}(-\d\d){5}.*")
+_BRIGHTSPACE = re.compile(r"\d+-\d+ - (?P<name>.+?) ?- .*\d{4}.*")
 
 
 class Register:
-    """The IDs of the students whom a name or an identifier could mean."""
+    """An index of the roster. A look-up gives the ID of every student who fits."""
 
     def __init__(self, students: Sequence[Student]) -> None:
-        self.by_column: dict[tuple[str, str], set[str]] = defaultdict(set)
-        self.by_identifier: dict[str, set[str]] = defaultdict(set)
-        self.by_bare: dict[str, set[str]] = defaultdict(set)
-        self.by_name: dict[str, set[str]] = defaultdict(set)
-        self.by_words: dict[str, set[str]] = defaultdict(set)
+        self._index: dict[tuple[str, str], set[str]] = defaultdict(set)
         for student in students:
-            for key, text in student.identifiers or [("id", student.id)]:
-                self.by_column[key, text].add(student.id)
-                self.by_identifier[text].add(student.id)
-                self.by_bare[_bare(text)].add(student.id)
-            self.by_name[student.name].add(student.id)
-            self.by_words[_words(student.name)].add(student.id)
+            for key in _index_keys(student):
+                self._index[key].add(student.id)
         self.has_ids = any(student.has_id for student in students)
         self.name_titles = students[0].name_titles if students else ()
-        self.id_titles = IDENTIFIERS | {key for key, _ in self.by_column}
+        self.id_titles = IDENTIFIERS | {key for each in students for key, _ in each.identifiers}
         self.titles = self.id_titles | NAMES | set(self.name_titles)
+
+    def _find(self, kind: str, text: str) -> set[str]:
+        return self._index.get((kind, text), set())
 
     def name_columns(self, keys: dict[int, str]) -> list[int]:
         first = columns_titled(keys, FIRST)
@@ -46,7 +58,7 @@ class Register:
             return full[:1]
         return first + last
 
-    def find(self, row: Row, ids: dict[int, str], name: str, zeros_kept: set[int]) -> str:
+    def student_in_row(self, row: Row, ids: dict[int, str], name: str, zeros_kept: set[int]) -> str:
         """The ID of the one student whom the row's name and identifiers all allow."""
         filled = [column for column in ids if row.cell(column)]
         given = [column for column in filled if not ROUNDED.fullmatch(row.cell(column))]
@@ -59,9 +71,9 @@ class Register:
             found = self._with_identifier(ids[column], text, column in zeros_kept)
             if found:
                 matches.append(found)
-        # A name settles doubts about an ID, but does not excuse an ID that nobody has.
+        # If two students match the ID, use the name to choose. An unknown ID is still an error.
         has_unknown_id = self.has_ids and bool(given) and not matches
-        named = self.by_name.get(name) or self.by_words.get(_words(name))
+        named = self._find("name", name) or self._find("sorted name", _sorted_words(name))
         if named and not has_unknown_id:
             matches.append(named)
         if not matches:
@@ -76,20 +88,116 @@ class Register:
         return candidates.pop()
 
     def _with_identifier(self, key: str, text: str, keeps_zeros: bool) -> set[str]:
-        in_any_column = self.by_identifier.get(text, set())
-        exact = self.by_column.get((key, text)) or in_any_column
-        padded = self.by_bare.get(_bare(text), set()) - in_any_column
-        if text.isdigit() and not keeps_zeros:  # so 7 may have been 007
+        in_any_column = self._find("identifier", text)
+        exact = self._find(f"column {key}", text) or in_any_column
+        padded = self._find("bare identifier", _bare(text)) - in_any_column
+        if text.isdigit() and not keeps_zeros:  # A spreadsheet may have turned 007 into 7.
             return exact | padded
         return exact or padded
 
+    def owners_of(self, name: str, contents: Contents | None) -> set[str]:
+        """Who may have handed in this file, going by its record and its name."""
+        by_record = self._of_record(contents) if contents else set()
+        return _agreed(by_record, self._of_file(name))
+
+    def _of_record(self, contents: Contents) -> set[str]:
+        named: set[str] = set()
+        for author in contents.authors:
+            named |= self._named(author)
+        identified: set[str] = set()
+        for given in (contents.id, *contents.author_ids):
+            identified |= self._find("id", given) or self._identified(given)
+        return _agreed(identified, named)
+
+    def _of_file(self, name: str) -> set[str]:
+        parts = [part[:300] for part in name.split("/")]
+        # The site names the outer parts, and the student the inner ones.
+        for part in parts:
+            found = self._by_site(part)
+            if found is not None:
+                return found
+        stem = parts[-1].rpartition(".")[0]
+        return self._find("file stem", folded(stem)) or self._named(stem)
+
+    def owners_by_number(self, name: str) -> set[str]:
+        """For a file such as 00123.pdf. Try this last: the number could be the assignment's."""
+        return self._identified(name.rpartition("/")[2].rpartition(".")[0])
+
+    def _by_site(self, part: str) -> set[str] | None:
+        """None if this part of a path is not in any site's form."""
+        if moodle := _MOODLE.fullmatch(part):
+            named = self._named(moodle["name"])
+            if not named and moodle["name"] != "Participant":
+                return set()  # after a group's name, the number is the group's
+            return _agreed(self._identified(f"Participant {moodle['participant']}"), named)
+        if blackboard := _BLACKBOARD.fullmatch(part):
+            pieces = blackboard["title_and_user"].split("_")  # either may hold an underscore
+            found: set[str] = set()
+            for start in range(1, len(pieces)):
+                found |= self._identified("_".join(pieces[start:]))
+            return found
+        if brightspace := _BRIGHTSPACE.fullmatch(part):
+            return self._named(brightspace["name"])
+        if canvas := _CANVAS.fullmatch(part):
+            named = self._named(canvas["name"])
+            # Canvas's own number for a user means nothing in another kind of roster.
+            user = self._find("canvas id", canvas["user"])
+            user = user or named & self._identified(canvas["user"])
+            return _agreed(user, named) or None
+        return None
+
+    def _identified(self, text: str) -> set[str]:
+        return self._find("login", folded(text)) if text else set()
+
+    def _named(self, name: str) -> set[str]:
+        return self._find("joined name", "".join(_plain_words(name[:300])))
+
+
+def _index_keys(student: Student) -> list[tuple[str, str]]:
+    """Each way in which a sheet or a file's name may refer to the student, as (kind, text)."""
+    keys = [
+        ("id", student.id),
+        ("login", folded(student.id)),
+        ("name", student.name),
+        ("sorted name", _sorted_words(student.name)),
+        ("file stem", folded(file_stem(student))),
+    ]
+    for title, text in student.identifiers or [("id", student.id)]:
+        keys += [(f"column {title}", text), ("identifier", text), ("bare identifier", _bare(text))]
+    columns = dict(student.identifiers)
+    for text in columns.values():
+        keys += [("login", folded(text)), ("login", folded(text).partition("@")[0])]
+    if is_canvas(columns.keys()):
+        keys.append(("canvas id", columns["id"]))
+    # Sites put the family name first or last, and Canvas runs the names together.
+    words = _plain_words(student.name)
+    for start in range(len(words)):
+        keys.append(("joined name", "".join(words[start:] + words[:start])))
+    return keys
+
+
+def _agreed(one: set[str], other: set[str]) -> set[str]:
+    """The students who fit both clues. If the clues disagree, those who fit either."""
+    return (one & other) or (one | other)
+
+
+def _plain_words(name: str) -> list[str]:
+    """Without case, accents or signs, which file names lose."""
+    plain = unicodedata.normalize("NFKD", folded(name))
+    words = []
+    for word in re.split(r"[\s,]+", plain):
+        letters = "".join(character for character in word if character.isalnum())
+        if letters:
+            words.append(letters)
+    return words
+
 
 def _bare(identifier: str) -> str:
-    """What is left of an ID without Brightspace's `#`, and once it was taken for a number."""
+    """An ID without Brightspace's `#`, leading zeros or a final `.0`."""
     return folded(identifier).removeprefix("#").removesuffix(".0").lstrip("0")
 
 
-def _words(name: str) -> str:
-    """A name, whatever the order of its parts."""
+def _sorted_words(name: str) -> str:
+    """The same text for `Ann Lee` and `Lee, Ann`."""
     words = folded(name).replace(",", " ").split()
     return " ".join(sorted(words))
