@@ -1,6 +1,6 @@
 """A folder that `batch` or `grade` writes. Only what they wrote and nobody changed is replaced.
 
-The ledger decides, and not a PDF's own checksum: a student's report has a true one too.
+We go by the ledger and not by a PDF's checksum, because a student's report has a valid one too.
 """
 
 import itertools
@@ -76,10 +76,10 @@ class Outbox:
         if file_digest(path) == digest(data):
             return path
         if self.kind == "handouts" and path.is_file() and not self.is_free(name):
-            self._tell_of(path, self._move_out(path))
+            self._report_move(path, self._move_out(path))
         backup = write_whole(path, data, lambda: path.is_file() and not self.is_free(name))
         if backup:
-            self._tell_of(path, backup)
+            self._report_move(path, backup)
             self._note(Written(backup.name, "", self.kind, self._source))
         return path
 
@@ -99,20 +99,20 @@ class Outbox:
             shutil.move(path, backup)
         return backup
 
-    def _tell_of(self, path: Path, backup: Path) -> None:
+    def _report_move(self, path: Path, backup: Path) -> None:
         reason = "as it was changed, or is not from this command and assignment"
         self._say(f"moved {shown_path(path)} to {shown_path(backup)}, {reason}")
 
 
 def _source_hashes(source: Path, folder: Path) -> tuple[str, ...]:
-    """Of its whole path and of the way to it, so that one still holds after a folder is moved."""
+    """Hashes of the absolute and the relative path, so that one still fits after a move."""
     source = source.resolve()
-    ways = [str(source), paths.name_from(folder.resolve(), source)]
-    return tuple(digest(os.fsencode(way))[:16] for way in ways if way)
+    spellings = [str(source), paths.name_from(folder.resolve(), source)]
+    return tuple(digest(os.fsencode(path))[:16] for path in spellings if path)
 
 
 def _identity(path: Path) -> tuple[int, int] | None:
-    """It is the same through a link, or under a name that differs only in case."""
+    """The device and inode, which are the same through a link or in another letter case."""
     try:
         status = path.stat()
     except OSError:

@@ -34,13 +34,13 @@ from reroll.text.decoding import encoding_warnings
 def execute(arguments: Namespace) -> int:
     _check_call(arguments)
     request = requests.request(arguments)
-    if arguments.edition == "starter":  # which is made from the handout
+    if arguments.edition == "starter":  # A starter is made from the handout.
         request = replace(request, edition="handout")
     job = load_job(find_source(arguments.source), request)
     orders = _orders(job, arguments)
     if arguments.edition == "starter":
         with faults_under(job.root):
-            data_files(job)  # so that a fault in them is told once, and before anything is built
+            data_files(job)  # Report a bad data file once, before anything is built.
         orders = as_starters(orders)
     if arguments.roster and arguments.edition != "report" and arguments.seed is None:
         refuse_guessable_seed(job)

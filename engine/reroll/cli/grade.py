@@ -1,15 +1,14 @@
 """`reroll grade`."""
 
-import tempfile
 from argparse import Namespace
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
 from reroll.classes.batches.handout_folders import refuse_among_handouts
-from reroll.classes.grading.drafting import draft_marks, marks_sheet, reaches
-from reroll.classes.grading.gradebook import write_gradebook
-from reroll.classes.grading.intake import Intake, take_in, who
+from reroll.classes.grading.drafting import draft_marks, marks_sheet, sensitivities
+from reroll.classes.grading.gradebook import gradebook_csv
+from reroll.classes.grading.intake import Intake, read_submissions, who
 from reroll.classes.grading.keys import Key, compute_keys, variant_of
 from reroll.classes.grading.marks import Marks, read_marks
 from reroll.classes.grading.returns import Return, distinct_uploads, marked_pdf
@@ -54,7 +53,7 @@ def execute(arguments: Namespace) -> int:
     outbox.protect(path for path in (arguments.roster, arguments.marks) if path)
     if marks is not None:
         outbox.refuse_inputs([GRADEBOOK])
-    intake = take_in(uploads, students, requests.pool(arguments))
+    intake = read_submissions(uploads, students, requests.pool(arguments))
     for label, reason in bad_zips.items():
         intake.note("unreadable", f"{label}: {reason}")
 
@@ -77,7 +76,7 @@ def _show_notices(intake: Intake) -> None:
 def _draft(
     job: Job, students: Sequence[Student], intake: Intake, outbox: Outbox, arguments: Namespace
 ) -> list[str]:
-    """Write the draft of the marks, and give what failed."""
+    """Write the draft of the marks, and return a message for each failure."""
     problems = job.config.problems
     variants = {student: variant_of(job, student) for student in students}
     needed = [variants[student] for student in students if student.id in intake.pdfs]
@@ -98,7 +97,9 @@ def _draft(
             intake.note("no key", f"it failed for the params of {who(student)}", student.id)
     _show_notices(intake)
     if good_keys and any(problem.check for problem in problems):
-        console.show_table(("Problem", "Result", "The check sees"), reaches(problems, good_keys))
+        console.show_table(
+            ("Problem", "Result", "The check sees"), sensitivities(problems, good_keys)
+        )
     drafted = sum(len(own.points) for own in marks.values())
     blank = len(students) * len(problems) - drafted
     console.say(f"marks: {drafted:,} drafted, {blank:,} left blank for you")
@@ -167,13 +168,10 @@ def _write_gradebook(
     possible = points_possible(config.problems)
     title = config.assignment or config.title or job.name
     try:
-        with tempfile.TemporaryDirectory(prefix="reroll-") as scratch:
-            draft = Path(scratch, GRADEBOOK)
-            columns = arguments.id_column, arguments.name_column
-            console.warn(
-                write_gradebook(draft, arguments.roster, title, totals, possible, *columns)
-            )
-            console.show(shown_path(outbox.write(draft.name, draft.read_bytes())))
+        columns = arguments.id_column, arguments.name_column
+        data, warnings = gradebook_csv(arguments.roster, title, totals, possible, *columns)
+        console.warn(warnings)
+        console.show(shown_path(outbox.write(GRADEBOOK, data)))
     except ReportError as error:
         return [str(error)]
     return []

@@ -232,8 +232,9 @@ def test_each_student_gets_their_own_pdf_behind_their_marks(course):
     (back / "Bo-Loop-002.pdf").write_bytes(b"annotated")
     with chdir(course.folder):
         again = grade("--marks", "final.csv", "-o", "back")
-    assert again.status == 1
-    assert (back / "Bo-Loop-002.pdf").read_bytes() == b"annotated"
+    assert again.status == 0
+    assert (back / "Bo-Loop-002.backup-1.pdf").read_bytes() == b"annotated"
+    assert "Total 15" in Pdf(back / "Bo-Loop-002.pdf").pages[0]
     assert (back / "Ada-Right-001.pdf").read_bytes() == ada.data
 
 

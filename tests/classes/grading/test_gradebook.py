@@ -3,7 +3,7 @@ from decimal import Decimal
 
 import pytest
 
-from reroll.classes.grading.gradebook import write_gradebook
+from reroll.classes.grading.gradebook import gradebook_csv
 from reroll.errors import ReportError
 
 WORKSHEET = """Identifier,Full name,Email address,Grade,Maximum Grade,Last modified (grade),Feedback
@@ -15,12 +15,11 @@ Participant 8,Ada Quill,ada@x.test,,20.00,-,Old words
 def gradebook(tmp_path):
     def write(roster, totals, name="Ruin", **columns):
         (tmp_path / "class.csv").write_text(roster, encoding="utf-8")
-        path = tmp_path / "gradebook.csv"
         totals = {student: Decimal(total) for student, total in totals.items()}
-        write.warnings = write_gradebook(
-            path, tmp_path / "class.csv", name, totals, Decimal(20), **columns
+        write.data, write.warnings = gradebook_csv(
+            tmp_path / "class.csv", name, totals, Decimal(20), **columns
         )
-        return path.read_text(encoding="utf-8-sig")
+        return write.data.decode("utf-8-sig").replace("\r\n", "\n")
 
     return write
 

@@ -100,7 +100,7 @@ def _order_for(job: Job, student: Student, marks: Marks | None, attach: bool) ->
         overrides["comments"] = as_yaml(marks.comments)
         for problem in job.config.problems:
             points[problem.id] = marks.points.get(problem.id)
-    # Both are printed, and the call may have given the seed of the class in either.
+    # Params and overrides are printed, and either may hold the class seed, which is secret.
     params = dict(request.params)
     params.pop("seed", None)
     overrides.pop("seed", None)
@@ -109,7 +109,7 @@ def _order_for(job: Job, student: Student, marks: Marks | None, attach: bool) ->
 
 
 def batch(job: Job, orders: Sequence[Order], outbox: Outbox, pool: Pool, timeout: float) -> Batch:
-    """Build what is missing or stale in the folder. Its index is true whenever this stops."""
+    """Build what is missing or stale in the folder. The index is right even after a kill."""
     folder = outbox.folder
     is_handed_out = outbox.kind == "handouts"
     outbox.refuse_inputs([INDEX, *(order.file for order in orders)])
@@ -129,7 +129,7 @@ def batch(job: Job, orders: Sequence[Order], outbox: Outbox, pool: Pool, timeout
         for file, entry in journal.entries.items():
             if nearby and entry.inputs == inputs.get(file) and _is_intact(folder, entry):
                 ready[file] = entry
-        write_index()  # From here on, it vouches for no file that is about to be replaced.
+        write_index()  # Stale files must not be listed as `ok` while they are rebuilt.
         if is_handed_out:
             with writing_in(folder):  # Releases 1.0 and 1.1 kept the answers in it.
                 (folder / JOURNAL).unlink(missing_ok=True)
@@ -162,7 +162,7 @@ def batch(job: Job, orders: Sequence[Order], outbox: Outbox, pool: Pool, timeout
 
 
 def _recognise_old_index(job: Job, orders: Sequence[Order], outbox: Outbox) -> None:
-    """Releases 1.0 and 1.1 kept no hash of it. It is unedited if their journal gives it again."""
+    """Releases 1.0 and 1.1 stored no hash of the index, so work it out from their journal."""
     folder = outbox.folder
     if (folder / JOURNAL).exists() and not (folder / LEDGER).exists():
         entries = read_entries(folder / JOURNAL)
@@ -239,7 +239,7 @@ def _param_cell(text: str) -> Any:
 
 
 def _build(job: Job, order: Order) -> _Built:
-    """Runs in a worker, which keeps its typesetter warm and itself runs none of the code."""
+    """Runs in a worker, which is reused. The user's code runs in a process of its own."""
     own = revise(job, order.request)
     if order.student or order.id:  # the call may have given the seed of the class
         own = replace(own, private_seeds=(*own.private_seeds, job.seed))

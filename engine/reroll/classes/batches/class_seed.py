@@ -28,7 +28,7 @@ def is_guessable(seed: int) -> bool:
 
 
 def refuse_guessable_seed(job: Job) -> None:
-    """For a class's handouts and starters, unless `--seed` gave the seed."""
+    """Called for a class's handouts and starters, unless `--seed` gave the seed."""
     if not is_guessable(job.seed):
         return
     message = f"students could guess the class seed, {job.seed}, and work out everyone's numbers"

@@ -15,7 +15,7 @@ from reroll.system.checksums import checksum_state
 
 
 def refuse_among_handouts(folder: Path) -> None:
-    """For a folder that is about to get keys or marks."""
+    """Refuse to write keys or marks inside a folder of handouts."""
     folder = folder.resolve()
     for around in (folder, *folder.parents):
         if kind_of(around) == "handouts":
@@ -24,7 +24,7 @@ def refuse_among_handouts(folder: Path) -> None:
 
 
 def refuse_among_answers(folder: Path, job: Job, sheets: Iterable[Path]) -> None:
-    """For a folder that is about to get handouts. `sheets` are the roster and the marks."""
+    """Refuse to write handouts beside answers. `sheets` are the roster and the marks."""
     sources = [job.root / name for name in job.files if name not in job.data]
     found = _private_path_in(folder.resolve(), [*sources, *sheets])
     if found:
@@ -33,7 +33,7 @@ def refuse_among_answers(folder: Path, job: Job, sheets: Iterable[Path]) -> None
 
 
 def refuse_answers_as_data(job: Job) -> None:
-    """For a job whose data goes to the students: a pattern may have caught keys or marks."""
+    """Refuse to hand out data if a pattern under `data:` has matched keys or marks."""
     paths = [(job.root / name).resolve() for name in job.data]
     private = set()
     for folder in {path.parent for path in paths}:

@@ -31,7 +31,7 @@ class Journal:
 
     def __init__(self, folder: Path, is_handed_out: bool) -> None:
         self.path = folder / JOURNAL
-        if is_handed_out:  # what the code read is no business of the students'
+        if is_handed_out:  # The journal holds answers, so keep it out of the handouts' folder.
             self.path = usual_folder() / f"{digest(os.fsencode(folder.resolve()))}.jsonl"
         self.entries = read_entries(self.path)
 

@@ -15,7 +15,7 @@ from reroll.stats.estimators import chance_of_at_most
 
 # The chance of missing on one side. It is well under 1 in 10,000, as some steps are approximate.
 TAIL = 1e-5
-ENOUGH_FREEDOM = 200  # the key's standard error is then known to about 5%
+ENOUGH_DEGREES = 200  # the key's standard error is then known to about 5%
 ENOUGH_TRIALS = 20_000  # in all of the key's runs, so that a rare outcome has shown itself
 
 
@@ -43,14 +43,14 @@ def band(runs: Sequence[Run], exact: float | None, tail: float = TAIL) -> Band |
     """None if the runs do not show how much the estimate varies."""
     has_one_size = len({run.n for run in runs}) == 1
     is_proportion = all(run.successes is not None for run in runs)
-    if is_proportion and has_one_size and _chance_of_scatter(runs) > 0.001:
+    if is_proportion and has_one_size and _dispersion_p_value(runs) > 0.001:
         return _binomial_band(runs, exact, tail)
     if len({run.value for run in runs}) == 1:
         return None
     return _general_band(runs, exact, tail)
 
 
-def _chance_of_scatter(runs: Sequence[Run]) -> float:
+def _dispersion_p_value(runs: Sequence[Run]) -> float:
     """The chance that the values differ so much, if their standard errors are true.
 
     It is small when trials are not independent, as a queue's customers are not.
@@ -84,24 +84,24 @@ def _binomial_band(runs: Sequence[Run], exact: float | None, tail: float) -> Ban
     visible = 0.0
     for edge in (low, high):
         visible = max(visible, abs(edge - share) + 2 * math.sqrt(edge * (1 - edge) / n))
-    return Band(share, low, high, n, visible, _chance_of_scatter(runs) < 0.1)
+    return Band(share, low, high, n, visible, _dispersion_p_value(runs) < 0.1)
 
 
 def _general_band(runs: Sequence[Run], exact: float | None, tail: float) -> Band:
     count = len(runs)
     average = fmean(run.value for run in runs)
-    scatter = variance(run.value for run in runs)
+    sample_variance = variance(run.value for run in runs)
     squares = [(run.se or 0) ** 2 for run in runs]
-    scatter_chance = _chance_of_scatter(runs)
-    if scatter_chance < 0.001:  # the standard errors are too small, so go by the values alone
+    p_value = _dispersion_p_value(runs)
+    if p_value < 0.001:  # the standard errors are too small, so go by the values alone
         squares = [(run.value - average) ** 2 for run in runs]
     # How much the squared error changes from run to run says how well we know it
     # (Satterthwaite). It also bounds the skewness of the estimate (Cauchy and Schwarz).
-    unsteadiness = math.sqrt(variance(squares)) / fmean(squares)
-    freedom = 2 * count / max(unsteadiness**2, 1e-6)
-    se = math.sqrt(max(fmean(squares), scatter))
+    variation = math.sqrt(variance(squares)) / fmean(squares)
+    freedom = 2 * count / max(variation**2, 1e-6)
+    se = math.sqrt(max(fmean(squares), sample_variance))
     z = float(ndtri(1 - tail))
-    for_skew = unsteadiness * (z**2 - 1) / 6  # Cornish and Fisher's first term
+    for_skew = variation * (z**2 - 1) / 6  # Cornish and Fisher's first term
     width = se * (float(stdtrit(freedom, 1 - tail)) + for_skew)
     if exact is None:
         width *= math.sqrt(1 + 1 / count)  # the key's own noise
@@ -111,7 +111,7 @@ def _general_band(runs: Sequence[Run], exact: float | None, tail: float) -> Band
     high = max(centre, average) + width
     visible = max(centre - low, high - centre) + 2 * se
     has_few_trials = sum(run.n for run in runs) < ENOUGH_TRIALS
-    wants_more = freedom < ENOUGH_FREEDOM or has_few_trials or scatter_chance < 0.1
+    wants_more = freedom < ENOUGH_DEGREES or has_few_trials or p_value < 0.1
     return Band(centre, low, high, _least_size(runs, tail), visible, wants_more)
 
 

@@ -18,16 +18,16 @@ from reroll.errors import shorten
 from reroll.source.config.model import Problem
 
 
-class Reach(NamedTuple):
-    """What one check can see."""
+class Sensitivity(NamedTuple):
+    """The smallest error that one check detects."""
 
     problem: str
     result: str
-    sees: str
+    detects: str
 
 
 def draft_marks(student: Student, key: Key, problems: Sequence[Problem], intake: Intake) -> Marks:
-    """What a person must judge has no mark, and a notice in `intake` says why."""
+    """A problem that a person must judge is left blank, and a notice in `intake` says why."""
     marks = Marks()
     report = _only_report(intake.pdfs[student.id].values())
     if report is None:
@@ -50,7 +50,8 @@ def draft_marks(student: Student, key: Key, problems: Sequence[Problem], intake:
                 reasons.append(finding.reason)
             elif finding.verdict == "undecided":
                 is_decided = False
-                if all(part.is_checkable for part in key.expected[name]):  # or it is told once
+                # A check that can never be decided is reported once, not for each student.
+                if all(part.is_checkable for part in key.expected[name]):
                     intake.note("undecided", f"{who(student)}: {finding.reason}", student.id)
         if reasons:
             marks.comments[problem.id] = _without_math(" ".join(reasons))
@@ -120,17 +121,19 @@ def marks_sheet(
     return text.getvalue().encode("utf-8-sig", "replace")
 
 
-def reaches(problems: Sequence[Problem], keys: Sequence[Key]) -> list[Reach]:
+def sensitivities(problems: Sequence[Problem], keys: Sequence[Key]) -> list[Sensitivity]:
     """For each check, the error that it would catch under the least favourable params."""
     found = []
     for problem in problems:
         for name, check in problem.check.items():
             parts = [part for key in keys for part in key.expected[name]]
-            found.append(Reach(problem.id, name, _sees(parts, float(check.tolerance))))
+            found.append(
+                Sensitivity(problem.id, name, _detectable_error(parts, float(check.tolerance)))
+            )
     return found
 
 
-def _sees(parts: Sequence[Expectation], tolerance: float) -> str:
+def _detectable_error(parts: Sequence[Expectation], tolerance: float) -> str:
     for part in parts:
         if not part.is_checkable:
             return f"{shown_name(part.steps)} cannot be checked: {part.doubt}"

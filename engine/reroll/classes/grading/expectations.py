@@ -16,8 +16,8 @@ from reroll.errors import shorten
 from reroll.source.record import ESTIMATE_KEYS, LEFT_OUT, Steps, steps_to
 
 ABSENT = "(absent)"
-FLOAT_DUST = 1e-9  # for their size, two ways to work out one number differ by less
-DUST_AT_ZERO = 1e-12
+RELATIVE_TOLERANCE = 1e-9  # Two ways to compute one number may differ by rounding.
+TOLERANCE_AT_ZERO = 1e-12
 _FACTOR = r"(1|[^\W\d]\w{0,60})( \*\* -?\d(\.\d+)?)?"
 _UNIT = re.compile(rf"{_FACTOR}( [*/] {_FACTOR}){{0,9}}")
 _FRACTION = re.compile(r"-?\d{1,300}(/[1-9]\d{0,299})?")
@@ -25,9 +25,9 @@ _FRACTION = re.compile(r"-?\d{1,300}(/[1-9]\d{0,299})?")
 
 @dataclass(frozen=True)
 class Expectation:
-    """Of one number, text or estimate in a result."""
+    """What the key expects of one number, text or estimate in a result."""
 
-    steps: Steps  # to it, from the results
+    steps: Steps  # the path to it within the results
     value: Any = None
     band: Band | None = None
     doubt: str = ""  # why an answer that differs might still be right
@@ -55,18 +55,20 @@ def part_at(value: Any, steps: Steps) -> Any:
     return value
 
 
-def expectations(name: str, runs: Sequence[Mapping[str, Any]], draws: bool) -> list[Expectation]:
-    """`runs` are the key's results under several seeds. With `draws`, this one used its stream."""
+def expectations(
+    name: str, runs: Sequence[Mapping[str, Any]], is_random: bool
+) -> list[Expectation]:
+    """`runs` are the key's results under several seeds. `is_random`: the result takes `rng`."""
     parts = list(_parts(part_at(runs[0], steps_to(name)), steps_to(name)))
-    estimates = sum(_is_estimate(part_at(runs[0], steps)) for steps in parts)
-    tail = TAIL / max(estimates, 1)  # they share the one check's risk
+    estimates = sum(is_estimate(part_at(runs[0], steps)) for steps in parts)
+    tail = TAIL / max(estimates, 1)  # Bonferroni: the estimates share one check's error rate.
     found = []
     for steps in parts:
         values = [part_at(run, steps) for run in runs]
-        if all(_is_estimate(value) for value in values):
+        if all(is_estimate(value) for value in values):
             found.append(_of_estimate(steps, values, tail))
         else:
-            found.append(_of_exact(steps, values, draws))
+            found.append(_of_exact(steps, values, is_random))
     return found
 
 
@@ -83,10 +85,10 @@ def _parts(value: Any, steps: Steps) -> Iterator[Steps]:
 
 
 def _is_one_value(value: dict[str, Any]) -> bool:
-    return _is_estimate(value) or value.keys() == {"value", "exact"} or _is_abridged(value)
+    return is_estimate(value) or value.keys() == {"value", "exact"} or _is_abridged(value)
 
 
-def _is_estimate(value: Any) -> bool:
+def is_estimate(value: Any) -> bool:
     return isinstance(value, dict) and value.keys() >= ESTIMATE_KEYS
 
 
@@ -94,13 +96,13 @@ def _is_abridged(value: Any) -> bool:
     return isinstance(value, dict) and value.keys() == {"length", "sha256"}
 
 
-def _of_exact(steps: Steps, values: list[Any], draws: bool) -> Expectation:
+def _of_exact(steps: Steps, values: list[Any], is_random: bool) -> Expectation:
     if any(value != values[0] for value in values):
         return Expectation(steps, doubt="it is random, but not an Estimate", is_checkable=False)
     doubt = ""
     if _is_abridged(values[0]):
         doubt = "a record holds only the hash of so long a list"
-    elif draws:
+    elif is_random:
         doubt = "it comes from random numbers, but is not an Estimate"
     return Expectation(steps, values[0], doubt=doubt)
 
@@ -156,7 +158,7 @@ def _judge_part(expected: Expectation, given: Any, tolerance: float) -> Finding:
     name = shown_name(expected.steps)
     if not expected.is_checkable:
         return Finding("undecided", f"{name} cannot be checked: {expected.doubt}")
-    if expected.band and expected.unit and _is_estimate(given):
+    if expected.band and expected.unit and is_estimate(given):
         unit = given.get("unit", expected.unit)
         try:
             given = given | {"value": _converted(given["value"], unit, expected.unit)}
@@ -190,7 +192,7 @@ def _judge_estimate(name: str, allowed: Band, given: Any, tolerance: float) -> F
     number = _number(given)
     if number is None:
         return Finding("wrong", f"Your {name} is {_shown(given)}, which is not a number.")
-    if _is_estimate(given) and (_number(given["n"]) or 0) < allowed.least_n:
+    if is_estimate(given) and (_number(given["n"]) or 0) < allowed.least_n:
         needed = f"at least {allowed.least_n:,} are required"
         return Finding("wrong", f"Your {name} has too few trials: {_shown(given['n'])}; {needed}.")
     low = allowed.low - tolerance
@@ -208,7 +210,9 @@ def _matches(expected: Any, given: Any, tolerance: float) -> bool:
         return bool(expected == given)
     allowed = Fraction(str(tolerance))
     if not (isinstance(expected, int) and isinstance(given, int)):
-        allowed += abs(wanted) * Fraction(FLOAT_DUST) if wanted else Fraction(DUST_AT_ZERO)
+        allowed += (
+            abs(wanted) * Fraction(RELATIVE_TOLERANCE) if wanted else Fraction(TOLERANCE_AT_ZERO)
+        )
     return abs(number - wanted) <= allowed
 
 

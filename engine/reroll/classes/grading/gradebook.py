@@ -7,13 +7,12 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from pathlib import Path
 
-from reroll.classes.rosters.cells import MARK, as_text, folded, refuse_to_overwrite
+from reroll.classes.rosters.cells import MARK, as_text, folded
 from reroll.classes.rosters.roster import Student, read_roster, roster_table
 from reroll.classes.rosters.sites import Site, grade_item, site_of
 from reroll.classes.rosters.spreadsheet import Row
 from reroll.classes.rosters.titles import title_key
 from reroll.errors import Fault, Place, ReportError, shorten
-from reroll.system.files import write_whole
 from reroll.text.points import format_points
 
 # The roster's columns that go back to each site, in its order and spelling.
@@ -25,20 +24,18 @@ _COPIED: dict[Site, tuple[str, ...]] = {
     "brightspace": ("OrgDefinedId", "Username"),
 }
 _NEVER_MATCHED = ("Student", "Section", "Full name", "Last Name", "First Name")
-_HARMLESS_IDENTIFIER = re.compile(r"[\w.@+/-]+")  # it can call no function and start no program
+_HARMLESS_IDENTIFIER = re.compile(r"[\w.@+/-]+")  # It cannot call a function or a program.
 
 
-def write_gradebook(
-    path: Path,
+def gradebook_csv(
     roster_path: Path,
     assignment_name: str,
     totals_by_student_id: Mapping[str, Decimal | None],
     points_possible: Decimal | None,
     id_column: str | None = None,
     name_columns: Sequence[str] = (),
-) -> list[Fault]:
-    """Write the file and return any warnings. The last two are as `read_roster` was given them."""
-    refuse_to_overwrite(path, [roster_path])
+) -> tuple[bytes, list[Fault]]:
+    """The file and any warnings. The last two arguments are those of `read_roster`."""
     students = read_roster(roster_path, id_column, name_columns)
     unknown = sorted(totals_by_student_id.keys() - {student.id for student in students})
     if unknown:
@@ -50,8 +47,7 @@ def write_gradebook(
     header, rows = roster_table(roster_path, id_column, name_columns)
     site = site_of([title_key(title) for title in header.cells]) if header else None
     if not header or not site:
-        _write(path, _plain_table(students, name, scores), quote_all=False)
-        return []
+        return _csv(_plain_table(students, name, scores), quote_all=False), []
 
     by_line = {row.place.line: row for row in rows}
     own_rows = [by_line[student.place.line] for student in students]
@@ -65,8 +61,8 @@ def write_gradebook(
         table[0].append("End-of-Line Indicator")
         for line in table[1:]:
             line.append("#")
-    _write(path, table, quote_all=site == "blackboard")
-    return _check_worth(header, title, worth, points_possible)
+    data = _csv(table, quote_all=site == "blackboard")
+    return data, _check_worth(header, title, worth, points_possible)
 
 
 def _plain_table(students: list[Student], name: str, scores: list[str]) -> list[list[str]]:
@@ -83,7 +79,7 @@ def _copied_columns(
     """A header, and a line for each student that says who they are."""
     titles = list(_COPIED[site])
     columns = {title: _column(header, title) for title in titles}
-    if site != "canvas":  # which knows its columns by their places, so needs them all
+    if site != "canvas":  # Canvas finds its columns by position, so it needs them all.
         titles = [title for title in titles if columns[title] is not None]
     table = [titles]
     for row, student in zip(rows, students, strict=True):
@@ -107,7 +103,7 @@ def _column(header: Row, title: str) -> int | None:
 
 
 def _as_identifier(text: str) -> str:
-    """A site would not find `'-bo`, so only what could do harm is marked as text."""
+    """Escape an ID only if it could run as a formula, since a site would not find `'-bo`."""
     return text if _HARMLESS_IDENTIFIER.fullmatch(text) else as_text(text)
 
 
@@ -123,7 +119,7 @@ def _score_column(site: Site, header: Row, rows: list[Row], name: str) -> tuple[
             existing.append((title, item))
     worth = ""
     title = name
-    if len(existing) == 1:  # its title holds the number by which the site knows the column
+    if len(existing) == 1:  # Reuse the title, as it holds the site's ID for the column.
         title, item = existing[0]
         name = item.name
         worth = item.worth
@@ -141,10 +137,10 @@ def _check_worth(header: Row, title: str, worth: str, possible: Decimal | None) 
     return [Fault(message, header.place, "change the site's points before you import")]
 
 
-def _write(path: Path, table: list[list[str]], quote_all: bool) -> None:
+def _csv(table: list[list[str]], quote_all: bool) -> bytes:
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL)
     writer.writerows(table)
     content = text.getvalue()
-    # Excel needs a byte-order mark to read accents. Without them it could only trouble a site.
-    write_whole(path, content.encode("ascii" if content.isascii() else "utf-8-sig"))
+    # Excel needs a byte-order mark to read accents. Otherwise leave it out.
+    return content.encode("ascii" if content.isascii() else "utf-8-sig")

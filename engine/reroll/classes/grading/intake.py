@@ -36,7 +36,7 @@ def who(student: Student) -> str:
     return f"{student.name} ({student.id})" if student.has_id else student.name
 
 
-def take_in(uploads: Sequence[Upload], students: Sequence[Student], pool: Pool) -> Intake:
+def read_submissions(uploads: Sequence[Upload], students: Sequence[Student], pool: Pool) -> Intake:
     pdfs = [upload for upload in uploads if upload.is_pdf]
     read: dict[Upload, Contents | ReportError] = {}
     for upload, outcome in pool.each(read_upload, pdfs, SECONDS_TO_READ):

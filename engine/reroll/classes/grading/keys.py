@@ -45,10 +45,10 @@ class _Runs:
 
 
 @dataclass
-class _Draft:
+class _PartialKey:
     """A key whose runs are still coming in."""
 
-    unsettled: list[str]  # the checks that need more runs
+    pending: list[str]  # the checks that need more runs
     params: Mapping[str, Any] = field(default_factory=dict)
     results: dict[int, dict[str, Any]] = field(default_factory=dict)  # by the run's number
     random_names: set[str] = field(default_factory=set)
@@ -59,13 +59,13 @@ class _Draft:
         self.results.update(zip(numbers, runs.results, strict=True))
         self.random_names |= runs.random_names
 
-    def settle(self) -> None:
+    def update_expectations(self) -> None:
         runs = [self.results[number] for number in sorted(self.results)]
-        for name in list(self.unsettled):
+        for name in list(self.pending):
             is_random = steps_to(name)[0] in self.random_names
             self.expected[name] = expectations(name, runs, is_random)
             if not any(part.wants_more_runs for part in self.expected[name]):
-                self.unsettled.remove(name)
+                self.pending.remove(name)
 
 
 def variant_of(job: Job, student: Student) -> Variant:
@@ -82,7 +82,7 @@ def compute_keys(
     job: Job, variants: Sequence[Variant], pool: Pool, timeout: float
 ) -> dict[Variant, Key | ReportError]:
     """Double each check's runs until its sampling error is well known."""
-    drafts = {variant: _Draft(checked_names(job)) for variant in variants}
+    drafts = {variant: _PartialKey(checked_names(job)) for variant in variants}
     failures: dict[Variant, ReportError] = {}
     unfinished = dict(drafts)
     numbers = range(FIRST_RUNS)
@@ -98,20 +98,20 @@ def compute_keys(
             progress.advance(f"parts of the keys, to {numbers.stop} seeds", done, len(tasks))
         for variant, draft in list(unfinished.items()):
             if variant not in failures:
-                draft.settle()
-            if variant in failures or not draft.unsettled:
+                draft.update_expectations()
+            if variant in failures or not draft.pending:
                 del unfinished[variant]
         numbers = range(numbers.stop, 2 * numbers.stop)
     keys = {variant: Key(draft.params, draft.expected) for variant, draft in drafts.items()}
     return {**keys, **failures}
 
 
-def _tasks(drafts: Mapping[Variant, _Draft], numbers: range) -> Iterator[_Task]:
-    """Even one key has several tasks. They are the same for any number of cores."""
+def _tasks(drafts: Mapping[Variant, _PartialKey], numbers: range) -> Iterator[_Task]:
+    """Split each key's runs into tasks, in the same way for any number of cores."""
     size = max(len(numbers) // TASKS_IN_A_ROUND, FEWEST_IN_A_TASK)
     for variant, draft in drafts.items():
         for start in range(numbers.start, numbers.stop, size):
-            yield _Task(variant, tuple(draft.unsettled), range(start, start + size))
+            yield _Task(variant, tuple(draft.pending), range(start, start + size))
 
 
 def _in_a_worker(job: Job, task: _Task) -> _Runs:
@@ -146,7 +146,7 @@ def _require(job: Job, names: Sequence[str], results: dict[str, Any], choices: l
 def _results(
     job: Job, wanted: set[str], checks_all: bool
 ) -> tuple[dict[str, Any], set[str], list[str]]:
-    """With the names of the random ones, and of all. What is not needed for `wanted` is not run."""
+    """Run only what `wanted` needs. Return the results, the random ones' names and all names."""
     from reroll.compute.simulation import Simulation
     from reroll.compute.values import compute
     from reroll.compute.workspace import workspace

@@ -10,8 +10,8 @@ from reroll.classes.grading.problem_columns import MarkColumn, ProblemColumns, p
 from reroll.classes.grading.register import Register
 from reroll.classes.rosters.cells import MARK, CellError, half_width
 from reroll.classes.rosters.roster import Student
+from reroll.classes.rosters.sites import student_rows
 from reroll.classes.rosters.spreadsheet import Row, overlong, read_table
-from reroll.classes.rosters.student_rows import student_rows
 from reroll.classes.rosters.titles import is_canvas, is_filler, title_key
 from reroll.errors import Fault, Place, ReportError, raise_all
 from reroll.source.config.model import Problem

@@ -1,6 +1,7 @@
-"""New and changed objects, written after the end of a PDF.
+"""An incremental update: new and changed objects, appended to a PDF.
 
-pypdf takes seconds to write a whole report again, and PDFium cannot edit these objects.
+PDFium cannot edit these objects. pypdf's `PdfWriter(incremental=True)` can, but it first parses
+every object in the file, which takes several times as long as this does.
 """
 
 import io
@@ -16,7 +17,7 @@ class Update:
     def __init__(self, data: bytes) -> None:
         """`data` was saved by PDFium."""
         self.data = data
-        # Strictly, since otherwise it checks the offset of every object.
+        # Without `strict`, pypdf checks the offset of every object, which is slow.
         self.reader: Any = PdfReader(io.BytesIO(data), strict=True)
         self.size = cast(int, self.reader.trailer["/Size"])
         self.objects: dict[int, Any] = {}

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from reroll.classes.grading.uploads import Contents
-from reroll.classes.rosters.cells import ROUNDED, CellError, folded, without_text_mark
+from reroll.classes.rosters.cells import ROUNDED, CellError, folded, without_apostrophe
 from reroll.classes.rosters.roster import Student, file_stem
 from reroll.classes.rosters.spreadsheet import Row
 from reroll.classes.rosters.titles import (
@@ -64,10 +64,10 @@ class Register:
         given = [column for column in filled if not ROUNDED.fullmatch(row.cell(column))]
         if filled and not given and not name:
             raise CellError("is an ID that a spreadsheet has rounded", "type the ID as text")
-        name = without_text_mark(name)
+        name = without_apostrophe(name)
         matches = []
         for column in given:
-            text = without_text_mark(row.cell(column))
+            text = without_apostrophe(row.cell(column))
             found = self._with_identifier(ids[column], text, column in zeros_kept)
             if found:
                 matches.append(found)

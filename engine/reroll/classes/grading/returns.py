@@ -43,7 +43,7 @@ def marked_pdf(config: Config, order: Return) -> tuple[bytes, list[str]]:
     )
     front, warnings = write_marks_page(config, page)
     files = [upload.read() for upload in order.uploads]
-    # The page goes into the student's file, which so keeps its links, bookmarks and attachments.
+    # Insert the page into the student's file, to keep its links, bookmarks and attachments.
     document = open_pdf(files[0])
     for data in files[1:]:
         document.import_pages(open_pdf(data))
@@ -51,7 +51,7 @@ def marked_pdf(config: Config, order: Return) -> tuple[bytes, list[str]]:
     output = io.BytesIO()
     document.save(output, flags=_without_security())
     document.close()
-    data = _with_steady_id(output.getvalue(), digest(b"".join([front, *files])))
+    data = _with_fixed_id(output.getvalue(), digest(b"".join([front, *files])))
     try:
         update = Update(data)
         mend_metadata(update)
@@ -63,13 +63,13 @@ def marked_pdf(config: Config, order: Return) -> tuple[bytes, list[str]]:
 
 
 def _without_security() -> int:
-    """A PDF that opens with no password may still be encrypted, by a key made from its ID."""
+    """The flag to drop encryption. Its key depends on the file's ID, which we replace."""
     import pypdfium2
 
     return int(pypdfium2.raw.FPDF_REMOVE_SECURITY)
 
 
-def _with_steady_id(data: bytes, inputs_hash: str) -> bytes:
+def _with_fixed_id(data: bytes, inputs_hash: str) -> bytes:
     """PDFium draws a file's ID at random. It is in the trailer, so no offset depends on it."""
     body, keyword, trailer = data.rpartition(b"trailer")
     steady = f"/ID[<{inputs_hash[:32]}><{inputs_hash[:32]}>]".encode()

@@ -70,9 +70,9 @@ class Contents:
 
 
 def find_uploads(
-    paths: Sequence[Path], our_own: Collection[Path]
+    paths: Sequence[Path], skip: Collection[Path]
 ) -> tuple[list[Upload], dict[str, str]]:
-    """Every file, and what is wrong with each zip that gives none. A folder skips `our_own`."""
+    """Every file, and what is wrong with each zip that gives none. Folders omit `skip`."""
     files: dict[Path, Upload] = {}
     for path in paths:
         if not path.exists():
@@ -82,7 +82,7 @@ def find_uploads(
             continue
         for file in sorted(path.rglob("*")):
             name = file.relative_to(path).as_posix()
-            if file.is_file() and not _is_litter(name) and file.resolve() not in our_own:
+            if file.is_file() and not _is_system_file(name) and file.resolve() not in skip:
                 files.setdefault(file.resolve(), Upload(file, f"{path.name}/{name}"))
     uploads = []
     faults = {}
@@ -106,7 +106,7 @@ def _members(upload: Upload) -> Iterator[Upload]:
     limits.check(sum(entry.file_size for entry in entries), limits.ZIP_BYTES, "bytes in a zip")
     for position, entry in enumerate(entries):
         name = entry.filename.replace("\\", "/")
-        if not name.endswith("/") and not _is_litter(name):
+        if not name.endswith("/") and not _is_system_file(name):
             yield Upload(upload.path, f"{upload.name}/{name}", position)
 
 
@@ -120,7 +120,7 @@ def _entries(path: Path) -> list[zipfile.ZipInfo]:
         return archive.infolist()
 
 
-def _is_litter(name: str) -> bool:
+def _is_system_file(name: str) -> bool:
     """Hidden files, and what macOS and Windows add to a folder or a zip."""
     *folders, file = name.split("/")
     return file.startswith(".") or file in ("Thumbs.db", "desktop.ini") or "__MACOSX" in folders
@@ -138,7 +138,7 @@ def read_upload(upload: Upload) -> Contents:
 
 
 def _record_in(document: Any) -> Record | None:
-    """By PDFium, as pypdf takes a third of a second to reach a tagged report's attachments."""
+    """Use PDFium, since pypdf takes a third of a second to reach a tagged report's attachments."""
     import pypdfium2
 
     from reroll.source.submission import read_record

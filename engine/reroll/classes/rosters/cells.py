@@ -2,11 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
-from pathlib import Path
 
 from reroll.classes.rosters.spreadsheet import Row
-from reroll.errors import Fault, Place, ReportError, shorten
+from reroll.errors import Fault, shorten
 
 MARK = re.compile(r"[-+]?(\d{1,9}([.,]\d{0,30})?|[.,]\d{1,30})([eE][-+]?0?\d)?")
 ROUNDED = re.compile(r"\d([.,]\d+)?e\+\d+", re.IGNORECASE)  # a long ID, once Excel has saved it
@@ -34,24 +32,15 @@ class CellError(Exception):
 
 
 def as_text(text: str) -> str:
-    """Text that a spreadsheet would take for a formula or a date gets its mark for text."""
+    """Put an apostrophe before text that a spreadsheet would read as a formula or a date."""
     if _FORMULA_OR_DATE.match(text) and not _NEGATIVE_NUMBER.fullmatch(text):
         return f"'{text}"
     return text
 
 
-def without_text_mark(text: str) -> str:
-    """Undo `as_text`: a spreadsheet keeps that mark when it opens and saves a CSV file."""
+def without_apostrophe(text: str) -> str:
+    """Undo `as_text`: a spreadsheet keeps the apostrophe when it opens and saves a CSV file."""
     return text[1:] if text == as_text(text[1:]) else text
-
-
-def refuse_to_overwrite(output: Path, inputs: Iterable[Path | None]) -> None:
-    """An input may have the output's name, or be the same file through a link."""
-    for path in inputs:
-        if path and path.exists() and output.exists() and output.samefile(path):
-            hint = "rename it, or choose another folder with -o"
-            message = f"this is an input, and the new {output.name} would replace it"
-            raise ReportError(message, Place(str(path)), hint)
 
 
 def half_width(text: str) -> str:
@@ -60,5 +49,5 @@ def half_width(text: str) -> str:
 
 
 def folded(text: str) -> str:
-    """Without regard to case or Unicode form."""
+    """The text in one case and one Unicode form, for comparing."""
     return unicodedata.normalize("NFKC", text).casefold()

@@ -9,9 +9,8 @@ from pathlib import Path
 
 from reroll import limits
 from reroll.classes.rosters.cells import ROUNDED
-from reroll.classes.rosters.sites import site_of
+from reroll.classes.rosters.sites import site_of, student_rows
 from reroll.classes.rosters.spreadsheet import Row, overlong, read_table
-from reroll.classes.rosters.student_rows import student_rows
 from reroll.classes.rosters.titles import (
     EMAILS,
     FIRST,
@@ -186,7 +185,7 @@ def _titled(header: Row, keys: dict[int, str], title: str) -> int:
 
 
 def _id_column(header: Row, keys: dict[int, str], names: list[int]) -> int | None:
-    """The column that its system always fills. No row has a say, so no row can change it."""
+    """Choose the ID column by titles alone, so that adding a student changes no seed."""
     titles = set(keys.values())
     preferred = [NUMBERS, LOGINS, EMAILS]
     if is_canvas(titles):
@@ -203,7 +202,7 @@ def _id_column(header: Row, keys: dict[int, str], names: list[int]) -> int | Non
             return columns[0]
     others = [column for column in keys if column not in names and keys[column] != "no"]
     possible = [column for column in others if _ID_LIKE.search(header.cell(column))]
-    # Last of all: an export that has a username or an email too keeps the seeds that those give.
+    # Brightspace's ID comes last, so a roster with usernames or emails keeps its seeds.
     brightspace = [column for column in possible if keys[column] == ORG_ID]
     if len(brightspace) == 1:
         return brightspace[0]

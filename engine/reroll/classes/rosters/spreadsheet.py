@@ -13,9 +13,9 @@ from reroll.classes.rosters.xlsx import SAVE_HINT, Sheet, read_sheets
 from reroll.errors import Fault, Place, ReportError, shorten
 from reroll.text.decoding import decode, printable, read_bytes
 
-_PROBE = 200_000  # characters that settle the separator
+_SAMPLE_SIZE = 200_000  # characters read to choose the separator
 _SEPARATORS = "\t;,|"
-_UNDIVIDED = "\x1f"  # decode() removes it, so a line split by it stays whole
+_NO_SEPARATOR = "\x1f"  # decode() removes it, so a line split by it stays whole
 _QUOTE_HINT = 'put " at both ends of the cell, and write "" for a quote inside it'
 
 
@@ -64,25 +64,25 @@ class Row(NamedTuple):
         return Place(self.file, self.line, text)
 
 
-Knows = Callable[[str], bool]  # whether the caller knows a column's title
+IsKnownTitle = Callable[[str], bool]  # whether the caller knows a column's title
 
 
-class _Likeness(NamedTuple):
+class _HeaderScore(NamedTuple):
     """How much a row looks like a header. Of two, the greater is more like one."""
 
     known_titles: int
     titles: int
 
 
-def read_table(path: Path, knows: Knows) -> tuple[Row | None, list[Row]]:
+def read_table(path: Path, is_known: IsKnownTitle) -> tuple[Row | None, list[Row]]:
     """The header, which is the row with most titles that the caller knows, and the rows below."""
     data = read_bytes(path)
     file = str(path)
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise ReportError("this is an Excel 97 or encrypted workbook", Place(file), SAVE_HINT)
     is_xlsx = data.startswith(b"PK\x03\x04")
-    rows = _best_sheet(data, file, knows) if is_xlsx else _best_split(data, file, knows)
-    header = _header(rows, knows)
+    rows = _best_sheet(data, file, is_known) if is_xlsx else _best_split(data, file, is_known)
+    header = _header(rows, is_known)
     if not header:
         return None, rows
     start = rows.index(header)
@@ -107,20 +107,20 @@ def overlong(header: Row, rows: list[Row]) -> Iterator[Fault]:
             yield Fault(message, row.place, hint)
 
 
-def _header(rows: list[Row], knows: Knows) -> Row | None:
+def _header(rows: list[Row], is_known: IsKnownTitle) -> Row | None:
     candidates = []
     for row in rows[: limits.HEAD_ROWS]:
         may_be_a_name = row is not rows[0] and ", " in row.place.text  # as in `Student, Test`
         titles_needed = 2 if may_be_a_name else 1
-        if _likeness(row, knows).known_titles >= titles_needed:
+        if _header_score(row, is_known).known_titles >= titles_needed:
             candidates.append(row)
-    return max(candidates, key=lambda row: _likeness(row, knows), default=None)
+    return max(candidates, key=lambda row: _header_score(row, is_known), default=None)
 
 
-def _likeness(header: Row, knows: Knows) -> _Likeness:
+def _header_score(header: Row, is_known: IsKnownTitle) -> _HeaderScore:
     titles = set(header.filled().values())
-    known = [title for title in titles if knows(title)]
-    return _Likeness(len(known), len(titles))
+    known = [title for title in titles if is_known(title)]
+    return _HeaderScore(len(known), len(titles))
 
 
 def _shape(row: Row) -> dict[int, list[bool]]:
@@ -140,7 +140,7 @@ def _bounded(rows: Iterable[Row], file: str) -> list[Row]:
     return found
 
 
-def _best_split(data: bytes, file: str, knows: Knows) -> list[Row]:
+def _best_split(data: bytes, file: str, is_known: IsKnownTitle) -> list[Row]:
     text = decode(data, file).replace("\xa0", " ")
     limits.check(text.count("\n"), limits.SHEET_ROWS, "rows", Place(file))
     cells = max(text.count(separator) for separator in _SEPARATORS)
@@ -148,22 +148,24 @@ def _best_split(data: bytes, file: str, knows: Knows) -> list[Row]:
     declared = re.match(r'"?sep=([^\w"\n])"?[,;\t ]*\n', text, re.IGNORECASE)
     if declared:
         return _bounded(_split(text, declared.end(), declared[1], file), file)
-    head = text[:_PROBE]
-    choices = _UNDIVIDED + _SEPARATORS
-    separator = max(choices, key=lambda choice: _merit(choice, head, file, knows))
+    head = text[:_SAMPLE_SIZE]
+    choices = _NO_SEPARATOR + _SEPARATORS
+    separator = max(choices, key=lambda choice: _separator_score(choice, head, file, is_known))
     return _bounded(_split(text, 0, separator, file), file)
 
 
-def _merit(separator: str, text: str, file: str, knows: Knows) -> tuple[int, ...]:
+def _separator_score(
+    separator: str, text: str, file: str, is_known: IsKnownTitle
+) -> tuple[int, ...]:
     """How well a separator divides the text. Any header beats none."""
     rows = []
-    with suppress(ReportError):  # a bad quote is reported once the separator is settled
+    with suppress(ReportError):  # a bad quote is reported once the separator is chosen
         for row in islice(_split(text, 0, separator, file), limits.HEAD_ROWS):
             rows.append(row)
-    header = _header(rows, knows)
+    header = _header(rows, is_known)
     if header:
-        likeness = _likeness(header, knows)
-        return likeness.known_titles, likeness.titles, len(header.cells)
+        score = _header_score(header, is_known)
+        return score.known_titles, score.titles, len(header.cells)
     # A list of names that a spreadsheet saved with empty cells beside them.
     if rows and all(len(row.cells) > 1 and len(row.filled()) == 1 for row in rows):
         return 0, 1
@@ -211,13 +213,13 @@ def _swallows_rows(row: Row) -> bool:
     return False
 
 
-def _best_sheet(data: bytes, file: str, knows: Knows) -> list[Row]:
+def _best_sheet(data: bytes, file: str, is_known: IsKnownTitle) -> list[Row]:
     sheets = {}
     for name, cells in read_sheets(data, Place(file)).items():
         rows = _bounded(_sheet_rows(cells, file), file)
         if rows:
             sheets[name] = rows
-    with_header = [name for name, rows in sheets.items() if _header(rows, knows)]
+    with_header = [name for name, rows in sheets.items() if _header(rows, is_known)]
     names = with_header or list(sheets)
     if len(names) > 1:
         message = f"the students could be on any of the sheets {shorten(', '.join(names))}"

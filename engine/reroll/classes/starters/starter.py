@@ -9,8 +9,9 @@ from dataclasses import replace
 from typing import Any
 
 from reroll import pipeline
-from reroll.classes.answer_files import answers_in
+from reroll.classes.grading.expectations import is_estimate, part_at
 from reroll.classes.starters import starter_files
+from reroll.classes.starters.answer_files import answers_in
 from reroll.classes.starters.questions import questions_in
 from reroll.document.plain import plain_text
 from reroll.errors import Place, ReportError, faults_under, suggest
@@ -18,6 +19,7 @@ from reroll.resolve.hiding.inputs import shown_params
 from reroll.source.audience import check_files
 from reroll.source.image_metadata import without_metadata
 from reroll.source.job import Job
+from reroll.source.record import steps_to
 
 _OWN_FILES = (
     "handout.pdf", "README.txt", "requirements.txt",
@@ -50,13 +52,13 @@ def data_files(job: Job) -> dict[str, bytes]:
     for name in job.large_files:
         hint = "hand it out by itself, and keep it out of `data:` while you make the starters"
         raise ReportError("this file is too big for a starter", Place(name), hint)
-    of_the_key = {*job.option_files, *job.modules, *job.document.templates}
+    key_sources = {*job.option_files, *job.modules, *job.document.templates}
     if job.config.template:
-        of_the_key.add(job.locate(job.config.template))
+        key_sources.add(job.locate(job.config.template))
     taken = {name.casefold() for name in _OWN_FILES}
     files = {}
     for name in dict.fromkeys(job.data):
-        if what := "part of the key" if name in of_the_key else answers_in(job, name):
+        if what := "part of the key" if name in key_sources else answers_in(job, name):
             hint = "keep it out of `data:`"
             raise ReportError(f"every student would get this file, {what}", Place(name), hint)
         path = posixpath.relpath(f"/{name}", f"/{job.folder}")
@@ -70,7 +72,7 @@ def data_files(job: Job) -> dict[str, bytes]:
 
 
 def _notes(job: Job, made: pipeline.Draft, handout_text: str) -> dict[str, str]:
-    # How many trials counted may itself be an answer, so it is told only if it is given already.
+    # The number of trials may be an answer, so state it only if the handout already does.
     params = [made.params.get(name) for name in job.params]
     given = {value for value in params if type(value) is int}
     for number in re.findall(r"[0-9]{1,3}(?:,[0-9]{3})+|[0-9]{1,18}", handout_text):
@@ -78,25 +80,17 @@ def _notes(job: Job, made: pipeline.Draft, handout_text: str) -> dict[str, str]:
     notes = {}
     for index, problem in enumerate(job.config.problems):
         for path in problem.check:
-            name, *steps = re.findall(r"[^.\[\]]+", path) or [path]
+            steps = steps_to(path)
+            name = str(steps[0])
             if name not in made.results:
                 place, hint = job.place("problems", index, "check"), suggest(name, made.results)
                 raise ReportError(f"the key has no result `{name}` to check", place, hint)
-            notes[path] = _kind(_part(made.results[name], steps), given)
+            notes[path] = _kind(part_at(made.results, steps), given)
     return notes
 
 
-def _part(value: Any, steps: list[str]) -> Any:
-    for step in steps:
-        if isinstance(value, list) and step.isdecimal() and int(step) < len(value):
-            value = value[int(step)]
-        else:
-            value = value.get(step) if isinstance(value, dict) else None
-    return value
-
-
 def _kind(recorded: Any, given: set[int]) -> str:
-    if _is_estimate(recorded):
+    if is_estimate(recorded):
         trials = "as many trials as the handout asks"
         if recorded["n"] in given:
             trials = f"{recorded['n']:,} trials"
@@ -106,13 +100,9 @@ def _kind(recorded: Any, given: set[int]) -> str:
     return "an exact value"
 
 
-def _is_estimate(recorded: Any) -> bool:
-    return isinstance(recorded, dict) and {"value", "se", "n"} <= recorded.keys()
-
-
 def _holds_estimate(recorded: Any) -> bool:
     if isinstance(recorded, dict):
-        return _is_estimate(recorded) or any(map(_holds_estimate, recorded.values()))
+        return is_estimate(recorded) or any(map(_holds_estimate, recorded.values()))
     return isinstance(recorded, list) and any(map(_holds_estimate, recorded))
 
 

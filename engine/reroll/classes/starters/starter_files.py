@@ -13,6 +13,7 @@ from reroll.document.plain import plain_text
 from reroll.errors import ReportError
 from reroll.source.config.scalars import as_yaml
 from reroll.source.job import Job
+from reroll.source.record import steps_to
 
 CONFIG, TEMPLATE, SIMULATION = "assignment.yaml", "report.md", "simulation.py"
 
@@ -23,7 +24,7 @@ _COPIED = (
 
 
 def config(job: Job, handout: n.Document, questions: Questions, data: list[str]) -> str:
-    """Made key by key from what a student may see, so that a new key is left out until named."""
+    """Only the keys listed here are copied, so a new config key cannot leak to students."""
     entries: dict[str, Any] = {
         "format": 1,
         "title": plain_text(*handout.title) or job.name,
@@ -82,13 +83,13 @@ def simulation(job: Job, notes: Mapping[str, str]) -> str:
     opening = "What your report computes.\n\n"
     opening += "A function takes `rng`, a param or a result by its name."
     opening += "\nmean(sample) and proportion(hits) each give an Estimate.\n"
-    if job.params:  # naming them here also counts as a use, without which a build fails
+    if job.params:  # An unused param fails a build, and naming it here counts as a use.
         opening += "\n" + textwrap.fill(f"Your params: {', '.join(job.params)}.", 79) + "\n"
     parts = [f'"""{opening}"""\n\nfrom reroll import figure, mean, proportion, result']
     wanted: dict[str, list[str]] = {}
     for index, problem in enumerate(job.config.problems):
         for path in problem.check:
-            name = re.split(r"[.\[]", path)[0]
+            name = str(steps_to(path)[0])
             if not _is_a_name(name):
                 message = f"`{name}` cannot name a function in a starter"
                 raise ReportError(message, job.place("problems", index, "check"), "rename it")
@@ -114,7 +115,7 @@ def requirements() -> str:
         "# reroll itself is not on PyPI; README.txt says how to get it.",
     ]
     for requirement in requires("reroll") or []:
-        if ";" not in requirement:  # an extra's
+        if ";" not in requirement:  # Skip the optional extras.
             name = re.split(r"[^\w.-]", requirement)[0]
             lines.append(f"{name}=={version(name)}")
     return "\n".join(lines) + "\n"
