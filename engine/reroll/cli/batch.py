@@ -5,24 +5,22 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-from reroll.classes.batches.batch import (
+from reroll.classes import (
+    INDEX,
     Order,
+    Outbox,
     as_starters,
     batch,
+    data_files,
     orders_for_class,
     orders_for_seeds,
-)
-from reroll.classes.batches.class_seed import refuse_guessable_seed
-from reroll.classes.batches.handout_folders import (
+    read_marks,
+    read_roster,
     refuse_among_answers,
     refuse_among_handouts,
     refuse_answers_as_data,
+    refuse_guessable_seed,
 )
-from reroll.classes.batches.index import INDEX
-from reroll.classes.grading.marks import read_marks
-from reroll.classes.outbox import Outbox
-from reroll.classes.rosters.roster import read_roster
-from reroll.classes.starters.starter import data_files
 from reroll.cli import console, requests
 from reroll.errors import Place, ReportError, UsageError, faults_under, shorten, shown_path
 from reroll.source.job import Job, file_digest

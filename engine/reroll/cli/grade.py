@@ -5,16 +5,29 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from reroll.classes.batches.handout_folders import refuse_among_handouts
-from reroll.classes.grading.drafting import draft_marks, marks_sheet, sensitivities
-from reroll.classes.grading.gradebook import gradebook_csv
-from reroll.classes.grading.intake import Intake, read_submissions, who
-from reroll.classes.grading.keys import Key, compute_keys, variant_of
-from reroll.classes.grading.marks import Marks, read_marks
-from reroll.classes.grading.returns import Return, distinct_uploads, marked_pdf
-from reroll.classes.grading.uploads import find_uploads
-from reroll.classes.outbox import Outbox
-from reroll.classes.rosters.roster import Student, file_stem, read_roster
+from reroll.classes import (
+    Intake,
+    Key,
+    Marks,
+    Outbox,
+    Return,
+    Student,
+    compute_keys,
+    distinct_uploads,
+    draft_marks,
+    file_stem,
+    find_uploads,
+    gradebook_csv,
+    marked_pdf,
+    marks_sheet,
+    read_marks,
+    read_roster,
+    read_submissions,
+    refuse_among_handouts,
+    sensitivities,
+    variant_of,
+    who,
+)
 from reroll.cli import console, requests
 from reroll.errors import ReportError, shorten, shown_path
 from reroll.publish.front import points_earned, points_possible

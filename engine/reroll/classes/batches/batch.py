@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from reroll import pipeline
-from reroll.cache.nearby import nearby_digest
+from reroll.cache import nearby_digest
 from reroll.classes.batches.index import INDEX, Row, index_csv
 from reroll.classes.batches.journal import Entry, Journal, only_batch_in, read_entries
 from reroll.classes.grading.marks import Marks

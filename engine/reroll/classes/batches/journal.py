@@ -9,7 +9,7 @@ from typing import Any
 
 import filelock
 
-from reroll.cache.store import usual_folder
+from reroll.cache import usual_folder
 from reroll.classes.ledger import JOURNAL, append_lines, json_lines, writing_in
 from reroll.errors import Place, ReportError
 from reroll.source.job import digest

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean, variance
 
-from scipy.special import betaincinv, chdtrc, ndtri, stdtrit
+import scipy  # It loads `scipy.special` on first use, so other commands do not wait for it.
 
 from reroll.stats.estimators import chance_of_at_most
 
@@ -62,7 +62,7 @@ def _dispersion_p_value(runs: Sequence[Run]) -> float:
     if claimed == 0:
         return 0.0
     freedom = len(runs) - 1
-    return float(chdtrc(freedom, freedom * observed / claimed))
+    return float(scipy.special.chdtrc(freedom, freedom * observed / claimed))
 
 
 def _binomial_band(runs: Sequence[Run], exact: float | None, tail: float) -> Band:
@@ -71,8 +71,16 @@ def _binomial_band(runs: Sequence[Run], exact: float | None, tail: float) -> Ban
     successes = sum(run.successes or 0 for run in runs)
     share = successes / trials
     # Clopper and Pearson's bounds on the chance that the key simulates.
-    least = float(betaincinv(successes, trials - successes + 1, tail)) if successes else 0.0
-    most = float(betaincinv(successes + 1, trials - successes, 1 - tail)) if share < 1 else 1.0
+    least = (
+        float(scipy.special.betaincinv(successes, trials - successes + 1, tail))
+        if successes
+        else 0.0
+    )
+    most = (
+        float(scipy.special.betaincinv(successes + 1, trials - successes, 1 - tail))
+        if share < 1
+        else 1.0
+    )
     if exact is not None and least <= exact <= most:
         share = least = most = exact
     counts = range(n + 1)
@@ -100,9 +108,9 @@ def _general_band(runs: Sequence[Run], exact: float | None, tail: float) -> Band
     variation = math.sqrt(variance(squares)) / fmean(squares)
     freedom = 2 * count / max(variation**2, 1e-6)
     se = math.sqrt(max(fmean(squares), sample_variance))
-    z = float(ndtri(1 - tail))
+    z = float(scipy.special.ndtri(1 - tail))
     for_skew = variation * (z**2 - 1) / 6  # Cornish and Fisher's first term
-    width = se * (float(stdtrit(freedom, 1 - tail)) + for_skew)
+    width = se * (float(scipy.special.stdtrit(freedom, 1 - tail)) + for_skew)
     if exact is None:
         width *= math.sqrt(1 + 1 / count)  # the key's own noise
     centre = average if exact is None else exact
@@ -121,5 +129,5 @@ def _least_size(runs: Sequence[Run], tail: float) -> int:
     spread = math.sqrt(variance(sizes) * (1 + 1 / len(sizes)))
     if spread == 0:
         return sizes[0]
-    lowest = fmean(sizes) - float(stdtrit(len(sizes) - 1, 1 - tail)) * max(spread, 1)
+    lowest = fmean(sizes) - float(scipy.special.stdtrit(len(sizes) - 1, 1 - tail)) * max(spread, 1)
     return max(math.floor(lowest), 0)
