@@ -151,3 +151,44 @@ def test_a_stored_submission_gets_its_stored_marks_and_the_stored_draft_is_read(
     returned = Pdf(Path("grades/Ada-Example-001.pdf")).pages
     assert "Your chance is 0.2, and the key has 0.25." in returned[0]
     assert returned[1:] == Pdf(Path("handed-in/report.pdf")).pages
+
+
+def shaped_like(now, then):
+    """`now` without the keys that were added after `then` was stored."""
+    if isinstance(now, dict) and isinstance(then, dict):
+        return {key: shaped_like(now[key], then[key]) for key in then if key in now}
+    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
+        return list(map(shaped_like, now, then))
+    return now
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["run study.yaml", "sweep study.yaml --seeds 1-4 --jobs 1", "verify study.pdf"],
+)
+def test_json_output_keeps_its_stored_keys_and_values(project, words):
+    copy_of("1.1.0", project)
+    name, *options = words.split()
+    then = json.loads((RELEASES / f"1.1.0-outputs/{name}.json").read_bytes())
+    now = json.loads(command(name, *options, "--json").out)
+    assert shaped_like(now, then) == nearly(then)
+
+
+def test_stored_marks_give_the_stored_gradebook(project):
+    copy_of("1.1.0/class", project)
+    stored = RELEASES / "1.1.0-outputs"
+    sheets = ["--roster", stored / "canvas.csv", "--marks", stored / "marks.csv"]
+    assert command("grade", "dice.qmd", "handed-in", *sheets, "-o", "back", "--jobs", 1).status == 0
+    assert Path("back/gradebook.csv").read_bytes() == (stored / "gradebook.csv").read_bytes()
+
+
+def test_a_stored_handout_opens_and_its_student_is_asked_the_same_question(project):
+    copy_of("1.1.0/handouts", project)
+    stored, new = Path("out/Ada-Example-001.pdf"), Path("new/Ada-Example-001.pdf")
+    [opened] = json.loads(command("verify", stored, "--json").out)["pdfs"]
+    options = ["--roster", "roster.csv", "--edition", "handout", "--jobs", 1]
+    assert command("batch", "dice.qmd", *options, "-o", "new").status == 0
+    assert opened["record"]["edition"] == "handout"
+    assert opened["record"]["seed"] == record_of(new)["seed"] == 1362741873
+    for pdf in (stored, new):
+        assert "Roll a die of 4 sides 3500 times." in Pdf(pdf).text
