@@ -26,6 +26,7 @@ from reroll.classes.grading.returns import Return, distinct_uploads, marked_pdf
 from reroll.classes.grading.uploads import find_uploads
 from reroll.classes.outbox import Outbox
 from reroll.classes.rosters.roster import Student, file_stem, read_roster
+from reroll.classes.rosters.spreadsheet import encoding_warnings
 from reroll.classes.starters.starter import data_files
 from reroll.classes.variants import variant_request
 
@@ -44,6 +45,7 @@ __all__ = [
     "data_files",
     "distinct_uploads",
     "draft_marks",
+    "encoding_warnings",
     "file_stem",
     "find_uploads",
     "gradebook_csv",

@@ -12,6 +12,7 @@ from reroll.classes import (
     as_starters,
     batch,
     data_files,
+    encoding_warnings,
     orders_for_class,
     orders_for_seeds,
     read_marks,
@@ -26,7 +27,6 @@ from reroll.errors import Place, ReportError, UsageError, faults_under, shorten,
 from reroll.source.job import Job, file_digest
 from reroll.source.load import load_job
 from reroll.source.location import find_source
-from reroll.text.decoding import encoding_warnings
 
 
 def execute(arguments: Namespace) -> int:

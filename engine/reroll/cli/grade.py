@@ -15,6 +15,7 @@ from reroll.classes import (
     compute_keys,
     distinct_uploads,
     draft_marks,
+    encoding_warnings,
     file_stem,
     find_uploads,
     gradebook_csv,
@@ -36,7 +37,6 @@ from reroll.source.load import load_job
 from reroll.source.location import find_source
 from reroll.system import progress
 from reroll.system.paths import expand_wildcards
-from reroll.text.decoding import encoding_warnings
 
 GRADEBOOK = "gradebook.csv"
 FORGERY = """\

@@ -5,6 +5,7 @@ import pytest
 
 from reroll.classes.grading.gradebook import gradebook_csv
 from reroll.errors import ReportError
+from workflows.dice import command
 
 WORKSHEET = """Identifier,Full name,Email address,Grade,Maximum Grade,Last modified (grade),Feedback
 Participant 8,Ada Quill,ada@x.test,,20.00,-,Old words
@@ -87,9 +88,10 @@ def test_a_site_that_marks_out_of_other_points_gets_a_warning(gradebook):
     assert warning.message == "`Grade` is out of 100.00, and the totals of 20"
 
 
-def test_the_roster_is_never_written_over(tmp_path):
-    path = tmp_path / "gradebook.csv"
-    path.write_text("Name,ID\nAda Quill,1")
+def test_the_roster_is_never_written_over(project):
+    source = project.assignment(config="problems: [{id: ruin, points: 4}]")
+    text = "Name,ID,ruin\nAda Quill,1,3"
+    path = project.write("out/gradebook.csv", text)
     with pytest.raises(ReportError, match="this is an input"):
-        write_gradebook(path, path, "Ruin", {}, None)
-    assert path.read_text() == "Name,ID\nAda Quill,1"
+        command("grade", source, "out", "--roster", path, "--marks", path, "-o", "out")
+    assert path.read_text() == text

@@ -4,12 +4,12 @@ from decimal import Decimal
 
 import pytest
 
+from reroll.classes import encoding_warnings
 from reroll.classes.grading.marks import read_marks
 from reroll.classes.rosters.roster import file_stem, read_roster
 from reroll.classes.variants import student_seed
 from reroll.errors import ReportError
 from reroll.source.config.model import Problem
-from reroll.text.decoding import encoding_warnings
 from support import Pdf, refusal
 from workflows.dice import command, dice
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from reroll import pipeline
-from reroll.cache import nearby_digest
+from reroll.cache import nearby_digest, why_unrepeatable
 from reroll.classes.batches.index import INDEX, Row, index_csv
 from reroll.classes.batches.journal import Entry, Journal, only_batch_in, read_entries
 from reroll.classes.grading.marks import Marks
@@ -251,7 +251,8 @@ def _build(job: Job, order: Order) -> _Built:
     if not own.detached and (made.written or (wrote_files and can_detach)):
         return replace(_build(replace(job, detached=True), order), saved=saved)
     report = pipeline.finish(own, made)
-    facts = None if made.footprint.unknown else made.footprint.lasting_facts()
+    must_rerun = made.footprint.unknown or why_unrepeatable(job, made.footprint)
+    facts = None if must_rerun else made.footprint.lasting_facts()
     data = report.data
     if order.is_starter:
         data = starter_zip(own, made, data, order.file.removesuffix(".zip"))

@@ -94,6 +94,23 @@ def read_table(path: Path, is_known: IsKnownTitle) -> tuple[Row | None, list[Row
     return header, below
 
 
+def encoding_warnings(path: Path) -> list[Fault]:
+    """Warn of a sheet that was pasted together from UTF-8 and Windows-1252 files."""
+    data = read_bytes(path) if path.is_file() else b""  # a pipe cannot be read again
+    if b"\0" in data:  # UTF-16, or a workbook
+        return []
+    first_lines: dict[bool, int] = {}
+    for number, line in enumerate(data.splitlines(), start=1):
+        if not line.isascii():
+            is_utf8 = line.decode(errors="ignore").encode() == line
+            first_lines.setdefault(is_utf8, number)
+    if len(first_lines) < 2:
+        return []
+    message = f"this line is UTF-8 and line {first_lines[False]} is not, so accents are garbled"
+    hint = "correct the accents in an editor, and save the file as UTF-8"
+    return [Fault(message, Place(str(path), first_lines[True]), hint)]
+
+
 def overlong(header: Row, rows: list[Row]) -> Iterator[Fault]:
     """Rows in which a separator inside a cell, as in `7,5`, has pushed the later cells along."""
     width = len(header.cells)
