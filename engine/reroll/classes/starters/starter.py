@@ -16,6 +16,7 @@ from reroll.classes.starters.questions import questions_in
 from reroll.document.plain import plain_text
 from reroll.errors import Place, ReportError, faults_under, suggest
 from reroll.resolve.hiding.inputs import shown_params
+from reroll.resolve.problems import without_hidden
 from reroll.source.audience import check_files
 from reroll.source.image_metadata import without_metadata
 from reroll.source.job import Job
@@ -31,6 +32,7 @@ def starter_zip(job: Job, made: pipeline.Draft, handout_pdf: bytes, folder: str)
     """`job` is the student's handout. All that the zip holds is inside `folder`."""
     with faults_under(job.root):
         handout = pipeline.resolved(job, made.woven, made.written, for_writing=False)
+        job = without_hidden(job, handout)
         job = replace(job, params={name: job.params[name] for name in shown_params(job, handout)})
         questions = questions_in(handout, job.is_sheet)
         data = data_files(job)
