@@ -23,3 +23,10 @@ def test_a_cell_that_refers_to_a_later_cells_example_is_warned_of(project):
     cells = [{"cell_type": "markdown", "source": text} for text in ("See (@a).", "(@a) x")]
     made = page(project, json.dumps({"cells": cells}), "doc.ipynb")
     assert made.warnings == [(1, "`@a` is printed as text, since its example comes later")]
+
+
+def test_a_hidden_example_is_not_counted(project):
+    made = page(project, "::: hidden\n(@a) x\n:::\n\n(@b) y\n\nSee (@b), (@a).", "doc.qmd")
+    assert made.text == "y See (1), (??)."
+    assert "start=" not in made.html
+    assert made.warnings == [(7, "the example `a` is hidden")]

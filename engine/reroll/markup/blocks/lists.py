@@ -44,7 +44,7 @@ def _read_ordered(reader: Reader, token: Token) -> n.Node:
 
 
 def _read_item(reader: Reader, token: Token) -> n.Node:
-    return n.Item(rules.place(token), reader.children(token))
+    return n.Item(rules.place(token), reader.children(token), example=token.meta.get("example"))
 
 
 def _marker(state: StateBlock, line: int) -> re.Match[str] | None:
@@ -88,8 +88,6 @@ def _lettered_list(state: StateBlock, start: int, end: int, silent: bool) -> boo
     if silent:
         return True
     kind, number = _kind_and_start(first["numeral"])
-    if first["numeral"] == "@":  # Pandoc's examples are counted through the whole document
-        number += examples.so_far(state.env).count
     opening = state.push("ordered_list_open", "ol", 1)
     opening.map = [start, end]
     opening.attrSet("class", marker_class(kind, first["open"], first["close"]))
@@ -97,8 +95,8 @@ def _lettered_list(state: StateBlock, start: int, end: int, silent: bool) -> boo
         opening.attrSet("start", number)
     line, marker = start, _marker(state, start)
     while marker and _continues(first, marker):
-        if marker["numeral"] == "@":
-            examples.so_far(state.env).add(marker["label"])
+        if marker["label"]:
+            examples.labels_so_far(state.env).add(marker["label"])
         line = _item(state, line, end, marker)
         is_inside = line < end and state.sCount[line] >= state.blkIndent
         marker = _marker(state, line) if is_inside else None
@@ -111,7 +109,10 @@ def _item(state: StateBlock, line: int, end: int, marker: re.Match[str]) -> int:
     """Parse one item with the blocks indented under it, and return the next line's number."""
     own = state.bMarks[line], state.tShift[line], state.sCount[line]
     outer = state.blkIndent, state.listIndent
-    state.push("list_item_open", "li", 1).map = [line, end]
+    opening = state.push("list_item_open", "li", 1)
+    opening.map = [line, end]
+    if marker["numeral"] == "@":
+        opening.meta["example"] = marker["label"] or ""
     state.listIndent, state.blkIndent = state.blkIndent, _indent(state, line, end, marker)
     state.bMarks[line] += state.tShift[line] + marker.end()
     state.tShift[line], state.sCount[line] = 0, state.blkIndent
