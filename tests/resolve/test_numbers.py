@@ -3,6 +3,7 @@
 import pytest
 
 from markup.pages import fault, page
+from support import Pdf, build
 
 HIDDEN_PROBLEM = """\
 ## A {#prb-a points=5}
@@ -58,3 +59,9 @@ def test_a_hidden_answer_to_a_stated_problem_is_still_missing(project):
     config = "---\nproblems: [{id: b, statement: Why}]\n---\n"
     typed = config + "::: hidden\n## B {#prb-b}\n\n::: answer\ny\n:::\n:::\n"
     assert fault(page, project, typed, "doc.qmd")[2] == "problem `b` has no answer"
+
+
+def test_the_total_leaves_out_a_hidden_problem(project):
+    text = Pdf(build(project.write("doc.qmd", HIDDEN_PROBLEM)).data).text
+    assert "Total 7" in text
+    assert "Problem 3" not in text
