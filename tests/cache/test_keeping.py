@@ -7,6 +7,9 @@ import pytest
 
 from cache.builds import HEAD, content, drafted, said
 from compute.sheets import chunk
+from reroll.cache import why_unrepeatable
+from reroll.source.job import Request
+from reroll.source.load import load_job
 from reroll.system.processes import cleanup
 from support import reroll
 from workflows.dice import edit
@@ -352,6 +355,8 @@ def test_chunks_are_kept_as_a_whole(project, cache):
 def test_chunks_whose_module_reads_the_clock_are_never_up_to_date(project, cache):
     project.write("h.py", "from datetime import date\ndef day(): return date.today()")
     source = project.write("a.qmd", chunk("import h\nprint(h.day())"))
-    assert "clock" in drafted(source, None)[0].footprint.unknown
+    assert "clock" in why_unrepeatable(
+        load_job(source, Request()), drafted(source, None)[0].footprint
+    )
     drafted(source, cache)
     assert "could not keep the Python chunks" in said[-1]

@@ -42,7 +42,7 @@ def _seed(text: str) -> int:
 def _class_seed(text: str) -> int:
     if text.lower() != "random":
         return _seed(text)
-    from reroll.classes.batches.class_seed import random_class_seed
+    from reroll.classes import random_class_seed
 
     seed = random_class_seed()
     console.say(f"seed: {seed}")

@@ -21,9 +21,10 @@ def run_and_exit() -> NoReturn:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # This must come before NumPy is imported, which parsing an option can do.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", REPEATABLE["OPENBLAS_NUM_THREADS"])
     arguments = parse(argv)
     garbage.collect_seldom()
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", REPEATABLE["OPENBLAS_NUM_THREADS"])
     try:
         with interrupts.tracked(), console.showing_progress(), scratch.guarded():
             # Each command's module is loaded alone, as some take a second.

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from reroll.cache import Step, why_unrepeatable
+from reroll.cache import Step
 from reroll.compute.copies import snapshot
 from reroll.compute.failures import place_of
 from reroll.compute.outputs import ChunkResult
@@ -104,8 +104,6 @@ def compute(job: Job, space: Workspace, draws: bool = True, check: Check | None 
         values = Values(space, simulation, draws, provenance, simulation.results())
         _run_chunks(job, values)
     values.cautions = early + later
-    if draws:  # a report that reads the clock is never up to date
-        note_unknown(why_unrepeatable(job, space.footprint))
     return values
 
 
