@@ -209,6 +209,3 @@ def _note_variable(_: Any, name: Any) -> None:
 
 
 sys.addaudithook(_audit)
-
-
-unheard = paused

@@ -93,6 +93,3 @@ def _how_hidden(annotation: Any) -> str | None:
     if flags & AnnotationFlag.PRINT and not flags & AnnotationFlag.HIDDEN:
         return "shows only in print"
     return "is hidden on screen"
-
-
-remarks = grader_notes

@@ -75,7 +75,7 @@ def output_format(output: str | None, to: Format | None) -> Format:
 def check_tools(request: Request) -> None:
     """A Word file needs Pandoc. If it is missing, say so before running any code."""
     if request.to == "docx":
-        from reroll.word.pandoc import find_pandoc
+        from reroll.word import find_pandoc
 
         find_pandoc()
 

@@ -30,6 +30,3 @@ def check() -> None:
 def _interrupt(*_: object) -> None:
     _asked.set()
     raise KeyboardInterrupt
-
-
-remembered = tracked

@@ -21,6 +21,3 @@ def cached_across_forks(function: Callable[[str], T]) -> Callable[[str], T]:
         return answer
 
     return cached
-
-
-remembered = cached_across_forks
