@@ -10,8 +10,8 @@ import pytest
 
 from reroll.source.submission import read_submission
 from reroll.system import paths
-from reroll.text.line_ends import is_same_but_for_line_ends
 from reroll.verify import checking
+from reroll.verify.line_ends import is_same_but_for_line_ends
 from support import ROOT, build, refusal
 from workflows.dice import command, dice
 

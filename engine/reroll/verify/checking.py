@@ -25,7 +25,7 @@ from reroll.system import paths
 from reroll.system.files import write_whole
 from reroll.system.processes.workers import Worker
 from reroll.text.decoding import decode
-from reroll.text.line_ends import is_same_but_for_line_ends, with_each_line_end
+from reroll.verify.line_ends import is_same_but_for_line_ends, with_each_line_end
 from reroll.verify.pages import page_difference
 from reroll.verify.processors import allow_for_processors
 from reroll.verify.verdict import Rebuild, Verdict, has_same_inputs, judge, other_reroll

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from reroll import pipeline
-from reroll.classes.variants import variant_request
+from reroll.classes import variant_request
 from reroll.compute.serialise import first_difference, leaves, to_json
 from reroll.compute.values import warn_of_unlisted_files
 from reroll.document.plain import plain_text
