@@ -258,6 +258,3 @@ def body_length(document: SourceDocument) -> int:
         if name.startswith(":") and name != BODY:
             numbers += [int(piece.target) for piece in template.pieces if piece.kind == "chunk"]
     return min(numbers)
-
-
-Document = SourceDocument

@@ -8,7 +8,7 @@ from pathlib import Path
 from bs4.dammit import UnicodeDammit
 
 from reroll import limits
-from reroll.errors import Fault, Place, ReportError
+from reroll.errors import Place, ReportError
 from reroll.text.passage import RESERVED
 
 # A byte-order mark is tried first, then these in order. Latin-1 fits any bytes, so the library
@@ -33,23 +33,6 @@ def decode(data: bytes, name: str) -> str:
 def is_unicode(data: bytes) -> bool:
     """False if `decode` reads it as Windows-1252, which garbles any other old encoding."""
     return str(UnicodeDammit(data, user_encodings=_ENCODINGS).original_encoding).startswith("utf")
-
-
-def encoding_warnings(path: Path) -> list[Fault]:
-    """Lines of UTF-8 among lines that are not: all are then read as Windows-1252."""
-    data = read_bytes(path) if path.is_file() else b""  # a pipe cannot be read again
-    if b"\0" in data:  # UTF-16, or a workbook
-        return []
-    first_lines: dict[bool, int] = {}
-    for number, line in enumerate(data.splitlines(), start=1):
-        if not line.isascii():
-            is_utf8 = line.decode(errors="ignore").encode() == line
-            first_lines.setdefault(is_utf8, number)
-    if len(first_lines) < 2:
-        return []
-    message = f"this line is UTF-8 and line {first_lines[False]} is not, so accents are garbled"
-    hint = "correct the accents in an editor, and save the file as UTF-8"
-    return [Fault(message, Place(str(path), first_lines[True]), hint)]
 
 
 def printable(text: str) -> str:

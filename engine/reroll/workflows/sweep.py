@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from reroll import pipeline
-from reroll.classes import variant_request
 from reroll.compute.serialise import first_difference, leaves, to_json
 from reroll.compute.values import warn_of_unlisted_files
 from reroll.document.plain import plain_text
@@ -123,7 +122,10 @@ def _try_seeds(job: Job, drawn: Sequence[int], variants: bool, seeds: Sequence[i
     for trial in trials:
         own = job.with_seed(trial.seed)
         try:
-            own = revise(job, variant_request(job, trial.seed)) if variants else own
+            if variants:
+                from reroll.classes import variant_request  # A plain sweep does not need this part.
+
+                own = revise(job, variant_request(job, trial.seed))
             pipeline.prepare_to_draft(own)
             if trial.seed == drawn[0]:
                 trial.unrepeatable = _unrepeatable(own)
