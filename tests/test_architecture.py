@@ -1,32 +1,41 @@
 import ast
+import os
 import re
 import subprocess
 import sys
 
 import reroll
-from support import ROOT
+from support import REROLL, ROOT
 
 PACKAGE = ROOT / "engine" / "reroll"
-# From the bottom up; whatever is not named lies beneath them all.
+# From the bottom up.
 LAYERS = [
-    "processes",
     "text",
+    "system",
     "stats",
     "plots",
     "document",
     "source",
-    "caching",
+    "cache",
     "compute",
     "weave",
     "markup",
+    "citations",
     "resolve",
     "publish",
+    "word",
     "pipeline",
     "classes",
     "workflows",
+    "preview",
+    "verify",
     "api",
     "cli",
 ]
+# The rest of the package imports a part only through its __init__.py.
+PARTS = ["cache", "citations", "word", "preview", "verify", "classes"]
+BENEATH_ALL = ["errors", "limits"]
+MOST_MODULES = 20
 STATISTICS = [
     "mean",
     "proportion",
@@ -57,18 +66,80 @@ def height(name):
 
 def modules():
     for path in PACKAGE.rglob("*.py"):
-        if "starter" not in path.parts and not path.name.startswith("__"):
+        if "starter" not in path.parts and (path.parent != PACKAGE or path.stem[0] != "_"):
             yield path, path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+
+
+def folders(root):
+    """Those that hold Python files, named from the root."""
+    return {path.parent.relative_to(root) for path in root.rglob("*.py")}
+
+
+def test_every_module_is_in_a_layer():
+    assert {layer for _, layer in modules()} == {*LAYERS, *BENEATH_ALL}
 
 
 def test_no_stage_imports_a_later_one():
     backwards = [
-        (path.name, name)
+        (path.relative_to(PACKAGE).as_posix(), name)
         for path, layer in modules()
         for name in imports(path)
         if name.startswith("reroll.") and height(name.split(".")[1]) > height(layer)
     ]
-    assert backwards == []
+    # The cache stores what compute saw a step do, and compute calls the cache's door.
+    assert [
+        (file, name)
+        for file, name in backwards
+        if not (file.startswith("cache/") and name.startswith("reroll.compute."))
+    ] == []
+
+
+def test_a_part_is_entered_only_by_its_door():
+    inner = {
+        f"reroll.{part}.{path.stem}"
+        for part in PARTS
+        for path in (PACKAGE / part).iterdir()
+        if not path.name.startswith("__")
+    }
+    past_the_door = [
+        (path.relative_to(PACKAGE).as_posix(), name)
+        for path, layer in modules()
+        for name in imports(path)
+        if ".".join(name.split(".")[:3]) in inner and name.split(".")[1] != layer
+    ]
+    assert past_the_door == []
+
+
+def test_a_build_imports_no_part_that_it_does_not_use(tmp_path):
+    # Python lists each import on standard error, in the worker too.
+    built = subprocess.run(
+        [*REROLL, "build", "chuck", "--no-cache", "-o", tmp_path / "chuck.pdf"],
+        cwd=ROOT,
+        env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"},
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    loaded = set(re.findall(r"(?m)^import time:.*\| +([\w.]+)$", built.stderr))
+    assert {"reroll.compute.simulation", "reroll.publish.pdf.writer"} <= loaded
+    optional = (*(f"reroll.{part}." for part in PARTS), "reroll.compute.r.", "IPython.")
+    assert {name for name in loaded if f"{name}.".startswith(optional)} == {
+        "reroll.cache",
+        "reroll.cache.store",
+    }
+
+
+def test_no_folder_is_crowded():
+    sizes = {folder: len(list((PACKAGE / folder).glob("[!_]*.py"))) for folder in folders(PACKAGE)}
+    assert {folder: size for folder, size in sizes.items() if size > MOST_MODULES} == {}
+
+
+def test_the_tests_mirror_the_package():
+    ours = {folder.as_posix() for folder in folders(PACKAGE)}
+    tested = {folder.as_posix() for folder in folders(ROOT / "tests")}
+    of_the_whole = ("benchmarks", "releases", "reports")
+    assert {folder for folder in tested - ours if not folder.startswith(of_the_whole)} == set()
+    assert {folder.split("/")[0] for folder in ours} <= {folder.split("/")[0] for folder in tested}
 
 
 def test_only_the_command_line_prints():

@@ -1,4 +1,4 @@
-"""Keep a step until anything that it could depend on changes. docs/reference/cache.md has the rules.
+"""Cache a step until anything it could depend on changes. docs/reference/cache.md has the rules.
 
 The key holds what is known beforehand: the code's text, its globals, the arguments and the seed.
 The entry holds what was seen as it ran, such as files, which is checked before it is used. A step
