@@ -41,3 +41,12 @@ def test_a_problem_without_points_needs_no_mark_in_any_total(project):
     report = Pdf(Path("keys/Ada-Quill-1.pdf")).text
     marks_page = Pdf(Path("grades/Ada-Quill-1.pdf")).pages[0]
     assert report.count("4.25") == marks_page.count("4.25") == 2  # the mark and the total
+
+
+def test_a_hidden_problem_needs_no_mark_in_a_batch(project):
+    project.write("dice.qmd", SHEET.replace("#prb-survey", "#prb-survey .hidden points=3"))
+    project.write("marks.csv", "Name,ID,one\nAda Quill,1,4.25\n")
+    options = ["--roster", "marks.csv", "--marks", "marks.csv", "--jobs", 1]
+    assert command("batch", "dice.qmd", *options, "-o", "keys").status == 0
+    assert column("keys/index.csv", "marks") == ["4.25"]
+    assert "Total 9 4.25" in Pdf(Path("keys/Ada-Quill-1.pdf")).text

@@ -63,6 +63,7 @@ class _Built:
     warnings: Sequence[Fault]
     shown_params: Sequence[str] = ()
     saved: Sequence[str] = ()
+    hidden_problems: Sequence[str] = ()
 
 
 def orders_for_seeds(job: Job, seeds: Sequence[int]) -> list[Order]:
@@ -179,7 +180,16 @@ def _nearby_data(job: Job, outbox: Outbox, journal: Journal) -> str | None:
 
 def _entry(file: str, inputs: str, built: _Built) -> Entry:
     output = digest(built.data)
-    return Entry(file, inputs, output, built.scalars, built.facts, built.shown_params, built.saved)
+    return Entry(
+        file,
+        inputs,
+        output,
+        built.scalars,
+        built.facts,
+        built.shown_params,
+        built.saved,
+        built.hidden_problems,
+    )
 
 
 def _input_hashes(job: Job, orders: Sequence[Order], nearby: str | None) -> dict[str, str]:
@@ -225,7 +235,9 @@ def _rows(
                 params[name] = _param_cell(order.request.params.get(name, usual_text))
         seed = order.request.seed or 0
         marked = {problem: mark for problem, mark in order.marks.items() if mark is not None}
-        total = points_earned(job.config.problems, marked)
+        hidden = ready[order.file].hidden_problems if order.file in ready else ()
+        problems = [problem for problem in job.config.problems if problem.id not in hidden]
+        total = points_earned(problems, marked)
         yield Row(
             order.student, order.id, seed, params, order.file, status, order.marks, total, scalars
         )
@@ -256,7 +268,11 @@ def _build(job: Job, order: Order) -> _Built:
     data = report.data
     if order.is_starter:
         data = starter_zip(own, made, data, order.file.removesuffix(".zip"))
-    return _Built(data, scalars, facts, report.warnings, list(report.record.params), saved)
+    hidden: list[str] = []
+    if None in order.marks.values():  # A problem may lack a mark because the report hides it.
+        document = pipeline.resolved(own, made.woven, made.written, for_writing=False)
+        hidden = sorted(document.hidden_problems)
+    return _Built(data, scalars, facts, report.warnings, list(report.record.params), saved, hidden)
 
 
 def _draft(job: Job) -> tuple[pipeline.Draft, dict[str, Any], bool]:

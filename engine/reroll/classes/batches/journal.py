@@ -24,6 +24,7 @@ class Entry:
     facts: Mapping[str, str] | None  # of its footprint; None if that may not be all that it read
     shown_params: Sequence[str] = ()  # those that the PDF's record has
     saved: Sequence[str] = ()  # the paths that its code wrote
+    hidden_problems: Sequence[str] = ()  # these need no mark
 
 
 class Journal:
