@@ -55,10 +55,8 @@ def part_at(value: Any, steps: Steps) -> Any:
     return value
 
 
-def expectations(
-    name: str, runs: Sequence[Mapping[str, Any]], is_random: bool
-) -> list[Expectation]:
-    """`runs` are the key's results under several seeds. `is_random`: the result takes `rng`."""
+def expectations(name: str, runs: Sequence[Mapping[str, Any]], draws: bool) -> list[Expectation]:
+    """`runs` are the key's results under several seeds. `draws`: the result takes `rng`."""
     parts = list(_parts(part_at(runs[0], steps_to(name)), steps_to(name)))
     estimates = sum(is_estimate(part_at(runs[0], steps)) for steps in parts)
     tail = TAIL / max(estimates, 1)  # Bonferroni: the estimates share one check's error rate.
@@ -68,7 +66,7 @@ def expectations(
         if all(is_estimate(value) for value in values):
             found.append(_of_estimate(steps, values, tail))
         else:
-            found.append(_of_exact(steps, values, is_random))
+            found.append(_of_exact(steps, values, draws))
     return found
 
 
@@ -96,13 +94,13 @@ def _is_abridged(value: Any) -> bool:
     return isinstance(value, dict) and value.keys() == {"length", "sha256"}
 
 
-def _of_exact(steps: Steps, values: list[Any], is_random: bool) -> Expectation:
+def _of_exact(steps: Steps, values: list[Any], draws: bool) -> Expectation:
     if any(value != values[0] for value in values):
         return Expectation(steps, doubt="it is random, but not an Estimate", is_checkable=False)
     doubt = ""
     if _is_abridged(values[0]):
         doubt = "a record holds only the hash of so long a list"
-    elif is_random:
+    elif draws:
         doubt = "it comes from random numbers, but is not an Estimate"
     return Expectation(steps, values[0], doubt=doubt)
 
