@@ -23,7 +23,7 @@ from reroll.source.record import Record
 from reroll.source.versions import library_versions
 from reroll.system.footprints import Footprint
 from reroll.text.decoding import decode
-from reroll.weave.woven import Woven
+from reroll.weave.rendered import Rendered
 
 if TYPE_CHECKING:
     from reroll.compute.values import Values
@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 class Draft:
     """All that the user's code made, as plain data."""
 
-    woven: Woven
+    rendered: Rendered
     params: Mapping[str, Any]
     results: Mapping[str, Any]
     unlisted: Mapping[str, str]  # the hashes of files that it read and the job does not carry
@@ -89,12 +89,12 @@ def draft_from(job: Job, values: "Values") -> Draft:
     from reroll.weave.templates import weave
 
     results = to_json(values.results, abridge=True)
-    woven = weave(job, values)
+    rendered = weave(job, values)
     space = values.workspace
     unlisted = space.unlisted(job)
     warn_of_unlisted_files(job, unlisted)
     return Draft(
-        woven,
+        rendered,
         params_json(job),
         results,
         unlisted,
@@ -118,9 +118,9 @@ def finish(job: Job, drafted: Draft) -> Report:
     to = job.request.to
     whole = record(sources, drafted.params, drafted.results, drafted.libraries)
     with collecting_warnings(job.root, drafted.warnings), faults_under(job.root):
-        document = resolved(job, drafted.woven, drafted.written)
+        document = resolved(job, drafted.rendered, drafted.written)
         job = problems.without_hidden(job, document)
-        entries = as_shown(whole, job, document, drafted.woven.printings)
+        entries = as_shown(whole, job, document, drafted.rendered.printed_values)
         check_privacy(sources, document, entries)
         if to == "html":
             from reroll.publish.html.web import web_page
@@ -144,7 +144,7 @@ def finish(job: Job, drafted: Draft) -> Report:
 
 
 def resolved(
-    job: Job, woven: Woven, saved_images: Mapping[str, bytes], for_writing: bool = True
+    job: Job, rendered: Rendered, saved_images: Mapping[str, bytes], for_writing: bool = True
 ) -> Document:
     """The document that a writer takes. If none will, its formulas are only checked."""
     from reroll.markup.document import read_document
@@ -153,7 +153,7 @@ def resolved(
 
     job = replace(job, files={**job.files, **saved_images})
     last_pass = typeset_formulas if for_writing else check_formulas
-    return resolve(read_document(job, woven), job, last_pass)
+    return resolve(read_document(job, rendered), job, last_pass)
 
 
 def warm_up(job: Job, to: Format) -> Iterator[None]:

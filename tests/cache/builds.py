@@ -36,4 +36,4 @@ def _is_note(event):
 
 def content(draft):
     """All of a draft that reaches the report."""
-    return draft.woven, draft.results, draft.libraries, draft.unlisted, draft.written
+    return draft.rendered, draft.results, draft.libraries, draft.unlisted, draft.written

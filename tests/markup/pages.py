@@ -21,7 +21,7 @@ class Page:
         job = load_job(source, Request(**request))
         draft = pipeline.draft(job)
         with collecting_warnings(job.root, draft.warnings):
-            self.document = pipeline.resolved(job, draft.woven, draft.written)
+            self.document = pipeline.resolved(job, draft.rendered, draft.written)
             faults = warnings_so_far()
         writer = Writer("pdf")
         body = writer.write(self.document.body).replace("<span> </span>", " ")

@@ -51,9 +51,11 @@ def forge(project, old, new):
     """A PDF with honest sources and an honest record, and pages that say something else."""
     job = load_job(project.folder / "configs/a.yaml", Request(seed=7))
     edit(project.folder / "templates/a.md", old, new)
-    woven = pipeline.draft(load_job(project.folder / "configs/a.yaml", Request(seed=7))).woven
+    rendered = pipeline.draft(load_job(project.folder / "configs/a.yaml", Request(seed=7))).rendered
     attached_dice(project)
-    project.write("in.pdf", pipeline.finish(job, replace(pipeline.draft(job), woven=woven)).data)
+    project.write(
+        "in.pdf", pipeline.finish(job, replace(pipeline.draft(job), rendered=rendered)).data
+    )
 
 
 def verdict(*options):

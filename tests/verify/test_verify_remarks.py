@@ -79,9 +79,11 @@ def test_a_bare_address_is_excused_but_an_edit_beside_it_is_not(project):
 
     job = load_job(source, Request())
     project.write("a.qmd", text.replace("42", "43"))
-    woven = pipeline.draft(load_job(source, Request())).woven
+    rendered = pipeline.draft(load_job(source, Request())).rendered
     project.write("a.qmd", text)
-    project.write("in.pdf", pipeline.finish(job, replace(pipeline.draft(job), woven=woven)).data)
+    project.write(
+        "in.pdf", pipeline.finish(job, replace(pipeline.draft(job), rendered=rendered)).data
+    )
     found = verdict("--against", "a.qmd")
     assert found["status"] == "differs"
     assert "is 43." in found["differences"][0]

@@ -69,7 +69,7 @@ class Value(Node):
 
     text: str
     tex: str | None = None
-    printings: tuple[int, ...] = field(default=(), compare=False)  # numbers in `Woven.printings`
+    printed_values: tuple[int, ...] = field(default=(), compare=False)  # indexes in Rendered
     cautions: tuple[str, ...] = ()  # why the reader should doubt it
 
 
@@ -143,7 +143,7 @@ class Math(Node):
     definitions: tuple[str, ...] = ()  # of the macros in force
     rows: Nodes = ()
     formula: Formula | None = None
-    printings: tuple[int, ...] = field(default=(), compare=False)  # numbers in `Woven.printings`
+    printed_values: tuple[int, ...] = field(default=(), compare=False)  # indexes in Rendered
     cautions: tuple[str, ...] = ()  # why the reader should doubt it
 
 

@@ -1,4 +1,4 @@
-"""Parse every `Unread` node of a woven report. This is the entry to the markup stage."""
+"""Parse every `Unread` node of a rendered report. This is the entry to the markup stage."""
 
 import re
 from functools import partial
@@ -14,14 +14,14 @@ from reroll.markup.passages import read_unread
 from reroll.markup.reader import Reader
 from reroll.source.job import Job
 from reroll.text.passage import Passage
-from reroll.weave.woven import Woven
+from reroll.weave.rendered import Rendered
 
 
-def read_document(job: Job, woven: Woven) -> n.Document:
-    reader = Reader(job, woven, dialects.parser(job.dialect.name))
+def read_document(job: Job, rendered: Rendered) -> n.Document:
+    reader = Reader(job, rendered, dialects.parser(job.dialect.name))
     try:
         _read_preamble(reader)
-        document = rewrite(woven.document, n.Unread, partial(read_unread, reader))
+        document = rewrite(rendered.document, n.Unread, partial(read_unread, reader))
     except ReportError as error:
         error.faults = tuple(map(reader.readable, error.faults))
         raise

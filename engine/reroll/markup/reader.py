@@ -11,7 +11,7 @@ from reroll.document import nodes as n
 from reroll.errors import Fault, Place
 from reroll.source.job import Job
 from reroll.text.passage import END, LIFTED, LIFTED_SLOT, VALUE_SLOT, Passage
-from reroll.weave.woven import Woven, plain
+from reroll.weave.rendered import Rendered, plain
 
 _ANY_SLOT = re.compile(f"{VALUE_SLOT.pattern}|{LIFTED_SLOT.pattern}")
 
@@ -30,7 +30,7 @@ class Preamble:
 @dataclass
 class Reader:
     job: Job
-    woven: Woven
+    rendered: Rendered
     md: MarkdownIt
     preamble: Preamble = field(default_factory=Preamble)
     # Math, LaTeX and code, lifted out of the text so that markdown-it leaves them whole.
@@ -89,7 +89,7 @@ class Reader:
 
     def plain(self, text: str) -> str:
         """Text as it was typed, with its values filled in."""
-        return plain(self.as_typed(text), self.woven.slots)
+        return plain(self.as_typed(text), self.rendered.slots)
 
     def readable(self, fault: Fault) -> Fault:
         """Fill in the slots in a fault's message and hint."""

@@ -30,7 +30,7 @@ def _block_slot(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     slot = VALUE_SLOT.fullmatch(rules.line_text(state, start).rstrip())
     if not slot:
         return False
-    node = rules.reader_of(state).woven.slots[int(slot[1])]
+    node = rules.reader_of(state).rendered.slots[int(slot[1])]
     if isinstance(node, n.Value | n.Picture):
         return False
     if silent:
@@ -62,7 +62,7 @@ def _read_block_slot(reader: Reader, token: Token) -> n.Nodes:
 
 def _read_slot(reader: Reader, token: Token) -> n.Nodes:
     place = rules.place(token)
-    node = reader.woven.slots[int(token.content)]
+    node = reader.rendered.slots[int(token.content)]
     if isinstance(node, n.Value):
         return (replace(node, place=place),)
     nodes = rewrite_all((node,), n.Node, partial(_with_place, place))

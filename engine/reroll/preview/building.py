@@ -56,7 +56,7 @@ def _build(session: Session, board: Board, save: int) -> PdfTask:
         draft = session.draft(job, meanwhile)
         check_not_read(target, job, draft)
         with collecting_warnings(job.root, draft.warnings), faults_under(job.root):
-            document = pipeline.resolved(job, draft.woven, draft.written)
+            document = pipeline.resolved(job, draft.rendered, draft.written)
             page = live_page(problems.without_hidden(job, document), document)
             board.post_page(page, warnings_so_far())
     return PdfTask(save, job, draft, target)

@@ -18,7 +18,7 @@ from reroll.source.config.settings import COVER
 from reroll.source.job import Job
 from reroll.source.record import FORMAT, NAME, Overrides, Record
 from reroll.source.versions import as_recorded, library_versions
-from reroll.weave.woven import Printing
+from reroll.weave.rendered import PrintedValue
 
 
 def record(
@@ -55,12 +55,12 @@ def record(
 
 
 def as_shown(
-    whole: Record, job: Job, document: n.Document, printings: Sequence[Printing]
+    whole: Record, job: Job, document: n.Document, printed_values: Sequence[PrintedValue]
 ) -> Record:
     """Unless the sources are attached, keep in the record only what the pages show."""
     if whole.attached:
         return whole
-    pages = Pages(job, document, printings)
+    pages = Pages(job, document, printed_values)
     results = pages.results(whole.results)
     return replace(
         whole,

@@ -19,7 +19,7 @@ from reroll.source.formats.chunks import Chunk
 from reroll.source.job import Job
 from reroll.source.record import LEFT_OUT, Steps, is_number, steps_to
 from reroll.text.decoding import decode
-from reroll.weave.woven import Printing
+from reroll.weave.rendered import PrintedValue
 
 _NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?(?:e[-+]?\d+)?(?!\w)")
 _R_POSITION = re.compile(r"(?m)^(?:#+>? )? *\[\d+\]")  # R starts each line of output with [1]
@@ -28,17 +28,19 @@ _R_POSITION = re.compile(r"(?m)^(?:#+>? )? *\[\d+\]")  # R starts each line of o
 class Pages:
     """What a finished document shows, once all that is hidden has been dropped."""
 
-    def __init__(self, job: Job, document: n.Document, printings: Sequence[Printing]) -> None:
+    def __init__(
+        self, job: Job, document: n.Document, printed_values: Sequence[PrintedValue]
+    ) -> None:
         self.job = job
         self.labels: set[str] = set()
         self.code = PrintedCode(document)
-        self.printings: dict[str, list[Printing]] = defaultdict(list)  # by name
+        self.printed_values: dict[str, list[PrintedValue]] = defaultdict(list)  # by name
         self.outputs: dict[tuple[object, ...], list[str]] = defaultdict(list)  # by source line
         for node in walk(document):
             if isinstance(node, n.Value | n.Math):
-                for number in node.printings:
-                    for name in printings[number].names:
-                        self.printings[name].append(printings[number])
+                for number in node.printed_values:
+                    for name in printed_values[number].names:
+                        self.printed_values[name].append(printed_values[number])
             if isinstance(node, n.Float):
                 self.labels.add(node.attributes.id)
             if isinstance(node, n.CodeBlock) and "output" not in node.attributes.classes:
@@ -58,10 +60,12 @@ class Pages:
         return shown
 
     def print_whole(self, name: str, value: Any) -> bool:
-        printings = self.printings.get(name, [])
-        printed = {_identity(printing.value) for printing in printings}
-        keys = {key for printing in printings for key in printing.keys}
-        keys |= {str(each.value) for each in printings if isinstance(each.value, str | int | float)}
+        printed_values = self.printed_values.get(name, [])
+        printed = {_identity(entry.value) for entry in printed_values}
+        keys = {key for entry in printed_values for key in entry.keys}
+        keys |= {
+            str(each.value) for each in printed_values if isinstance(each.value, str | int | float)
+        }
         return _is_among(value, printed | self._numbers_output(name), keys)
 
     def _numbers_output(self, name: str) -> set[object]:

@@ -20,7 +20,7 @@ from reroll.errors import ReportError, suggest
 from reroll.source.config.number_texts import NumberText
 from reroll.source.job import Job
 from reroll.text.decoding import printable
-from reroll.weave import printings, syntax
+from reroll.weave import printed_values, syntax
 from reroll.weave.claims import DEFERRED, Claims
 from reroll.weave.fragments import Block, Fragment, keeping_fragments, method_of
 from reroll.weave.numbers.cautions import cautions_of, propagating_cautions, with_cautions_of
@@ -35,7 +35,7 @@ JOINED, CURRENT = "_joined", "_current"  # the filters that `_Rewriter` calls
 class Source:
     text: str
     chunks_above: tuple[int, ...]  # for each line, how many chunks come before it
-    notes_printings: bool = False
+    notes_printed_values: bool = False
 
 
 def sources_of(job: Job) -> dict[str, Source]:
@@ -127,7 +127,7 @@ class Environment(jinja2.Environment):
             "safe": self._markdown_as_it_is,
             "indent": _indent,
             syntax.INDENT: _under_margin,
-            printings.NOTED: partial(printings.noted, placer),
+            printed_values.NOTED: partial(printed_values.noted, placer),
             JOINED: lambda parts: placer.joined(*parts),
         }
 
@@ -207,8 +207,8 @@ def compiled(
     """`tree` saves parsing the source again, and is changed."""
     if name not in _compiled or _compiled[name][0] != source:
         tree = tree or jinja.parse(source.text, name, name)
-        if source.notes_printings:
-            printings.add_notes(tree)
+        if source.notes_printed_values:
+            printed_values.add_notes(tree)
             tree.set_environment(jinja)
         if "~" in source.text or source.chunks_above:  # skip the slow walk if it is not needed
             _Rewriter(source).visit(tree).set_environment(jinja)

@@ -9,8 +9,8 @@ from reroll.document import nodes as n
 from reroll.errors import ReportError
 from reroll.text.passage import VALUE_SLOT
 from reroll.weave.numbers.writing import Shown
+from reroll.weave.rendered import plain
 from reroll.weave.syntax import without_marks
-from reroll.weave.woven import plain
 
 if TYPE_CHECKING:
     from reroll.weave.placing import Placer

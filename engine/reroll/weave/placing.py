@@ -24,8 +24,8 @@ from reroll.weave.numbers.cautions import cautions_of, with_cautions_of
 from reroll.weave.numbers.filters import unit
 from reroll.weave.numbers.language import words
 from reroll.weave.numbers.writing import Shown
+from reroll.weave.rendered import PrintedValue
 from reroll.weave.syntax import without_marks
-from reroll.weave.woven import Printing
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Placer:
         self.job = job
         self.values = values
         self.slots: list[n.Node] = []
-        self.printings: list[Printing] = []
+        self.printed_values: list[PrintedValue] = []
 
     def place(self, value: Any) -> str:
         """Put a value in a slot and return the slot's Markdown. Later changes to it do not show."""

@@ -19,7 +19,7 @@ from reroll.source.job import Job
 from reroll.stats.streams import seed_globals
 from reroll.text.decoding import printable
 from reroll.text.passage import LIFTED_SLOT
-from reroll.weave import hints, printings, syntax
+from reroll.weave import hints, printed_values, syntax
 from reroll.weave.chunks import text_references
 from reroll.weave.chunks.outputs import chunk_markdown
 from reroll.weave.claims import FalseClaim
@@ -27,21 +27,21 @@ from reroll.weave.environment import CURRENT, Environment, public, sources_of
 from reroll.weave.fragments import Fragment
 from reroll.weave.numbers.language import in_language
 from reroll.weave.placing import Figure, Placer, Ungrouped
+from reroll.weave.rendered import Rendered
 from reroll.weave.reproduction import appendices
-from reroll.weave.woven import Woven
 
 _DIV_FENCE = re.compile(r"(?m)^:{3,}+[ \t]*+(\S?)")
 
 
-def weave(job: Job, values: Values) -> Woven:
+def weave(job: Job, values: Values) -> Rendered:
     # Templates call the code too.
     with watching(values.provenance), warning_of_cautions(job) as later, in_language(job.words):
-        woven = _weave(job, values)
+        rendered = _weave(job, values)
     cautions = dict.fromkeys((each.message, each.hint) for each in values.cautions + later)
-    return replace(woven, document=replace(woven.document, cautions=tuple(cautions)))
+    return replace(rendered, document=replace(rendered.document, cautions=tuple(cautions)))
 
 
-def _weave(job: Job, values: Values) -> Woven:
+def _weave(job: Job, values: Values) -> Rendered:
     weaver = _Weaver(job, values)
     seed_globals(job.seed, "<template>")
     is_handout = job.request.edition == "handout"
@@ -56,7 +56,7 @@ def _weave(job: Job, values: Values) -> Woven:
         abstract=() if is_handout else weaver.part(":abstract"),
         appendices=appendices(job, values),
     )
-    return Woven(document, weaver.placer.slots, weaver.placer.printings)
+    return Rendered(document, weaver.placer.slots, weaver.placer.printed_values)
 
 
 @dataclass(frozen=True)
@@ -170,7 +170,7 @@ class _Weaver:
             options = replace(options, echo=False)
         markdown = chunk_markdown(self.placer, chunk, self.values.chunk_results[number], options)
         if chunk.inline and not self.job.attaches_sources:
-            printings.note_inline(self.placer, number, markdown)
+            printed_values.note_inline(self.placer, number, markdown)
         if self.values.chunk_results[number].ends_document:
             markdown += syntax.EXIT
         return Fragment(markdown, self.placer)

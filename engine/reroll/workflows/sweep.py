@@ -20,8 +20,8 @@ from reroll.stats.quantities import plain
 from reroll.system import progress
 from reroll.system.processes.isolation import isolated
 from reroll.system.processes.pool import Pool
+from reroll.weave.rendered import Rendered
 from reroll.weave.templates import weave
-from reroll.weave.woven import Woven
 
 SEEDS_WITH_FIGURES = 3
 SEEDS_PER_TASK = 25
@@ -146,23 +146,25 @@ def _outputs(job: Job) -> dict[str, object]:
     with pipeline.computed_to_weave(job, draws=False) as values:
         outputs: dict[str, object] = to_json(values.results, abridge=True)
         with suppress(ReportError):  # the seed's own trial reports it
-            woven = weave(job, values)
-            outputs[TEXT] = [plain_text(node) for node in (*woven.document.body, *woven.slots)]
+            rendered = weave(job, values)
+            outputs[TEXT] = [
+                plain_text(node) for node in (*rendered.document.body, *rendered.slots)
+            ]
     return outputs
 
 
 def _try(job: Job, trial: Trial, draws: bool) -> None:
-    trial.estimates, woven, saved_images, warnings = isolated(_compute_and_weave, job, draws)
+    trial.estimates, rendered, saved_images, warnings = isolated(_compute_and_weave, job, draws)
     with collecting_warnings(job.root, warnings), faults_under(job.root):
-        if isinstance(woven, ReportError):
-            raise woven
-        pipeline.resolved(job, woven, saved_images, for_writing=False)
+        if isinstance(rendered, ReportError):
+            raise rendered
+        pipeline.resolved(job, rendered, saved_images, for_writing=False)
         trial.warnings = warnings_so_far()
 
 
 def _compute_and_weave(
     job: Job, draws: bool
-) -> tuple[dict[str, Estimate], Woven | ReportError, dict[str, bytes], Sequence[Fault]]:
+) -> tuple[dict[str, Estimate], Rendered | ReportError, dict[str, bytes], Sequence[Fault]]:
     """A seed's estimates count even if one of its sentences is false."""
     with pipeline.computed_to_weave(job, draws) as values:
         estimates = {
@@ -172,11 +174,11 @@ def _compute_and_weave(
             if isinstance(part, Estimate) and part.exact is not None and part.value is not None
         }
         try:
-            woven = weave(job, values)
+            rendered = weave(job, values)
         except ReportError as error:
             return estimates, error, {}, warnings_so_far()
         warn_of_unlisted_files(job, values.workspace.unlisted(job))
-        return estimates, woven, values.workspace.saved_images(), warnings_so_far()
+        return estimates, rendered, values.workspace.saved_images(), warnings_so_far()
 
 
 def _failure(seed: int, error: ReportError, command: str = "") -> Failure:

@@ -270,7 +270,7 @@ def _build(job: Job, order: Order) -> _Built:
         data = starter_zip(own, made, data, order.file.removesuffix(".zip"))
     hidden: list[str] = []
     if None in order.marks.values():  # A problem may lack a mark because the report hides it.
-        document = pipeline.resolved(own, made.woven, made.written, for_writing=False)
+        document = pipeline.resolved(own, made.rendered, made.written, for_writing=False)
         hidden = sorted(document.hidden_problems)
     return _Built(data, scalars, facts, report.warnings, list(report.record.params), saved, hidden)
 

@@ -31,7 +31,7 @@ _OWN_FILES = (
 def starter_zip(job: Job, made: pipeline.Draft, handout_pdf: bytes, folder: str) -> bytes:
     """`job` is the student's handout. All that the zip holds is inside `folder`."""
     with faults_under(job.root):
-        handout = pipeline.resolved(job, made.woven, made.written, for_writing=False)
+        handout = pipeline.resolved(job, made.rendered, made.written, for_writing=False)
         job = without_hidden(job, handout)
         job = replace(job, params={name: job.params[name] for name in shown_params(job, handout)})
         questions = questions_in(handout, job.is_sheet)

@@ -74,7 +74,7 @@ def block_end(state: StateBlock, start: int, end: int) -> int:
 
 def _in_slot(state: StateBlock, line: str) -> n.Node | None:
     slot = VALUE_SLOT.fullmatch(line.strip())
-    return rules.reader_of(state).woven.slots[int(slot[1])] if slot else None
+    return rules.reader_of(state).rendered.slots[int(slot[1])] if slot else None
 
 
 def _is_table_slot(state: StateBlock, line: str) -> bool:

@@ -26,7 +26,7 @@ def _read(reader: Reader, token: Token) -> n.Node:
 def picture(reader: Reader, address: str, place: Place) -> n.Picture:
     """Return the computed figure if the address is a slot, or else a picture of that file."""
     if slot := VALUE_SLOT.fullmatch(address):
-        placed = reader.woven.slots[int(slot[1])]
+        placed = reader.rendered.slots[int(slot[1])]
         if isinstance(placed, n.Picture):
             return replace(placed, place=place)
     return n.Picture(place, address=reader.plain(address))

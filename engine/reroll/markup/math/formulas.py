@@ -148,7 +148,7 @@ def _math(reader: Reader, tex: str, place: Place, rows: n.Nodes) -> n.Nodes:
         is_display=bool(rows),
         definitions=syntax.definitions_for_math(reader),
         rows=rows,
-        printings=_printings(reader, without_comments),
+        printed_values=_printed_values(reader, without_comments),
         cautions=_cautions(reader, without_comments),
     )
     return formula, *warnings
@@ -171,13 +171,15 @@ def _with_percent_signs(tex: str) -> str:
     return "\n".join([*(signed(line, False) for line in others), signed(last, True)])
 
 
-def _printings(reader: Reader, tex: str) -> tuple[int, ...]:
-    placed = [reader.woven.slots[int(slot)] for slot in VALUE_SLOT.findall(tex)]
-    return tuple(each for node in placed if isinstance(node, n.Value) for each in node.printings)
+def _printed_values(reader: Reader, tex: str) -> tuple[int, ...]:
+    placed = [reader.rendered.slots[int(slot)] for slot in VALUE_SLOT.findall(tex)]
+    return tuple(
+        each for node in placed if isinstance(node, n.Value) for each in node.printed_values
+    )
 
 
 def _cautions(reader: Reader, tex: str) -> tuple[str, ...]:
-    placed = [reader.woven.slots[int(slot)] for slot in VALUE_SLOT.findall(tex)]
+    placed = [reader.rendered.slots[int(slot)] for slot in VALUE_SLOT.findall(tex)]
     cautions = (each for node in placed if isinstance(node, n.Value) for each in node.cautions)
     return tuple(dict.fromkeys(cautions))
 
@@ -187,7 +189,7 @@ def _with_values(reader: Reader, tex: str, is_display: bool) -> str:
     groups = text_groups(tex)
 
     def fill(slot: re.Match[str]) -> str:
-        value = reader.woven.slots[int(slot[1])]
+        value = reader.rendered.slots[int(slot[1])]
         if isinstance(value, n.Chunk):  # it only marks where a chunk stood
             return ""
         text = tex_text(reader.plain(slot[0]))

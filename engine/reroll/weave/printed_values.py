@@ -20,8 +20,8 @@ from reroll.weave import syntax
 from reroll.weave.fragments import Fragment
 from reroll.weave.numbers.filters import FILTERS
 from reroll.weave.placing import Placer
+from reroll.weave.rendered import PrintedValue
 from reroll.weave.tables.data import read_data
-from reroll.weave.woven import Printing
 
 NOTED = "_noted"  # the filter that calls `noted`
 # These change only the form of a value. After any other, such as `length`, it is not printed.
@@ -104,7 +104,7 @@ def noted(
     if isinstance(columns, dict) and set(read_data(value, None, None).names) - {"", *columns}:
         return shown  # the table leaves a column out
     markdown = placer.place(shown)
-    _note(placer, markdown, Printing(tuple(names), to_json(value, abridge=True), tuple(keys)))
+    _note(placer, markdown, PrintedValue(tuple(names), to_json(value, abridge=True), tuple(keys)))
     return Fragment(markdown, placer)
 
 
@@ -121,14 +121,14 @@ def note_inline(placer: Placer, number: int, markdown: str) -> None:
         for output in values.chunk_results[number].outputs:
             if output.kind == "value":
                 printed = to_json(output.content, abridge=True)
-                _note(placer, markdown, Printing((expression.id,), printed))
+                _note(placer, markdown, PrintedValue((expression.id,), printed))
         return
     for name in _formatted_names(expression):
         # A list may have grown since, and a name that is set twice may have had another value.
         if name in values.results and name not in values.rebound:
             printed = to_json(values.results[name], abridge=True)
             if not isinstance(printed, list):
-                _note(placer, markdown, Printing((name,), printed))
+                _note(placer, markdown, PrintedValue((name,), printed))
 
 
 def _formatted_names(expression: ast.expr) -> Iterable[str]:
@@ -144,12 +144,12 @@ def _formatted_names(expression: ast.expr) -> Iterable[str]:
                 yield from _formatted_names(part)
 
 
-def _note(placer: Placer, markdown: str, printing: Printing) -> None:
-    number = len(placer.printings)
-    placer.printings.append(printing)
+def _note(placer: Placer, markdown: str, entry: PrintedValue) -> None:
+    number = len(placer.printed_values)
+    placer.printed_values.append(entry)
 
     def marked(value: n.Value) -> n.Node:
-        return replace(value, printings=(*value.printings, number))
+        return replace(value, printed_values=(*value.printed_values, number))
 
     for slot in map(int, VALUE_SLOT.findall(markdown)):
         [placer.slots[slot]] = rewrite_all((placer.slots[slot],), n.Value, marked)

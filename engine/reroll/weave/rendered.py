@@ -14,7 +14,7 @@ from reroll.text.passage import VALUE_SLOT
 
 
 @dataclass(frozen=True)
-class Printing:
+class PrintedValue:
     """A value that a template printed."""
 
     names: tuple[str, ...]  # the results and params that it may have come from
@@ -23,10 +23,10 @@ class Printing:
 
 
 @dataclass(frozen=True)
-class Woven:
+class Rendered:
     document: n.Document
     slots: Sequence[n.Node]
-    printings: Sequence[Printing] = ()
+    printed_values: Sequence[PrintedValue] = ()
 
 
 def plain(text: str, slots: Sequence[n.Node]) -> str:
