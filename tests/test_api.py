@@ -28,6 +28,7 @@ def test_build_writes_what_the_same_call_on_the_command_line_would(project):
     assert path.read_bytes() == same.data
 
 
+@pytest.mark.slow
 def test_the_outputs_name_chooses_the_format_and_warnings_are_pythons(project):
     project.assignment(simulation="open('note.txt').close()")
     project.write("configs/note.txt", "")
@@ -48,6 +49,7 @@ def test_importing_the_public_names_loads_no_plotting_or_typesetting():
     assert subprocess.check_output([sys.executable, "-P", "-c", code], text=True) == "set()\n"
 
 
+@pytest.mark.slow
 def test_build_takes_profiles_and_a_notebooks_stored_outputs(project):
     hidden = "::: {.content-visible when-profile=key}\nEleven.\n:::\n"
     sheet = project.write("a.qmd", f"---\nattach: false\n---\nAdd.\n\n{hidden}")

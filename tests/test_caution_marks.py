@@ -77,6 +77,7 @@ def test_whatever_is_made_of_a_cautioned_number_is_marked(tmp_path):
     assert text.count("too few runs; run more") == text.count("still drifting") == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("to", ["pdf", "docx"])
 def test_a_mark_and_its_note_are_in_every_format(tmp_path, to):
     data = built(tmp_path, "Wait {{ wait.value }} and $w = {{ wait }}$.", to).data

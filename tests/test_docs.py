@@ -79,23 +79,28 @@ def follow(page, project):
     return pdf
 
 
+@pytest.mark.slow
 def test_the_tutorial_builds_what_it_shows(project):
     assert "seed 7" in follow("start/tutorial.md", project).text
     assert b"configs/shafts.csv" in Pdf(Path("reports/gap.pdf")).attachments["reroll-record.json"]
 
 
+@pytest.mark.slow
 def test_the_examples_of_the_config_page_run(project):
     assert round(follow("reference/config.md", project).document[0].get_width()) == 595
 
 
+@pytest.mark.slow
 def test_the_examples_of_the_simulations_page_run(project):
     assert "def column(path, name):" in follow("reference/simulations.md", project).text
 
 
+@pytest.mark.slow
 def test_the_examples_of_the_methods_page_run(project):
     assert re.search(r"saves \d\S* ± \d\S* seconds", follow("reference/methods.md", project).text)
 
 
+@pytest.mark.slow
 def test_the_examples_of_the_theme_page_run(project):
     pdf = follow("reference/theme.md", project)
     [statement] = [page for page in pdf.pages if "Add one and one" in page]
@@ -104,6 +109,7 @@ def test_the_examples_of_the_theme_page_run(project):
     assert "can earn 2 points" in Path("reports/memo.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_the_students_guide_leads_from_a_sheet_to_a_report(project):
     assert "Estimate the chance that it shows 1" in follow("guides/student.md", project).text
 

@@ -230,6 +230,7 @@ def planter(project, request):
     return planter
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "kind",
     [quarto, notebook, three_files, pytest.param(r_markdown, marks=[needs_r, pytest.mark.slow])],

@@ -75,6 +75,7 @@ def test_the_sources_of_1_1_give_the_stored_results_and_words():
         assert re.search(words, stored)[0] in text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("release", ["1", "1.1.0"])
 def test_a_stored_pdf_is_read_and_gives_back_its_sources(release, tmp_path):
     folder = RELEASES / release
@@ -86,6 +87,7 @@ def test_a_stored_pdf_is_read_and_gives_back_its_sources(release, tmp_path):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("release", "folder", "options"),
     [
@@ -120,6 +122,7 @@ def test_a_stored_starter_builds_with_its_students_seed_and_params(project):
     assert (record.seed, record.params) == (key["seed"], key["params"])
 
 
+@pytest.mark.slow
 def test_a_report_built_now_from_a_stored_starter_is_graded(project):
     copy_of("1.1.0/class", project)
     with zipfile.ZipFile("starter.zip") as starter:
@@ -135,6 +138,7 @@ def test_a_report_built_now_from_a_stored_starter_is_graded(project):
     assert rows("marked/marks.csv")[0]["ones"] == "10"
 
 
+@pytest.mark.slow
 def test_a_stored_submission_gets_its_stored_marks_and_the_stored_draft_is_read(project):
     copy_of("1.1.0/class", project)
     grade = ["grade", "dice.qmd", "handed-in", "--roster", "roster.csv", "--jobs", 1]

@@ -205,6 +205,7 @@ def test_what_is_quick_is_simply_run(project, cache, monkeypatch):
     assert said == []
 
 
+@pytest.mark.slow
 def test_a_build_says_what_it_reused_and_suggests_keeping_what_it_ran_again(project):
     one_result(project, "return 1")
     assert "cache:" not in reroll("run", "a").stderr

@@ -109,6 +109,7 @@ def scratch(tmp_path_factory, monkeypatch):
     del pd.Series.own
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*(Overwriting the cmap|registration of accessor)")
 def test_after_any_edits_the_cache_gives_what_no_cache_does(project, cache, scratch, monkeypatch):
     def save(file):

@@ -14,6 +14,7 @@ from workflows.dice import command, dice
 FIGURE = "from reroll import figure\n@figure\ndef bars(ax, ones): ax.bar([1], [ones.successes])"
 
 
+@pytest.mark.slow
 def test_the_bytes_are_those_of_no_cache_whatever_has_befallen_it(project, cache):
     dice(project, FIGURE, "\n![Bars.]({{ bars }})")
 
@@ -53,6 +54,7 @@ def test_what_was_used_longest_ago_is_thrown_out_and_nothing_else(cache, monkeyp
     assert (cache / "notes.txt").exists()
 
 
+@pytest.mark.slow
 def test_sweep_and_verify_neither_read_nor_fill_it(project, cache):
     dice(project)
     assert command("build", "a", "--no-cache").status == 0
@@ -89,6 +91,7 @@ def elsewhere(project, tmp_path_factory, monkeypatch):
     return path
 
 
+@pytest.mark.slow
 def test_a_batch_is_stale_after_a_change_to_whatever_it_read(project, elsewhere):
     def is_built():
         said = command("batch", "a", "--seeds", "1-1", "--jobs", 1).err
@@ -106,6 +109,7 @@ def test_a_batch_is_stale_after_a_change_to_whatever_it_read(project, elsewhere)
     assert (is_built(), is_built()) == (True, True)
 
 
+@pytest.mark.slow
 def test_what_the_workers_of_a_result_read_counts_as_read(project, elsewhere, monkeypatch):
     monkeypatch.setenv("REROLL_SLOW_SECONDS", "0")
     project.write("configs/large", "")

@@ -50,6 +50,7 @@ def tidy(text):
     return " ".join(text.split())
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("pandoc"), reason="Pandoc is not installed")
 @pytest.mark.parametrize("style", ["ieee", "apa"])
 def test_our_styles_read_as_in_pandoc(project, style):
@@ -117,6 +118,7 @@ def test_others_are_et_al_without_a_style_too(project):
     )
 
 
+@pytest.mark.slow
 def test_a_style_travels_with_the_report(project):
     project.write("works.bib", WORKS)
     project.write("styles/mine.csl", (STYLES / "apa.csl").read_bytes())

@@ -32,6 +32,7 @@ def is_alone_and_whole(old):
     return list(old.parent.iterdir()) == [old] and old.read_bytes() == b"the old PDF"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("words", "stop", "status"),
     [
@@ -66,6 +67,7 @@ def test_a_stopped_command_leaves_nothing_behind(project, old, either_system, wo
     assert is_alone_and_whole(old)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("code", "message"),
     [("import sys; sys.exit(0)", "called exit(0)"), ("import os; os._exit(0)", "exit status 0")],
@@ -77,6 +79,7 @@ def test_a_simulation_that_exits_fails_the_build(project, old, code, message):
     assert is_alone_and_whole(old)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("room", "message"), [(4096, "check for room"), (2_000_000, "reports/a.pdf: cannot be written")]
 )
@@ -107,6 +110,7 @@ def test_a_read_only_folder_is_named(project, old):
     assert is_alone_and_whole(old)
 
 
+@pytest.mark.slow
 def test_two_builds_at_once_in_other_zones_and_locales_write_the_same_whole_pdf(project, old):
     config = dice(project, more_config="author: Zoë\ndate: 2026-03-04\n")
     settings = [{"TZ": "Asia/Tokyo", "LC_ALL": "C"}, {"TZ": "America/Lima", "LC_ALL": "C.UTF-8"}]

@@ -26,6 +26,7 @@ def patience():
 """
 
 
+@pytest.mark.slow
 def test_a_warning_and_the_running_result_show_before_it_ends(project):
     config = project.assignment("{% if patience > 1 %}{{ nope }}{% endif %}", WAITING)
     command = [*REROLL, "build", config, "--to", "html"]
@@ -61,6 +62,7 @@ def test_chunks_and_figures_say_that_they_are_running(project):
     assert heard[-1] == ""
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R")
 def test_an_r_chunk_says_that_it_is_running(project):
     text = "```{r slow}\nfor (i in 1:600) if (!file.exists('go')) Sys.sleep(0.05)\n```"

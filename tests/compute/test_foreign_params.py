@@ -42,6 +42,7 @@ def test_the_injected_cell_is_hidden_with_the_defaults(project):
     assert "5000" not in appendix(read)
 
 
+@pytest.mark.slow
 @needs_r
 def test_r_gets_what_knitr_would_give(project):
     values = "1.0e+5", "100000.0", "12", "y", "off", "[yes, no]", "0x1F", "!date 2020-01-02"
@@ -54,6 +55,7 @@ def test_r_gets_what_knitr_would_give(project):
     assert shown(read) == " ".join(theirs.split())
 
 
+@pytest.mark.slow
 @needs_r
 @pytest.mark.parametrize("code", ["params$p * 2", "x <- params$p; x < 0.5", "as.numeric(params$p)"])
 def test_r_names_a_param_that_stayed_text(project, code):

@@ -129,6 +129,7 @@ def test_a_local_module_is_never_stale_and_is_printed_in_the_appendix(project):
     assert "SIDES = 8" in appendix
 
 
+@pytest.mark.slow
 def test_results_have_their_documented_shapes_in_json(project):
     code = """
         from dataclasses import make_dataclass

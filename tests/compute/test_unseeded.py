@@ -75,6 +75,7 @@ def on_cores(jobs, method, *arguments):
         for_trials.reset(token)
 
 
+@pytest.mark.slow
 def test_runs_make_the_same_generators_on_any_number_of_cores(monkeypatch):
     monkeypatch.setattr(replications, "TIMED", 0)
     monkeypatch.setattr(replications, "WORTH_SHARING", 0)
@@ -87,6 +88,7 @@ def test_runs_make_the_same_generators_on_any_number_of_cores(monkeypatch):
     assert len(np.unique(alone)) == 16
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_shared", [False, True])
 def test_trials_with_a_generator_of_their_own_have_one_answer(is_shared):
     def tally(jobs):
@@ -100,6 +102,7 @@ def test_trials_with_a_generator_of_their_own_have_one_answer(is_shared):
     assert tally(1) == tally(2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("jobs", "n"), [(1, 5), (2, STRETCH + 1)])
 def test_trials_refuses_the_outer_generator(jobs, n):
     rng = stream(1, "a")

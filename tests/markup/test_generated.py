@@ -55,6 +55,7 @@ def outline(html):
     return parts
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["doc.qmd", "doc.Rmd"])
 @pytest.mark.parametrize("seed", range(4))
 def test_pandoc_reads_the_same(project, name, seed):

@@ -63,6 +63,7 @@ def preview():
         process.communicate(timeout=60)
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not CHROMIUM, reason="chromium is not installed")
 @not_on_windows("sh")
 def test_a_browser_follows_each_save_and_keeps_its_place(project, preview, tmp_path_factory):
@@ -122,6 +123,7 @@ def test_a_browser_follows_each_save_and_keeps_its_place(project, preview, tmp_p
         assert browser.value(f"{PANEL}.querySelector('#pdf').href") == f"{address}pdf"
 
 
+@pytest.mark.slow
 @not_on_windows("SIGINT to send")
 def test_the_pdf_is_that_of_build_and_ctrl_c_leaves_nothing(project, preview, either_system):
     source = project.write("doc.md", "First, with seed {{ seed }}.")
@@ -202,6 +204,7 @@ def test_the_pdf_of_an_earlier_save_is_dropped():
     assert (board.view.pdf, board.view.error) == (None, "")
 
 
+@pytest.mark.slow
 def test_a_busy_or_impossible_port_is_named(project):
     source = project.write("doc.md", "Text.")
     with socket.create_server(("127.0.0.1", 0)) as taken:

@@ -128,6 +128,7 @@ def test_a_layout_of_ones_own_has_params_names_and_the_footer(project):
     assert "('B',) ('',)" in Pdf(build(config, overrides={"author": "B"}).data).text
 
 
+@pytest.mark.slow
 def test_grade_finds_a_student_by_the_id_beside_their_name(project):
     keys = "author: [{name: Al, id: 007}]\nproblems: [{id: a, points: 1}]"
     config = project.assignment("# A {#prb-a}\n\n::: answer\nYes.\n:::", config=keys)

@@ -116,6 +116,7 @@ def test_the_defaults_of_a_hidden_parameters_chunk_are_on_no_page_and_in_no_reco
     assert report.record.params == {"n": 2}
 
 
+@pytest.mark.slow
 def test_a_pdf_without_sources_is_verified_against_them_and_says_what_it_lacks(project):
     source = project.assignment("{{ cost }}", SIMULATION, "appendices: false")
     data = build(source).data
@@ -141,6 +142,7 @@ def test_verify_says_when_a_pdf_was_changed_after_its_build(project):
         assert "DIFFERS: the PDF was changed after its build" in done.out
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("attach", ["false", "true"])
 def test_data_that_is_too_big_to_attach_is_hashed(project, monkeypatch, attach):
     monkeypatch.setattr(limits, "DOCUMENT_BYTES", 1000)
@@ -157,6 +159,7 @@ def test_data_that_is_too_big_to_attach_is_hashed(project, monkeypatch, attach):
     assert "a different big.csv" in command("verify", "big.pdf", "--against", "big.qmd").out
 
 
+@pytest.mark.slow
 def test_an_attached_photo_has_no_metadata_and_still_verifies(project):
     tags = Image.Exif()
     tags[315] = "SECRET"  # the artist
@@ -168,6 +171,7 @@ def test_an_attached_photo_has_no_metadata_and_still_verifies(project):
         assert "matches byte for byte" in command("verify", "a.pdf", *options).out
 
 
+@pytest.mark.slow
 def test_grade_leaves_blank_a_result_that_the_record_left_out(project):
     project.write("roster.csv", "ID,Name\n1,Ada Example\n")
     head = "title: T\ntemplate: a.md\nsimulation: a.py\nauthor: Ada Example\nproblems:\n"

@@ -82,6 +82,7 @@ def test_the_report_states_its_answers(pdf, results):
         assert answer in pdf.text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("params", "sentences"),
     [
@@ -105,11 +106,13 @@ def test_a_start_at_the_goal_is_refused_in_plain_words():
     assert message.endswith("start (4) must be less than goal (4)")
 
 
+@pytest.mark.slow
 def test_a_short_sweep_passes_over_the_variants():
     swept = command("sweep", CHUCK, "--seeds", "1-60", "--variants")
     assert swept.returncode == 0, swept.stdout
 
 
+@pytest.mark.slow
 def test_gamblers_who_stop_only_at_exactly_the_goal_are_flagged(project):
     for part in ("configs", "templates", "engine/simulations"):
         shutil.copytree(ROOT / part, project.folder / part)

@@ -116,6 +116,7 @@ def test_the_pdf_prints_the_payouts_and_the_verdicts(pdf):
     assert pdf.text.count("would pay 1.930 cookies") == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("params", "said", "unsaid"),
     [
@@ -154,6 +155,7 @@ def test_impossible_params_are_refused(params, cause):
     assert cause in refusal(run, CONFIG, params=params)
 
 
+@pytest.mark.slow
 def test_a_short_sweep_finds_no_false_claim_and_no_bias():
     done = reroll("sweep", CONFIG, "--seeds", "1-30", "--jobs", "1")
     assert done.returncode == 0, done.stdout + done.stderr

@@ -49,6 +49,7 @@ def test_the_report_gives_the_exact_wait_and_stays_in_its_margins():
     assert pdf.pages_with_ink_in_the_margins() == []
 
 
+@pytest.mark.slow
 def test_a_simulation_called_queue_can_import_pythons_queue(project):
     code = "import queue, reroll\n@reroll.result\ndef size(): return queue.Queue(7).maxsize"
     project.write("queue.py", code)

@@ -106,6 +106,7 @@ def test_the_pdf_reports_every_run_and_every_rule(pdf, results):
         assert row in pdf.text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("params", "said", "unsaid"),
     [
@@ -151,11 +152,13 @@ def test_impossible_params_are_refused(params, cause):
     assert cause in refusal(run, CONFIG, params=params)
 
 
+@pytest.mark.slow
 def test_a_short_sweep_of_the_variants_passes():
     done = reroll("sweep", CONFIG, "--seeds", "1-20", "--variants", "--jobs", "1")
     assert done.returncode == 0, done.stdout + done.stderr
 
 
+@pytest.mark.slow
 def test_a_sweep_flags_a_copy_that_draws_with_replacement(project):
     for name in ("configs/twentyone.yaml", "templates/twentyone.md"):
         project.write(name, (ROOT / name).read_bytes())

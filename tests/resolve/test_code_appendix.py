@@ -50,6 +50,7 @@ def test_code_that_the_document_prints_for_itself_is_not_listed_again(project):
     assert appendix(read).endswith("in order. c = 3 a = 1 c = 30")
 
 
+@pytest.mark.slow
 @needs_r
 def test_knitr_decides_whether_a_chunk_is_included(project):
     read = sheet(

@@ -86,6 +86,7 @@ def test_outcomes_have_a_row_for_each_run():
     assert replicate(model, 0, stream(1, "a")).shape == (0,)
 
 
+@pytest.mark.slow
 def test_workers_give_the_answer_of_one_core(on_cores):
     class Clock:
         rate = 2
@@ -111,6 +112,7 @@ def test_a_quick_model_stays_in_this_process():
     for_trials.reset(token)
 
 
+@pytest.mark.slow
 def test_state_that_only_a_late_run_changes_is_kept(on_cores):
     late = on_cores(1, lambda rng: rng.random())[7]
 
@@ -127,6 +129,7 @@ def test_state_that_only_a_late_run_changes_is_kept(on_cores):
     assert study(2) == study(1) == ([0] * 7 + [1] * 5, [late])
 
 
+@pytest.mark.slow
 def test_nothing_that_a_model_prints_is_lost(on_cores, capsys):
     on_cores(2, lambda rng: print("run") or 1)
     assert capsys.readouterr().out == "run\n" * 12
@@ -137,6 +140,7 @@ def test_a_model_that_cannot_be_sent_runs_here(on_cores):
     assert on_cores(2, lambda rng: lock.locked()).tolist() == [False] * 12
 
 
+@pytest.mark.slow
 def test_the_first_run_to_fail_is_named_on_any_number_of_cores(on_cores):
     late = on_cores(1, lambda rng: rng.random())[7]
     with pytest.raises(ZeroDivisionError) as caught:

@@ -9,6 +9,7 @@ from reroll.stats.trials import BLOCK, STRETCH
 from reroll.system.processes.pool import Pool, for_trials
 
 
+@pytest.mark.slow
 def test_any_number_of_workers_gives_one_answer():
     def draw(rng, size):
         return rng.random(size) + np.random.random() + random.random()

@@ -1,6 +1,8 @@
 import os
 from contextlib import closing
 
+import pytest
+
 from reroll.source.job import Request
 from reroll.system.files import write_whole
 from reroll.workflows.watch import watch
@@ -44,6 +46,7 @@ def test_a_pdf_that_a_viewer_holds_is_named_and_left_whole(project, monkeypatch)
     assert (os.listdir(), old.read_bytes()) == (["a.pdf"], b"old")
 
 
+@pytest.mark.slow
 def test_watch_writes_the_pdf_once_the_viewer_lets_go(project, monkeypatch):
     old = project.write("a.pdf", b"old")
     held_open(monkeypatch, 3)

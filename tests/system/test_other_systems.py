@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import psutil
+import pytest
 
 from reroll import limits
 from reroll.cache.store import Store
@@ -16,6 +17,7 @@ from support import needs_links, not_on_windows, refusal
 SLEEP = [sys.executable, "-c", "import time; time.sleep(60)"]
 
 
+@pytest.mark.slow
 def test_a_child_whose_variables_are_hidden_is_ended(tmp_path, monkeypatch):
     code = f"import subprocess; c = subprocess.Popen({SLEEP}); print(c.pid, flush=True); c.wait()"
     variables = os.environ | {cleanup.MARK: str(tmp_path)}
@@ -32,6 +34,7 @@ def test_a_child_whose_variables_are_hidden_is_ended(tmp_path, monkeypatch):
         assert not child.is_running() or child.status() == psutil.STATUS_ZOMBIE
 
 
+@pytest.mark.slow
 @not_on_windows("pass_fds")
 def test_a_death_is_seen_even_if_a_program_inherited_the_pipe():
     code = f"import os, subprocess\nsubprocess.Popen({SLEEP}, pass_fds=[3, 4])\nos._exit(5)"

@@ -152,6 +152,7 @@ def test_a_project_reached_through_a_link_names_its_files_as_usual(project):
     assert [fault.message for fault in report.warnings] == ["the code reads data/unlisted.txt"]
 
 
+@pytest.mark.slow
 def test_a_console_that_is_not_utf8_gets_escapes(project):
     done = reroll("build", "李.md", env={"PYTHONIOENCODING": "cp437"})
     assert done.returncode == 2

@@ -57,6 +57,7 @@ def test_cmd_reads_the_words_back():
     assert through_cmd(command_line(FOR_ALL)) == FOR_ALL
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("shell", "start", "words"),
     [

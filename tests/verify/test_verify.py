@@ -73,6 +73,7 @@ def test_plain_verify_shows_the_record_and_says_what_it_does_not_prove(handed_in
     assert done.status == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [["--against", "a"], ["--run", "--yes"]])
 def test_an_honest_pdf_is_rebuilt_byte_for_byte(handed_in, options):
     done = command("verify", "in.pdf", *options)
@@ -86,6 +87,7 @@ def test_a_strangers_code_is_not_run_without_consent(handed_in):
     assert "nothing was run" in refusal(command, "verify", "in.pdf", "--run")
 
 
+@pytest.mark.slow
 def test_a_number_edited_on_the_page_is_named(project, handed_in):
     seen = record_of(handed_in)["results"]["ones"]["successes"]
     forge(project, "{{ ones.successes }}", "999")
@@ -95,12 +97,14 @@ def test_a_number_edited_on_the_page_is_named(project, handed_in):
     )
 
 
+@pytest.mark.slow
 def test_an_edited_formula_is_quoted(project, handed_in):
     forge(project, "{{ chance }}", r"\frac{1}{8}")
     [difference] = verdict("--against", "a")["differences"]
     assert re.fullmatch("page 1 says “.*1/8.*”, and the rebuild “.*1/6.*”", difference)
 
 
+@pytest.mark.slow
 def test_an_edit_that_changes_no_text_is_found(project, handed_in):
     forge(project, "{{ chance }}", r"\color{white} {{ chance }}")
     [difference] = verdict("--against", "a")["differences"]
@@ -109,6 +113,7 @@ def test_an_edit_that_changes_no_text_is_found(project, handed_in):
     )
 
 
+@pytest.mark.slow
 def test_an_edited_record_is_a_change_and_fails_the_rebuild(handed_in):
     results = record_of(handed_in)["results"]
     seen, results["ones"]["successes"] = results["ones"]["successes"], 1
@@ -119,6 +124,7 @@ def test_an_edited_record_is_a_change_and_fails_the_rebuild(handed_in):
     ]
 
 
+@pytest.mark.slow
 def test_swapped_code_is_named_whatever_the_record_says_of_hashes_and_versions(handed_in):
     record = record_of(handed_in)
     code = Pdf(handed_in).attachments["a.py"].replace(b"== 0", b"== 1")
@@ -131,6 +137,7 @@ def test_swapped_code_is_named_whatever_the_record_says_of_hashes_and_versions(h
     assert found["differences"][0] == "the PDF was made from a different a.py, first at line 10"
 
 
+@pytest.mark.slow
 def test_other_library_versions_are_not_called_cheating(project, handed_in):
     job = load_job(project.folder / "configs/a.yaml", Request())
     job = replace(job, versions=library_versions() | {"NumPy": "1.0"})
@@ -142,6 +149,7 @@ def test_other_library_versions_are_not_called_cheating(project, handed_in):
     assert "DIFFERS" not in done.out
 
 
+@pytest.mark.slow
 def test_a_students_own_name_date_and_params_are_taken_from_the_record(project):
     config = dice(project, more_config="author: Bo Nimbus\ndate: 2026-03-04\nattach: false\n")
     edit(config, "rolls: 6e2", "rolls: 50")

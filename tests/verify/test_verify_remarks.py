@@ -21,6 +21,7 @@ def verdict(*options):
     return found
 
 
+@pytest.mark.slow
 def test_marks_given_on_the_command_line_are_pointed_out(project):
     dice(project)
     command("build", "a", "--set", "marks={ones: 10}", "-o", "in.pdf")
@@ -29,12 +30,14 @@ def test_marks_given_on_the_command_line_are_pointed_out(project):
     assert note in command("verify", "in.pdf", "--against", "a").out
 
 
+@pytest.mark.slow
 def test_marks_in_its_own_config_are_pointed_out(project):
     dice(project, more_config="attach: true\nMarks: {ones: 10}\n")
     command("build", "a", "-o", "in.pdf")
     assert verdict()["notes"] == ["it gives itself marks, under `marks:` in configs/a.yaml"]
 
 
+@pytest.mark.slow
 def test_an_annotation_that_is_not_on_screen_is_pointed_out(project):
     dice(project)
     command("build", "a", "-o", "honest.pdf")
@@ -64,6 +67,7 @@ def chunk(code):
     return f"---\ntitle: T\nattach: true\n---\n\nThe answer is 42.\n\n```{{python}}\n{code}\n```\n"
 
 
+@pytest.mark.slow
 def test_a_printed_object_is_rebuilt_byte_for_byte(project):
     project.write("a.qmd", chunk("import numpy\nprint(object(), [numpy.random.default_rng(1)])"))
     command("build", "a.qmd", "-o", "in.pdf")
@@ -71,6 +75,7 @@ def test_a_printed_object_is_rebuilt_byte_for_byte(project):
     assert verdict("--against", "a.qmd")["identical"]
 
 
+@pytest.mark.slow
 def test_a_bare_address_is_excused_but_an_edit_beside_it_is_not(project):
     text = chunk("print(hex(id(object())))")
     source = project.write("a.qmd", text)

@@ -29,6 +29,7 @@ def verdict(pdf, source):
     return found
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("theirs", "count", "ours", "attach"),
     [(b"\n", -1, b"\r\n", "false"), (b"\r\n", -1, b"\n", "false"), (b"\r\n", 2, b"\n", "true")],
@@ -43,6 +44,7 @@ def test_line_ends_make_no_difference(project, theirs, count, ours, attach):
     assert (found["status"], found["identical"], found["notes"]) == ("matches", True, [])
 
 
+@pytest.mark.slow
 def test_other_changes_still_count(project):
     project.write("a.csv", b"n\r\n1\r\n")
     project.write("a.bin", b"\x00\r\n")
@@ -66,6 +68,7 @@ def test_only_the_ends_of_a_texts_lines_are_excused(one, other):
     assert not is_same_but_for_line_ends(one, other)
 
 
+@pytest.mark.slow
 def test_a_pdf_of_the_first_release_takes_a_checkout_with_crlf(project):
     copy = shutil.copytree(RELEASE, project.folder / "copy")
     before = verdict(copy / "study.pdf", copy / "study.yaml")

@@ -38,6 +38,7 @@ def judged(path, **changes):
     return judge(submission, job, Rebuild(record, record, False, None))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [["--run", "--yes"], ["--against", RELEASE / "study.yaml"]])
 def test_the_first_releases_pdf_has_matching_results_and_never_differs(options):
     done = command("verify", RELEASE / "study.pdf", "--json", *options)
@@ -46,6 +47,7 @@ def test_the_first_releases_pdf_has_matching_results_and_never_differs(options):
     assert found["results_match"] is True
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [["--run", "--yes"], ["--against", SECOND / "study.yaml"]])
 def test_a_pdf_whose_config_never_said_attach_has_the_same_sources_and_record(options):
     done = command("verify", SECOND / "study.pdf", "--json", *options)
@@ -55,6 +57,7 @@ def test_a_pdf_whose_config_never_said_attach_has_the_same_sources_and_record(op
     assert "the PDF was changed after its build" not in found["notes"]
 
 
+@pytest.mark.slow
 def test_other_pages_are_left_unconfirmed_and_the_version_to_install_is_named(project):
     hand_in(project, says="We never saw")
     found = verdict("--run", "--yes")
@@ -69,6 +72,7 @@ def test_other_pages_are_left_unconfirmed_and_the_version_to_install_is_named(pr
     assert done.status == 1
 
 
+@pytest.mark.slow
 def test_another_reroll_does_not_excuse_other_results(project):
     path = hand_in(project)
     results = record_of(path)["results"]
@@ -79,17 +83,20 @@ def test_another_reroll_does_not_excuse_other_results(project):
     assert found["differences"][0].startswith("the record has results.ones.successes = 1")
 
 
+@pytest.mark.slow
 def test_a_version_that_is_no_version_excuses_nothing(project):
     hand_in(project, version="1.0.0 or so", says="We never saw")
     assert verdict("--against", "a")["status"] == "differs"
 
 
+@pytest.mark.slow
 def test_a_record_with_no_results_is_not_said_to_have_matching_ones(project):
     reattach(hand_in(project), edition="handout", results={}, attached=False)
     done = command("verify", "in.pdf", "--against", "a")
     assert "INCONCLUSIVE: the record has no results to compare" in done.out
 
 
+@pytest.mark.slow
 def test_results_are_checked_though_this_reroll_refuses_the_document(project):
     config = attached_dice(project)
     made = pipeline.draft(load_job(config, Request()))
@@ -127,6 +134,7 @@ def test_a_later_reroll_may_gather_more_files_but_not_other_code(project):
         assert judge(submission, other, rebuild).status == status
 
 
+@pytest.mark.slow
 def test_another_version_of_an_imported_library_is_named_and_the_pages_still_compare(project):
     path = project.write("a.qmd", "```{python}\nimport yaml\n```")
     job = replace(load_job(path, Request()), libraries={"PyYAML": "0.1"})

@@ -137,6 +137,7 @@ def test_a_template_that_is_not_rendered_stops_nothing(project):
     assert run(project.assignment("{{ 1 + }} {{ nope }}", SIMULATION)) == {"winnings": 2}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["sweep", "batch"])
 def test_many_seeds_fail_before_any_result(project, command):
     done = reroll(command, project.assignment("{{ nope }}", SIMULATION), "--seeds", "1-2")

@@ -97,6 +97,7 @@ def word(report):
     return Word(report.data)
 
 
+@pytest.mark.slow
 def test_all_that_the_file_names_is_in_it(word):
     texts = [word.body, word.parts["footnotes"], word.parts["footer-portrait"]]
     used = {
@@ -239,6 +240,7 @@ def test_another_process_gives_the_same_bytes(source, report, tmp_path):
     assert (tmp_path / "copy.DOCX").read_bytes() == report.data
 
 
+@pytest.mark.slow
 def test_an_assignment_has_its_scores_and_an_appendix_that_is_true_of_word(project):
     config = project.assignment(
         "# Dice {#prb-a}\n\n::: answer\nIt is {{ six }}.\n:::\n",
@@ -257,6 +259,7 @@ def test_an_assignment_has_its_scores_and_an_appendix_that_is_true_of_word(proje
         assert next(outcomes).path.read_bytes() == word.data
 
 
+@pytest.mark.slow
 def test_a_handout_holds_neither_answers_nor_the_seed_of_the_class(project):
     seed = "918273645546372819"
     head = f"---\nseed: {seed}\nproblems: [{{id: a}}]\n---\n# Q {{#prb-a}}\n\nAsked.\n\n"
@@ -268,6 +271,7 @@ def test_a_handout_holds_neither_answers_nor_the_seed_of_the_class(project):
     assert "would give students the seed" in refusal(to_word, source, edition="handout")
 
 
+@pytest.mark.slow
 @not_on_windows("shell script")
 def test_an_old_pandoc_is_passed_over_and_the_lack_is_told_before_code_runs(project, monkeypatch):
     old = project.write("pandoc", "#!/bin/sh\necho pandoc 2.9.2\n")
@@ -281,6 +285,7 @@ def test_an_old_pandoc_is_passed_over_and_the_lack_is_told_before_code_runs(proj
     assert "Text." in Word(package.build(config, output="a.docx").read_bytes()).text
 
 
+@pytest.mark.slow
 def test_a_style_that_word_cannot_follow_is_refused_and_a_later_one_wins(project):
     style = ".code, .sheet p, blockquote, .note { display: none }"
     style += " @media print { .note { display: block } }"

@@ -46,6 +46,7 @@ def config_from(project, name, text):
     return load_job(project.folder / "configs/hw.yaml", Request()).config
 
 
+@pytest.mark.slow
 def test_the_starter_builds_at_once_and_holds_under_other_seeds(project):
     done = command("new", "demo")
     assert done.out.split() == ["configs/demo.yaml", "templates/demo.md", "simulations/demo.py"]

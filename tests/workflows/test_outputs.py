@@ -30,6 +30,7 @@ def test_an_annotated_pdf_has_lost_its_checksum(project):
         assert checksum_state(Path("hw.pdf").read_bytes()) == state
 
 
+@pytest.mark.slow
 def test_a_word_copy_with_comments_is_kept_but_not_moved_by_a_failed_build(project):
     source = project.write("hw.md", "Text.")
     Path("hw.docx").write_bytes(build(source, "docx").data)
@@ -50,6 +51,7 @@ def test_a_word_copy_with_comments_is_kept_but_not_moved_by_a_failed_build(proje
     assert Path("hw.backup-1.docx").read_bytes() == reviewed
 
 
+@pytest.mark.slow
 def test_a_namesakes_report_is_moved_aside_and_an_edited_ones_is_replaced(project):
     for week in ("w1", "w2"):
         project.write(f"{week}/report.yaml", "title: Report\ntemplate: text.md")
@@ -66,6 +68,7 @@ def test_a_namesakes_report_is_moved_aside_and_an_edited_ones_is_replaced(projec
     assert len(list(Path("reports").iterdir())) == 2
 
 
+@pytest.mark.slow
 def test_watch_moves_a_file_aside(project):
     project.write("hw.html", "Mine")
     with closing(watch(project.write("hw.md", "Text."), Request(to="html"), None)) as outcomes:
@@ -73,6 +76,7 @@ def test_watch_moves_a_file_aside(project):
     assert Path("hw.backup-1.html").read_text() == "Mine"
 
 
+@pytest.mark.slow
 def test_a_wrong_output_is_refused_before_the_code_runs(project):
     project.assignment("![Red](red.png)", "open('ran', 'w').close()")
     Image.new("RGB", (8, 8), "red").save("templates/red.png")
@@ -82,6 +86,7 @@ def test_a_wrong_output_is_refused_before_the_code_runs(project):
     assert not list(Path().rglob("ran"))
 
 
+@pytest.mark.slow
 def test_a_file_that_the_code_reads_is_no_output(project):
     project.assignment("{{ text() }}", "def text(): return open('page.html').read()")
     page = project.write("configs/page.html", "Scraped")
@@ -89,6 +94,7 @@ def test_a_file_that_the_code_reads_is_no_output(project):
     assert page.read_text() == "Scraped"
 
 
+@pytest.mark.slow
 def test_a_plot_moves_anothers_picture_aside_and_replaces_its_own(project):
     source = str(dice(project))
     project.write("fig.svg", "Mine")

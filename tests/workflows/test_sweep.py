@@ -24,6 +24,7 @@ def sweep(*options):
     return done.status, json.loads(done.out)
 
 
+@pytest.mark.slow
 def test_a_right_simulation_passes_with_the_same_figures_on_any_number_of_cores(project):
     dice(project)
     status, found = sweep("--seeds", "1-200")
@@ -34,6 +35,7 @@ def test_a_right_simulation_passes_with_the_same_figures_on_any_number_of_cores(
     assert sweep("--seeds", "1-200", "--jobs", 2) == (status, found)
 
 
+@pytest.mark.slow
 def test_drawing_with_replacement_is_flagged_and_plotted_beside_a_right_estimate(project):
     dice(project, WITH_REPLACEMENT)
     done = command("sweep", "a", "--seeds", "1-40", "--jobs", 1, "--plot", "plot.svg")
@@ -42,6 +44,7 @@ def test_drawing_with_replacement_is_flagged_and_plotted_beside_a_right_estimate
     assert "<svg" in (project.folder / "plot.svg").read_text()
 
 
+@pytest.mark.slow
 def test_a_draw_from_the_system_is_named_even_if_the_text_fails(project):
     unseeded = "import random\n@result\ndef luck(): return random.SystemRandom().random()"
     dice(project, unseeded, "{% claim seed != 1 %}Not the first.{% endclaim %}")
@@ -49,6 +52,7 @@ def test_a_draw_from_the_system_is_named_even_if_the_text_fails(project):
     assert (status, found["unrepeatable"]) == (1, ["luck"])
 
 
+@pytest.mark.slow
 def test_failures_are_grouped_by_cause_and_a_crash_is_traced_to_its_seed(project):
     crash = "import os\n@result\ndef crash(seed): return seed == 8 and os._exit(3)"
     dice(project, crash, "\n{% claim seed % 5 %}Seed {{ seed }} is good.{% endclaim %}")
@@ -60,6 +64,7 @@ def test_failures_are_grouped_by_cause_and_a_crash_is_traced_to_its_seed(project
     assert done.status == 1
 
 
+@pytest.mark.slow
 def test_variants_are_swept_and_a_failure_gives_the_command_that_shows_it(project):
     dice(project, more_text="{% claim sides < 20 %}A small die.{% endclaim %}")
     _, found = sweep("--seeds", "1-30", "--variants")
@@ -96,6 +101,7 @@ def test_a_bias_of_the_detectable_size_is_found_nine_times_in_ten():
     assert 80 <= sum(swept(detectable).biased for _ in range(100)) <= 97
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "text",
     [
@@ -148,6 +154,7 @@ def test_a_value_that_is_rightly_the_same_under_every_seed_passes():
     assert calibrate(medians, 1).passed
 
 
+@pytest.mark.slow
 def test_a_sweep_names_narrow_intervals_and_a_seed_of_the_codes_own(project):
     code = """
 import numpy

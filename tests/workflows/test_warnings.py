@@ -33,6 +33,7 @@ def told(*words):
     return [line for line in command(*words).err.splitlines() if line.startswith("warning:")]
 
 
+@pytest.mark.slow
 def test_run_and_sweep_give_each_warning_of_a_build_once(project):
     assignment(project)
     built = told("build", "a", "--to", "html")
@@ -42,6 +43,7 @@ def test_run_and_sweep_give_each_warning_of_a_build_once(project):
     assert told("sweep", "a", "--seeds", "1-4", "--jobs", 1) == built
 
 
+@pytest.mark.slow
 def test_a_sweep_counts_the_seeds_of_a_warning_even_if_they_fail(project):
     assignment(project, "{% claim seed != 3 %}True.{% endclaim %}")
     done = command("sweep", "a", "--seeds", "1-4", "--jobs", 1, "--json")
@@ -50,6 +52,7 @@ def test_a_sweep_counts_the_seeds_of_a_warning_even_if_they_fail(project):
     assert done.err.count("in 2 of 4 seeds, such as --seed 1") == 1
 
 
+@pytest.mark.slow
 def test_a_sweep_gives_the_warnings_of_the_text(project):
     project.write("doc.qmd", "See @fig-none, and $\\nosuch$.")
     built = told("build", "doc.qmd", "--to", "html")
@@ -58,6 +61,7 @@ def test_a_sweep_gives_the_warnings_of_the_text(project):
     assert [line for line in done.err.splitlines() if line.startswith("warning:")] == built
 
 
+@pytest.mark.slow
 def test_a_false_claim_is_told_after_the_caution_that_explains_it(project):
     assignment(project, "{% claim needed < 0 %}Few are needed.{% endclaim %}")
     done = real_command("build", "a", "--to", "html", cwd=project.folder)
@@ -66,6 +70,7 @@ def test_a_false_claim_is_told_after_the_caution_that_explains_it(project):
     assert done.stderr.index("runs_needed():") < done.stderr.index("this claim is false")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("function", [reroll.run, reroll.build])
 def test_python_is_warned_even_if_the_code_then_fails(project, function):
     source = assignment(project)

@@ -90,6 +90,7 @@ def test_prose_and_style_are_rebuilt_as_from_cold_without_running_the_simulation
         assert session.rebuild() == 0
 
 
+@pytest.mark.slow
 def test_whatever_decides_a_result_runs_the_simulation_again(source, watched):
     with watched(source) as session:
         session.rebuild()
@@ -105,6 +106,7 @@ def test_whatever_decides_a_result_runs_the_simulation_again(source, watched):
             assert f"The total is {total}." in session.last.decode()
 
 
+@pytest.mark.slow
 def test_a_save_by_renaming_is_seen_even_with_the_old_size_and_time(source, watched):
     with watched(source) as session:
         session.rebuild()
@@ -115,6 +117,7 @@ def test_a_save_by_renaming_is_seen_even_with_the_old_size_and_time(source, watc
         assert session.rebuild() == 1
 
 
+@pytest.mark.slow
 def test_an_error_is_shown_and_the_old_report_kept_until_it_is_mended(source, watched):
     with watched(source) as session:
         session.rebuild()
@@ -131,6 +134,7 @@ def test_an_error_is_shown_and_the_old_report_kept_until_it_is_mended(source, wa
             session.rebuild()
 
 
+@pytest.mark.slow
 def test_a_missing_data_file_is_noticed_when_it_arrives(project, watched):
     code = "import numpy, reroll\n@reroll.result\ndef size(): return numpy.loadtxt('late.txt').size"
     with watched(project.assignment("{{ size }}", code)) as session:
@@ -139,6 +143,7 @@ def test_a_missing_data_file_is_noticed_when_it_arrives(project, watched):
         session.rebuild()
 
 
+@pytest.mark.slow
 def test_a_file_that_only_a_c_library_reads_is_watched(project, watched):
     code = "import reroll, scipy.io\n@reroll.result\ndef x(): return scipy.io.mmread('d.mtx').sum()"
     matrix = project.write("configs/d.mtx", "%%MatrixMarket matrix array real general\n1 1\n5\n")
@@ -148,6 +153,7 @@ def test_a_file_that_only_a_c_library_reads_is_watched(project, watched):
         session.rebuild()
 
 
+@pytest.mark.slow
 def test_a_template_that_changes_the_simulations_state_leaves_nothing_stale(project, watched):
     code = "import random\ndie = random.Random(1)\ndef roll(): return die.randrange(10**6)"
     with watched(project.assignment("One {{ roll() }}", code)) as session:
@@ -156,6 +162,7 @@ def test_a_template_that_changes_the_simulations_state_leaves_nothing_stale(proj
         session.rebuild()
 
 
+@pytest.mark.slow
 def test_saving_the_code_ends_a_run_that_would_never_end(project, watched, tmp_path_factory):
     started = tmp_path_factory.mktemp("sign") / "started"
     source = project.assignment(

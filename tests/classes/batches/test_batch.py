@@ -83,6 +83,7 @@ def test_the_instructor_can_verify_a_graded_pdf(graded):
     assert (done.status, verdict.endswith(".pdf: "), "marks" in remarks) == (0, True, True)
 
 
+@pytest.mark.slow
 def test_attached_sources_keep_the_class_secret_and_rebuild_by_the_printed_command(project):
     dice(project)
     project.write("roster.csv", ROSTER)
@@ -105,6 +106,7 @@ def test_a_roster_that_the_data_pattern_catches_is_not_handed_out(project):
     assert message.startswith("roster.csv: every student would get this file")
 
 
+@pytest.mark.slow
 def test_a_handout_has_the_students_params_and_no_answer_or_code(project):
     dice(project)
     project.write("roster.csv", "Name,ID\nZoë O'Quill,007\n")
@@ -146,6 +148,7 @@ def test_a_class_seed_given_in_the_call_is_not_passed_on(project, given):
     assert "31337" not in repr(zoe)
 
 
+@pytest.mark.slow
 def test_a_pdf_of_a_batch_is_that_of_a_single_build_on_any_number_of_cores(project):
     config = dice(project)
     batch("--seeds", "1-3", "-o", "one")
@@ -156,6 +159,7 @@ def test_a_pdf_of_a_batch_is_that_of_a_single_build_on_any_number_of_cores(proje
         assert Path(f"two/a-seed-{seed}.pdf").read_bytes() == single
 
 
+@pytest.mark.slow
 def test_a_failure_a_hang_and_a_killed_worker_stop_no_other_report(project):
     trouble = """
 import os, time
@@ -180,6 +184,7 @@ def trouble(seed):
     assert [path.name for path in Path("reports/a-seeds").glob("*.pdf")] == ["a-seed-4.pdf"]
 
 
+@pytest.mark.slow
 def test_only_what_is_missing_or_stale_is_built(project):
     dice(project, "@result\ndef note(): return open('note.txt').read()")
     project.write("configs/note.txt", "first")

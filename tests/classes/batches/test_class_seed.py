@@ -77,6 +77,7 @@ def test_a_copy_of_the_seed_elsewhere_is_refused(project, body, request_):
     assert "would give students the seed" in refusal(build, source, "html", **request_)
 
 
+@pytest.mark.slow
 def test_a_handout_for_everyone_is_the_same_under_any_seed_and_verifies(project):
     pdfs = []
     for seed in (1, SEED):
@@ -88,6 +89,7 @@ def test_a_handout_for_everyone_is_the_same_under_any_seed_and_verifies(project)
     assert "byte for byte" in command("verify", "h.pdf", "--against", source).out
 
 
+@pytest.mark.slow
 def test_a_students_pdf_with_sources_as_the_first_release_wrote_them_verifies(project):
     text = "---\nseed: @\n---\nTry `seed = @` too."
     source = project.write("a.md", text.replace("@", "55"))
@@ -105,6 +107,7 @@ def test_a_short_or_patterned_seed_can_be_guessed(seed):
     assert not is_guessable(int(SEED))
 
 
+@pytest.mark.slow
 def test_a_class_gets_no_handouts_from_a_seed_that_can_be_guessed_unless_it_is_given(project):
     text = "---\nseed: 2026\nstatement: Count.\n---\nText"
     source = project.write("a.md", text)

@@ -57,6 +57,7 @@ def quick(project, monkeypatch):
     return project
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("edition", ["handout", "starter"])
 def test_no_file_among_the_handouts_holds_a_secret_and_the_batch_resumes(project, edition):
     code = """
@@ -84,6 +85,7 @@ def word(seed):
     assert "0 built, 1 up to date, 1 failed" in batch(*options).err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_edited", [False, True])
 def test_the_answers_leave_a_folder_of_handouts_from_1_1(project, is_edited):
     # The path in this journal was changed to /course, as if it came from another machine.
@@ -250,6 +252,7 @@ def grade(*options):
     return command("grade", *words, *options)
 
 
+@pytest.mark.slow
 def test_grade_replaces_its_own_files_and_moves_changed_ones_aside(project, returned):
     shutil.copytree(returned, project.folder, dirs_exist_ok=True)
     edit(Path("grades/marks.csv"), "Your chance", "The chance")
@@ -265,6 +268,7 @@ def test_grade_replaces_its_own_files_and_moves_changed_ones_aside(project, retu
     assert contents("handed-in/back")["gradebook.backup-1.csv"] == book
 
 
+@pytest.mark.slow
 def test_grade_never_replaces_a_submission_or_the_roster(project):
     shutil.copytree(RELEASES / "1.1.0/class", project.folder, dirs_exist_ok=True)
     Path("handed-in/report.pdf").rename(Path("handed-in", ADA))
@@ -297,6 +301,7 @@ def test_a_change_to_a_file_that_a_c_library_may_have_read_rebuilds(quick):
     assert "2 built" in batch(*CLASS).err
 
 
+@pytest.mark.slow
 def test_a_file_that_the_code_saves_does_not_make_the_batch_stale(project):
     dice(project, "@result\ndef log():\n    with open('log.txt', 'w') as file: file.write('x')")
     assert "1 built" in batch("--seeds", "1").err

@@ -103,6 +103,7 @@ def test_an_exact_value_must_match(key, answer, tolerance, expected):
     assert verdict(key_of(lambda _: key), answer, tolerance) == expected
 
 
+@pytest.mark.slow
 def test_a_random_result_that_is_no_estimate_is_left_to_a_person(project):
     code = """
         from reroll import result
@@ -123,6 +124,7 @@ def test_a_random_result_that_is_no_estimate_is_left_to_a_person(project):
     assert "the key has no result `baer`" in str(key_for(source))
 
 
+@pytest.mark.slow
 def test_one_key_is_shared_among_the_cores_and_reruns_only_what_is_unsure(project):
     code = """
         import os

@@ -142,6 +142,7 @@ def course(tmp_path_factory):
     return project
 
 
+@pytest.mark.slow
 def test_right_programs_get_their_marks_and_wrong_ones_a_reason(course):
     assert course.done.status == 0
     draft = rows(course.folder / "draft/marks.csv")

@@ -135,6 +135,7 @@ def test_an_input_named_like_the_index_is_kept(project, option):
     assert index.read_text() == text
 
 
+@pytest.mark.slow
 def test_marks_left_by_a_division_print_in_hundredths_that_add_up(project):
     config = "problems: [{id: x, points: 10}, {id: y, points: 10}, {id: z, points: 1}]\n"
     config += "marks: {x: 6.666666667, y: 6.666666667, z: 0.125}\n"

@@ -108,6 +108,7 @@ def test_an_answer_whose_fence_cannot_be_read_stops_the_handout(sheet, project):
     assert "this div cannot be read" in refusal(build, sheet, "html", edition="handout")
 
 
+@pytest.mark.slow
 def test_a_starter_is_the_students_own_builds_at_once_and_holds_nothing_of_the_key(sheet):
     arguments = ("batch", sheet, "--roster", "roster.csv", "--edition", "starter", "--jobs", 1)
     assert command(*arguments).status == 0
@@ -148,6 +149,7 @@ def test_a_data_pattern_that_catches_the_key_makes_no_starter(sheet, project):
     assert list(Path().glob("*/*.zip")) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["index.csv", "key.pdf", "run.json", "old.txt"])
 def test_answers_under_data_make_no_starter_wherever_they_were_copied(project, name):
     text = "---\ndata: ['data/*']\n---\n## A {#prb-a}\n\n::: answer\n4\n:::\n"

@@ -50,6 +50,7 @@ assert plt.get_backend() != "pdf"
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("caller", [WITH_FIGURES, WITHOUT_PYPLOT], ids=["figures", "no pyplot"])
 def test_run_leaves_its_callers_matplotlib_alone(project, caller):
     project.write("doc.qmd", DOCUMENT)

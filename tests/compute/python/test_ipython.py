@@ -89,6 +89,7 @@ def test_the_shell_leaves_nothing_behind(project, monkeypatch):
     assert not (project.folder / ".ipython").exists()
 
 
+@pytest.mark.slow
 def test_a_plain_chunk_does_not_load_ipython(project):
     path = project.write("doc.qmd", chunk("import math\ndisplay('a')\nmath.pi"))
     script = "import sys, reroll; reroll.run(sys.argv[1]); print('IPython' in sys.modules)"

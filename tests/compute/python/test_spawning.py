@@ -54,6 +54,7 @@ def results(source):
     return json.loads(done.stdout)["results"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", METHODS)
 def test_multiprocessing_works_from_a_simulation_and_from_a_chunk(project, method):
     call = f"in_parallel({method!r})"
@@ -65,6 +66,7 @@ def test_multiprocessing_works_from_a_simulation_and_from_a_chunk(project, metho
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not Path("/dev/shm").is_dir(), reason="shared memory has no folder here")
 def test_joblib_leaves_nothing_behind(project):
     code = """

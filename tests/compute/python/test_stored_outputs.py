@@ -64,6 +64,7 @@ def test_what_cannot_be_shown_as_saved_is_refused(project, name, text, more, mes
         sheet(project, text, name=name, stored_outputs=True, **more)
 
 
+@pytest.mark.slow
 def test_the_record_says_so_and_verify_rebuilds_it(project):
     project.write("a.ipynb", saved(PRINTED))
     assert command("build", "a.ipynb", "--stored-outputs").status == 0

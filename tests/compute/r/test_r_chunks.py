@@ -24,6 +24,7 @@ def widths(read):
     return re.findall(r'<img [^>]*style="width:([^;]+);', read.html)
 
 
+@pytest.mark.slow
 @needs_r
 def test_knitr_runs_chunks_with_their_params_and_options(project):
     read = sheet(
@@ -46,6 +47,7 @@ def test_knitr_runs_chunks_with_their_params_and_options(project):
     assert "x <- params" not in appendix(read)
 
 
+@pytest.mark.slow
 @needs_r
 def test_quartos_options_and_the_documents_defaults_reach_r(project):
     read = sheet(
@@ -58,6 +60,7 @@ def test_quartos_options_and_the_documents_defaults_reach_r(project):
     assert (shown(read), sizes(read)) == ("#> [1] 1 three", [])
 
 
+@pytest.mark.slow
 @needs_r
 def test_figures_and_kable_are_numbered_and_can_be_referred_to(project):
     read = sheet(
@@ -83,6 +86,7 @@ def test_figures_and_kable_are_numbered_and_can_be_referred_to(project):
         assert words in read.text
 
 
+@pytest.mark.slow
 @needs_r
 def test_r_is_seeded_and_gives_the_same_bytes_twice(project):
     path = project.write("doc.Rmd", chunk("x <- runif(2)\nplot(x)", "r"))
@@ -91,6 +95,7 @@ def test_r_is_seeded_and_gives_the_same_bytes_twice(project):
     assert len({*first.whole_record.results["x"], *run(path, seed=7)["x"]}) == 4
 
 
+@pytest.mark.slow
 @needs_r
 @pytest.mark.parametrize(
     ("text", "line", "words"),
@@ -111,6 +116,7 @@ def test_an_error_in_r_names_the_files_own_line(project, text, line, words):
     assert (found, words in message) == (line, True), message
 
 
+@pytest.mark.slow
 @needs_r
 def test_knitr_is_told_the_format_and_gets_params_as_rmarkdown_gives_them(project):
     read = sheet(
@@ -137,6 +143,7 @@ def test_knitr_is_told_the_format_and_gets_params_as_rmarkdown_gives_them(projec
     assert not re.search("answer|solution|unfinished", appendix(read))
 
 
+@pytest.mark.slow
 @needs_r
 def test_plots_and_images_take_their_sizes_labels_and_captions(project):
     Image.new("RGB", (40, 20)).save(project.folder / "photo.png")
@@ -160,6 +167,7 @@ def test_plots_and_images_take_their_sizes_labels_and_captions(project):
     assert [image.kind for image in read.images][2:] == ["image/png", "image/png"]
 
 
+@pytest.mark.slow
 @needs_r
 def test_code_and_what_it_prints_are_never_read_as_markdown(project):
     table = r"% signed\n% dated\n\\begin{tabular}{l}\ncell\n\\end{tabular}\n"
@@ -178,6 +186,7 @@ def test_code_and_what_it_prints_are_never_read_as_markdown(project):
     assert listed not in appendix(read)
 
 
+@pytest.mark.slow
 @needs_r
 def test_children_and_scripts_travel_with_the_report_and_own_their_errors(project):
     project.write("tools.R", "twice <- function(x) 2 * x\n")
@@ -188,6 +197,7 @@ def test_children_and_scripts_travel_with_the_report_and_own_their_errors(projec
     assert "part.Rmd:3: R: non-numeric" in refusal(run, path, params={"x": "four"})
 
 
+@pytest.mark.slow
 @needs_r
 def test_the_codes_own_seeds_and_its_libraries_are_seen_as_it_runs(project):
     code = "set.seed(params$seed)\nif (FALSE) set.seed(3)\nRNGkind()\nset.seed(1)\nyaml::as.yaml(1)"
@@ -197,6 +207,7 @@ def test_the_codes_own_seeds_and_its_libraries_are_seen_as_it_runs(project):
         assert list(values.libraries) == ["R", "knitr", "yaml"]
 
 
+@pytest.mark.slow
 @needs_r
 def test_no_seed_means_the_reports_and_a_seed_is_placed_where_it_is_set(project):
     first = "day <- function(s) {\n  set.seed(s)\n}\nset.seed(NULL)\nx <- runif(1)"
@@ -207,6 +218,7 @@ def test_no_seed_means_the_reports_and_a_seed_is_placed_where_it_is_set(project)
     assert run(path, seed=1) == values.results
 
 
+@pytest.mark.slow
 @needs_r
 @not_on_windows("/bin/sh")
 def test_without_an_svg_device_plots_are_pixels(project, monkeypatch):
@@ -253,6 +265,7 @@ def test_without_r_any_other_sheet_says_what_to_install(project, monkeypatch, te
     assert "apt-get install r-cran-knitr" in message
 
 
+@pytest.mark.slow
 @needs_r
 @pytest.mark.parametrize("exits", [True, False])
 def test_python_below_an_exit_is_neither_run_nor_listed(project, exits):
@@ -269,6 +282,7 @@ def test_python_below_an_exit_is_neither_run_nor_listed(project, exits):
     assert ("below" in appendix(read)) != exits
 
 
+@pytest.mark.slow
 @needs_r
 def test_a_list_of_kables_for_html_is_tables_side_by_side(project):
     code = "knitr::kable(list(data.frame(a = 1), data.frame(b = 2)), caption = 'Both')"

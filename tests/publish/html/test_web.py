@@ -43,6 +43,7 @@ def test_every_link_within_the_page_leads_somewhere(html):
     assert targets <= set(re.findall(r'\bid="([^"]*)', html))
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not CHROMIUM, reason="chromium is not installed")
 def test_nothing_scrolls_the_page_sideways_in_a_browser(project, html):
     project.write("page.html", html.encode())

@@ -64,6 +64,7 @@ def test_only_the_record_is_attached_by_default(source):
     assert list(Pdf(build(source).data).attachments) == [NAME]
 
 
+@pytest.mark.slow
 def test_the_bytes_depend_on_nothing_but_the_sources(
     project, source, monkeypatch, tmp_path_factory
 ):

@@ -91,6 +91,7 @@ def test_a_param_that_the_call_sets_decides_a_condition(project):
     assert page(project, text, "a.qmd", params={"show": "true"}).text == "Key."
 
 
+@pytest.mark.slow
 def test_a_profile_is_in_the_name_the_command_and_the_record(project):
     project.write("_quarto.yml", "author: Staff\nattach: true")
     project.write("_quarto-key.yml", "subtitle: With answers")

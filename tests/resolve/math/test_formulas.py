@@ -53,6 +53,7 @@ def test_prose_and_tags_may_stand_among_rows(project):
 ROWS = r"\\".join(rf"y_{{{row}}} &= \int_0^{{{row}}} \frac{{dx}}{{x}}" for row in range(40))
 
 
+@pytest.mark.slow
 def test_a_tall_alignment_goes_on_to_the_next_page(project, tmp_path):
     text = f"---\nappendices: false\n---\n\\begin{{align}}{ROWS}\\end{{align}}"
     reroll.build(project.write("doc.md", text.encode()), output=tmp_path / "doc.pdf")

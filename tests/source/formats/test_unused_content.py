@@ -48,6 +48,7 @@ def test_a_bibliography_keeps_what_may_be_cited(project, text, keys):
     assert "@string" in library
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_stored", [False, True])
 def test_a_cleaned_notebook_and_bibliography_still_verify(project, is_stored):
     project.write("a.bib", LIBRARY)

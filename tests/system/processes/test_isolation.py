@@ -28,6 +28,7 @@ def check(seed):
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "last"), [("sweep", 24), ("batch", 4)])
 def test_a_worker_holds_nothing_of_an_earlier_run_even_one_that_failed(project, name, last):
     dice(project, WITNESS)
@@ -36,6 +37,7 @@ def test_a_worker_holds_nothing_of_an_earlier_run_even_one_that_failed(project, 
     assert "still in memory" not in done.out + done.err
 
 
+@pytest.mark.slow
 def test_an_isolated_call_leaves_the_workers_libraries_exempt_from_collection():
     with Worker() as worker:
         worker.call(int)  # they become exempt after its first call
@@ -58,6 +60,7 @@ FILTERS["length"] = lambda value, usual=FILTERS["length"]: usual(value) + 1
 """
 
 
+@pytest.mark.slow
 def test_whatever_the_code_does_to_its_process_a_batch_equals_single_builds(project, either_system):
     dice(project, MEDDLER, "{{ 'ab' | length }}")
     assert reroll("batch", "a", "--seeds", "1-2", "--jobs", 1, "-o", "many").returncode == 0
@@ -66,6 +69,7 @@ def test_whatever_the_code_does_to_its_process_a_batch_equals_single_builds(proj
     assert command("sweep", "a", "--seeds", "1-2", "--jobs", 1).status == 0
 
 
+@pytest.mark.slow
 def test_a_crash_or_a_hang_costs_one_report_and_leaves_no_process(project, either_system):
     code = """
 import os, subprocess, sys, time

@@ -26,6 +26,7 @@ def big(rng):
 """
 
 
+@pytest.mark.slow
 def test_every_task_gets_its_own_outcome_and_a_dead_worker_is_replaced():
     tasks = ["1 + 1", "__import__('os')._exit(4)", "1 / 0", "2 + 2"]
     outcomes = dict(Pool(jobs=1).each(eval, tasks))
@@ -34,6 +35,7 @@ def test_every_task_gets_its_own_outcome_and_a_dead_worker_is_replaced():
     assert isinstance(outcomes[tasks[2]], ReportError)
 
 
+@pytest.mark.slow
 def test_endless_tasks_are_taken_a_few_at_a_time_and_leave_no_process():
     before, tasks = psutil.Process().children(), iter(range(10**9))
     outcomes = Pool(jobs=2).each(abs, tasks)
@@ -43,6 +45,7 @@ def test_endless_tasks_are_taken_a_few_at_a_time_and_leave_no_process():
     assert psutil.Process().children() == before
 
 
+@pytest.mark.slow
 def test_a_time_limit_ends_the_worker_and_what_it_started_and_removes_its_temporary_files(
     either_system,
 ):
@@ -55,6 +58,7 @@ def test_a_time_limit_ends_the_worker_and_what_it_started_and_removes_its_tempor
     eventually(lambda: has_ended(child))
 
 
+@pytest.mark.slow
 @not_on_windows("fork")
 def test_a_death_is_seen_even_if_a_forked_child_lives_on():
     code = "import os, time\nos._exit(5) if os.fork() else time.sleep(999)"
@@ -62,6 +66,7 @@ def test_a_death_is_seen_even_if_a_forked_child_lives_on():
         assert "exit status 5" in refusal(worker.call, exec, code, timeout=60)
 
 
+@pytest.mark.slow
 def test_progress_in_a_worker_reaches_the_callers_listener():
     heard = []
     token = progress.listener.set(heard.append)
@@ -85,6 +90,7 @@ with progress.step("running"):
 """
 
 
+@pytest.mark.slow
 def test_one_task_of_many_sends_its_warnings_and_none_of_its_steps():
     heard = []
     token = progress.listener.set(heard.append)
@@ -253,6 +259,7 @@ def test_a_worker_with_other_libraries_is_refused_and_the_last_is_missed(tmp_pat
         cluster.stop()
 
 
+@pytest.mark.slow
 def test_a_ctrl_c_that_a_library_swallows_still_ends_the_wait():
     def careless_library():
         with suppress(KeyboardInterrupt):
