@@ -26,7 +26,8 @@ def main(arguments: list[str]) -> None:
     if not (3, 11) <= sys.version_info < (3, 15):
         sys.exit(
             "reroll needs Python 3.11 to 3.14. Run this with one of those "
-            "(make PYTHON=python3.13 ..., or on Windows py -3.13 ...), or see docs/start/install.md."
+            "(make PYTHON=python3.13 ..., or on Windows py -3.13 ...), "
+            "or see docs/start/install.md."
         )
     requirements = arguments[0] if arguments else REQUIREMENTS[0]
     if requirements not in REQUIREMENTS or len(arguments) > 1:

@@ -148,7 +148,7 @@ def test_the_config_page_gives_every_key_with_its_default():
 def test_params_are_read_as_the_tables_say(project):
     cases = [("Any", *row) for row in rows("reference/config.md", "Typed")]
     cases += rows("reference/simulations.md", "Annotation")
-    imports = "from typing import Any\nimport numpy as np\nfrom reroll import result\n"
+    imports = "from typing import Any\nimport numpy as np, pint\nfrom reroll import result\n"
     imports += "".join(f"from {t.__module__} import {t.__name__}\n" for t in (Decimal, Fraction))
     functions = [
         f"@result\ndef r{n}(p{n}: {annotation}): return p{n}\n"

@@ -63,9 +63,10 @@ def test_the_sources_of_1_1_give_the_stored_results_and_words():
     then = record_of(folder / "study.pdf")
     report = build(folder / "study.yaml", overrides={"attach": "true"})
     now = record_of(report.data)
+    assert "skewed" in now["results"]["spread"].pop("caution")  # which 1.1 did not see
     for key in ("seed", "params", "cover", "results"):
         assert now[key] == nearly(then[key])
-    stored, text = Pdf(folder / "study.pdf").text, Pdf(report.data).text
+    stored, text = Pdf(folder / "study.pdf").text, re.sub("† ?", "", Pdf(report.data).text)
     for words in (
         r"R-101 . Revision 01",
         r"By Algorithm 1 .*? see Fig\. 1 and \[1\]",
@@ -73,6 +74,14 @@ def test_the_sources_of_1_1_give_the_stored_results_and_words():
         r"A\. Author, .*? 2026",
     ):
         assert re.search(words, stored)[0] in text
+
+
+@pytest.mark.slow
+def test_a_caution_that_an_old_release_did_not_give_is_no_accusation():
+    folder = RELEASES / "1.1.0"
+    checked = reroll("verify", folder / "study.pdf", "--against", folder / "study.yaml")
+    assert "INCONCLUSIVE" in checked.stdout
+    assert "DIFFERS" not in checked.stdout
 
 
 @pytest.mark.slow

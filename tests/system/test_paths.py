@@ -129,7 +129,7 @@ def test_no_output_replaces_a_source_under_another_of_its_names(project):
     source = project.write("doc.md", "# A")
     os.link(source, "other.md")  # as DOC.md is, on a disk that ignores case
     job = load_job(source, Request())
-    assert "would replace a source" in refusal(destination, job, "other.md", "pdf")
+    assert "would replace a source" in refusal(destination, job, "other.md")
 
 
 def test_a_project_reached_through_a_link_names_its_files_as_usual(project):

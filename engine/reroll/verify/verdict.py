@@ -80,7 +80,10 @@ def judge(submission: Submission, job: Job, rebuild: Rebuild) -> Verdict:
     is_tampered = bool(in_sources)
     if their_reroll and _only_gathers_more(submission, job):
         is_tampered = False
-    in_results = _record_difference({"results": theirs.results}, {"results": ours.results})
+    both = [{"results": theirs.results}, {"results": ours.results}]
+    if their_reroll:
+        both = numbers_alone(both)
+    in_results = _record_difference(*both)
     in_entries = _record_difference(_entries(theirs, theirs), _entries(ours, theirs))
     differences = list(in_sources)
     for difference in (in_results, in_entries, rebuild.page_difference):
@@ -149,6 +152,20 @@ def comparable(rebuild: Rebuild, theirs: Record) -> Record:
     if theirs.results_left_out:
         ours = replace(ours, results=_same_parts(whole.results, theirs.results))
     return ours
+
+
+def numbers_alone(results: Any) -> Any:
+    """What a seed gives in every release. What is said of an estimate may change between them."""
+    if isinstance(results, list):
+        return [numbers_alone(item) for item in results]
+    if not isinstance(results, dict):
+        return results
+    if not results.keys() >= {"value", "n", "se", "low", "high"}:
+        return {key: numbers_alone(item) for key, item in results.items()}
+    estimate = {key: item for key, item in results.items() if key not in ("caution", "unit")}
+    if estimate["low"] == estimate["high"]:  # An absent interval once had zero width.
+        estimate |= {"se": None, "low": None, "high": None}
+    return estimate
 
 
 def _same_parts(whole: Any, theirs: Any) -> Any:

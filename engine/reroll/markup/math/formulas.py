@@ -127,6 +127,8 @@ def _math(reader: Reader, tex: str, place: Place, rows: n.Nodes) -> n.Nodes:
     tex = syntax.take_definitions(reader, reader.as_typed(tex))
     if not tex.strip():
         return ()
+    if reader.job.dialect.has_loose_markup:
+        tex = repairs.with_literal_text(tex)
     warnings: n.Nodes = ()
     if _PERCENTAGE.search(tex) and not reader.job.dialect.forgives_faults:
         message = "a bare % would hide the rest of this line of math"
@@ -137,8 +139,6 @@ def _math(reader: Reader, tex: str, place: Place, rows: n.Nodes) -> n.Nodes:
         tex = _with_percent_signs(tex)
     description = " ".join(reader.plain(_COMMENT.sub(r"\1", tex)).split())
     tex = syntax.write_units(reader, tex, is_math=True)
-    if reader.job.dialect.has_loose_markup:
-        tex = repairs.with_literal_text(tex)
     without_comments = _COMMENT.sub(r"\1", tex)
     coloured = repairs.with_web_colours(without_comments, reader.preamble.colours)
     formula = n.Math(
