@@ -1,4 +1,4 @@
-"""reroll against R Markdown, Quarto and its own targets. Name some benchmarks to run only those.
+"""reroll against R Markdown, Quarto and an earlier release. Name benchmarks to run only those.
 
 Each has a cache of its own, which is emptied before every run unless the heading says otherwise.
 """
@@ -51,19 +51,6 @@ def table(costs, against=None):
         print(f"| {name} | {cost} |{ratios}")
 
 
-def verdict(label, share, target):
-    outcome = "met" if share <= target else "missed"
-    print(f"\n{label}: {share:.2f}, against a target of {target} ({outcome}).")
-
-
-def share_of_r(costs, target, *measures):
-    table(costs, "reroll")
-    if "R Markdown" in costs:
-        for measure in measures:
-            share = getattr(costs["reroll"], measure) / getattr(costs["R Markdown"], measure)
-            verdict(f"Share of R Markdown's {measure} time", share, target)
-
-
 def preview(folder, runs=7):
     """From saving a sentence to the server's sending the page, with a full cache"""
     for part in ("configs", "templates", "engine/simulations"):
@@ -82,11 +69,10 @@ def preview(folder, runs=7):
                 if render and source == "chuck":
                     times["R Markdown"].append(once(render, folder, before=None).wall)
     walls = {name: median(each) for name, each in times.items() if each}
-    print("| | Wall |\n| --- | --: |")
+    print("| | Wall | Share of R Markdown's |\n| --- | --: | --: |")
     for name, wall in walls.items():
-        print(f"| {name} | {wall:.2f} s |")
-    if render:
-        verdict("Share of R Markdown's time, for chuck", walls["chuck"] / walls["R Markdown"], 0.1)
+        share = f"{wall / walls['R Markdown']:.3f}" if render else ""
+        print(f"| {name} | {wall:.2f} s | {share} |")
 
 
 def rebuild(folder, runs=7):
@@ -106,13 +92,13 @@ def rebuild(folder, runs=7):
         add_sentence(folder / "plain.qmd")
 
     commands = ours | peers(RENDER.format(""), quarto=False)
-    share_of_r(interleaved(commands, folder, runs, before=edit), 0.7, "wall", "cpu")
+    table(interleaved(commands, folder, runs, before=edit), "reroll")
 
 
 def first(folder, runs=7):
     """A first build, with an empty cache"""
     commands = {"reroll": [*REROLL, "build", "chuck.qmd"], **peers(RENDER.format(""))}
-    share_of_r(interleaved(commands, folder, runs), 0.85, "wall")
+    table(interleaved(commands, folder, runs), "reroll")
 
 
 def twenty(folder, runs=1):
@@ -120,7 +106,7 @@ def twenty(folder, runs=1):
     batch = 'rm -rf out; exec "$@" batch chuck.qmd --seeds 1-20 -o out'
     loop = "for (seed in 1:20) " + RENDER.format(", params=list(seed=seed), envir=new.env()")
     commands = {"reroll": ["sh", "-c", batch, "sh", *REROLL], **peers(loop, quarto=False)}
-    share_of_r(interleaved(commands, folder, runs), 0.45, "wall")
+    table(interleaved(commands, folder, runs), "reroll")
 
 
 def study(folder, runs=3):
@@ -144,8 +130,6 @@ def study(folder, runs=3):
     print(f"| First build, of {days:,} days | empty | {cold:.1f} s |")
     for name, wall in walls.items():
         print(f"| {name} | full | {wall:.1f} s |")
-    for name, wall in walls.items():
-        verdict(f"{name}, as a share of the first build", wall / cold, 0.1)
 
 
 def quick(folder, runs=9):
@@ -232,25 +216,37 @@ def big(folder):
     table(interleaved(commands, folder, 2), "a billion hands")
     print()
     million = ["build", config("chuck"), "-P", "rounds=1e6", "-P", "gamblers=1e6"]
-    table({
-        "chuck, a million rounds and gamblers": once([*REROLL, *million], folder, weigh=True),
-        "sweep chuck, 1,000 seeds": once([*REROLL, "sweep", config("chuck")], folder, weigh=True),
-    })  # fmt: skip
+    table({"chuck, a million rounds and gamblers": once([*REROLL, *million], folder, weigh=True)})
+
+
+def beside_earlier(folder, *words):
+    """One run of a command, and one by the Python that REROLL_EARLIER names."""
+    pythons = {"reroll": sys.executable, "The earlier release": os.environ.get("REROLL_EARLIER")}
+    costs = {}
+    for name, python in pythons.items():
+        if python:
+            shutil.rmtree(folder / "reports", ignore_errors=True)
+            costs[name] = once([python, *REROLL[1:], *words], folder, weigh=True)
+        else:
+            print("An earlier release is missing: set REROLL_EARLIER to its Python.\n")
+    table(costs, "reroll")
+
+
+def sweep(folder):
+    """chuck under 1,000 seeds; `sweep` uses no cache"""
+    beside_earlier(folder, "sweep", config("chuck"))
 
 
 def roster(folder):
-    """A class of 300, each with a variant of chuck; `batch` uses no cache"""
-    rows = "".join(f"Student {number},{number:05}\n" for number in range(300))
+    """A class of 60, each with a variant of chuck; `batch` uses no cache"""
+    rows = "".join(f"Student {number},{number:05}\n" for number in range(60))
     (folder / "roster.csv").write_text(f"Name,SID\n{rows}")
-    command = [*REROLL, "batch", config("chuck"), "--roster", "roster.csv", "-o", "class"]
-    whole = once(command, folder, weigh=True)
-    table({"all 300": whole, "again, with nothing changed": once(command, folder, weigh=True)})
-    print(f"\n{len(list(folder.glob('class/*.pdf')))} PDFs were written.")
+    beside_earlier(folder, "batch", config("chuck"), "--roster", "roster.csv")
 
 
 if __name__ == "__main__":
     repeated = (preview, rebuild, first, twenty, study, quick, samples)
-    benchmarks = {each.__name__: each for each in (*repeated, scale, dense, big, roster)}
+    benchmarks = {each.__name__: each for each in (*repeated, scale, dense, big, sweep, roster)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(benchmarks))
     parser.add_argument("--runs", type=int, help="how many timed runs to take the median of")
