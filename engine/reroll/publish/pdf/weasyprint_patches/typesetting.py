@@ -10,6 +10,8 @@ from typing import Any
 
 from reroll.publish.pdf.weasy import weasyprint
 from reroll.publish.pdf.weasyprint_patches.footnote_layout import mend_footnotes
+from reroll.publish.pdf.weasyprint_patches.listing_rows import draw_rows_in_colour, row_as_one_box
+from reroll.publish.pdf.weasyprint_patches.shortcuts import take_shortcuts
 
 _block = weasyprint.layout.block
 _lines_of = _block.iter_line_boxes
@@ -22,9 +24,11 @@ _FRESH_CLASSES = {"answer", "table"}
 
 @cache
 def extend_weasyprint() -> None:
-    _block.iter_line_boxes = _balanced_lines
+    _block.iter_line_boxes = _lines
     _block._in_flow_layout = _with_floating_figures
     mend_footnotes()
+    take_shortcuts()
+    draw_rows_in_colour()
 
 
 def _asks_for(box: Any, variable: str) -> bool:
@@ -36,9 +40,13 @@ def _classes(box: Any) -> set[str]:
     return set(box.element.get("class", "").split()) if box.element is not None else set()
 
 
-def _balanced_lines(
+def _lines(
     context: Any, text: Any, top: float, room_below: float, resume_at: Any, block: Any, *more: Any
 ) -> Any:
+    *_, first_letter_style, first_line_style = more
+    is_plain = not (resume_at or first_letter_style or first_line_style)
+    if is_plain and (row := row_as_one_box(context, text, top, block)):
+        return iter([(row, None)])
     if block.element_tag == "p" and not resume_at and _asks_for(block, "balanced"):
         _narrow(context, text, block)
     return _lines_of(context, text, top, room_below, resume_at, block, *more)
