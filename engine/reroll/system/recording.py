@@ -130,13 +130,24 @@ def _on_event(event: str, arguments: tuple[Any, ...], caller: FrameType) -> None
     elif event == "sqlite3.connect":
         _note_database(os.fsdecode(arguments[0]))
     elif event in _CHANGES:
+        paths = arguments[: _CHANGES[event]]
+        if event != "os.truncate":  # The others end with the open folder that each path is in.
+            paths = tuple(map(_in_open_folder, paths, arguments[-len(paths) :]))
         if event == "os.rename":
-            note_file(arguments[0])
-        for path in arguments[: _CHANGES[event]]:
+            note_file(paths[0])
+        for path in paths:
             note_file(path, os.O_WRONLY)
     else:
         seeks_modules = "importlib" in caller.f_globals.get("__name__", "")
         _note(MODULES if seeks_modules else FOLDER, _users_path(arguments[0] or "."))
+
+
+def _in_open_folder(path: Any, descriptor: int) -> Any:
+    """`shutil.rmtree` names each file from its own folder, and not from the current one."""
+    try:
+        return os.path.join(os.readlink(f"/proc/self/fd/{descriptor}"), os.fsdecode(path))
+    except OSError:  # it has no such folder, or the system is not Linux
+        return path
 
 
 def _note_database(address: str) -> None:
