@@ -6,14 +6,16 @@ import re
 import sys
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
+from string import ascii_letters, digits
 from typing import TYPE_CHECKING, Any
 
 import matplotlib
 import numpy as np
 
-from reroll.compute.svg_glyphs import with_characters
+from reroll.compute.svg_glyphs import close_fonts, with_characters
 from reroll.document.image import Image
 from reroll.errors import ReportError
 from reroll.stats.cautioned_numbers import reasons
@@ -27,6 +29,7 @@ DENSE_VERTICES = 20_000
 CROWDED_MARKS = 100_000
 HAIR = 0.02  # inches; the box of a text is this much larger than its ink
 DPI = 200  # of what is rasterised
+POINTS = 72  # to the inch, which is an SVG's unit
 
 
 @contextmanager
@@ -47,6 +50,23 @@ def style() -> Iterator[None]:
         finally:
             if pyplot := sys.modules.get("matplotlib.pyplot"):
                 pyplot.close("all")
+
+
+@cache
+def rehearse() -> None:
+    """Draw a figure of our own, so that each fork finds the fonts chosen and the parsers built."""
+    from matplotlib.mathtext import MathTextParser
+
+    with style():
+        figure = blank(None, None)
+        axes = figure.add_subplot(title="Title", xlabel=ascii_letters, ylabel=f"{digits}.,−()%")
+        axes.bar([0, 1], [1, 2], label="bars")
+        axes.plot([0, 1], marker="o")
+        axes.legend()
+        render(figure)
+        # With a parser of its own, as the one that figures use would keep these fonts open.
+        MathTextParser("path").parse("$x_1$")
+    close_fonts()
 
 
 def blank(width: float | None, height: float | None) -> "Figure":
@@ -116,15 +136,46 @@ def _whole_svg(figure: "Figure") -> bytes:
         to_inches = figure.dpi_scale_trans.inverted()
         extents[:] = [box.transformed(to_inches) for box in boxes if box.width and box.height]
 
-    listener = figure.canvas.mpl_connect("draw_event", measure)
-    svg = _svg(figure, None)
-    figure.canvas.mpl_disconnect(listener)
-    canvas = figure.bbox_inches.frozen()
-    whole = canvas.union([canvas, *extents])
-    if max(whole.width - canvas.width, whole.height - canvas.height) < HAIR:
-        return svg
-    figure.set_layout_engine("none")  # so that all stays where it was measured
-    return _svg(figure, whole.padded(0.04))
+    with _laid_out(figure):
+        listener = figure.canvas.mpl_connect("draw_event", measure)
+        svg = _svg(figure, None)
+        figure.canvas.mpl_disconnect(listener)
+        canvas = figure.bbox_inches.frozen()
+        whole = canvas.union([canvas, *extents])
+        if max(whole.width - canvas.width, whole.height - canvas.height) < HAIR:
+            return svg
+        return _svg(figure, whole.padded(0.04))
+
+
+@contextmanager
+def _laid_out(figure: "Figure") -> Iterator[None]:
+    """Run the layout engine, and set it aside: `savefig` draws a figure that has one twice."""
+    from matplotlib.backends.backend_svg import FigureCanvasSVG, RendererSVG
+
+    engine, canvas, dpi = figure.get_layout_engine(), figure.canvas, figure.dpi
+    assert engine
+    width, height = figure.get_size_inches() * POINTS
+    renderer = RendererSVG(width, height, io.StringIO())  # type: ignore[no-untyped-call]
+    measuring: Any = FigureCanvasSVG(figure)
+    measuring.get_renderer = lambda: renderer  # always the same, as it remembers the sizes of texts
+    figure.dpi = POINTS
+    try:
+        for axes in figure.axes:
+            locator: Any = axes.get_axes_locator()
+            axes.apply_aspect(locator(axes, renderer) if locator else None)
+        with suppress(ValueError):  # as matplotlib does, when there is no room
+            engine.execute(figure)
+    finally:
+        figure.dpi = dpi
+        figure.set_canvas(canvas)
+    with matplotlib.rc_context(
+        {"figure.autolayout": False, "figure.constrained_layout.use": False}
+    ):
+        figure.set_layout_engine(None)
+    try:
+        yield
+    finally:
+        figure.set_layout_engine(engine)
 
 
 def _outermost_texts(figure: "Figure") -> "list[Any]":

@@ -22,6 +22,12 @@ def with_characters(svg: bytes) -> bytes:
     return _DEFINITION.sub(described, svg)
 
 
+def close_fonts() -> None:
+    """Forks would share an open font's place in its file, and so read the wrong bytes."""
+    _font_named.cache_clear()
+    _characters.cache_clear()
+
+
 @cache
 def _attributes(font_name: str, index: int) -> str:
     """Label each glyph with its characters, as MathJax does. Some glyphs have none."""

@@ -21,6 +21,7 @@ from reroll.classes.outbox import Outbox
 from reroll.classes.rosters.roster import Student, file_stem
 from reroll.classes.starters.starter import starter_zip
 from reroll.classes.variants import student_seed, variant_request
+from reroll.compute.python.warming import warm_up
 from reroll.errors import Fault, ReportError
 from reroll.publish.front import points_earned
 from reroll.source.config.scalars import as_yaml, resolve
@@ -256,6 +257,7 @@ def _build(job: Job, order: Order) -> _Built:
     if order.student or order.id:  # the call may have given the seed of the class
         own = replace(own, private_seeds=(*own.private_seeds, job.seed))
     pipeline.prepare_to_draft(own)
+    warm_up(own)
     made, scalars, wrote_files = isolated(_draft, own)
     saved = sorted(filter(is_lasting, made.footprint.written))
     # Another worker may have saved over what this one wrote, so do it again in a folder of its own.

@@ -42,7 +42,7 @@ def isolated(function: Callable[..., T], *arguments: Any) -> T:
         with Worker() as worker:
             return worker.call(function, *arguments)
     outcome = _in_a_fork(lambda: _noting_imports(function, *arguments))
-    _preload(outcome.imported)
+    preload(outcome.imported)
     memory.known.update(outcome.learnt)
     value: T = outcome.value
     return value
@@ -52,7 +52,7 @@ def forks() -> bool:
     return portable.can_fork() and not _libraries_threads
 
 
-def _preload(modules: list[str]) -> None:
+def preload(modules: list[str]) -> None:
     threads = set(threading.enumerate())
     with redirect_stdout(StringIO()), redirect_stderr(StringIO()):  # The fork printed these.
         for name in modules:
