@@ -5,12 +5,13 @@ build with --no-cache loads little more than the store.
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from reroll.cache.store import Uncacheable, current, kept, using, usual_folder
+from reroll.errors import ReportError
 
 if TYPE_CHECKING:
     from reroll.cache.steps import StepCache
@@ -25,6 +26,7 @@ __all__ = [
     "code_texts",
     "kept",
     "nearby_digest",
+    "read_ahead",
     "step_cache",
     "using",
     "usual_folder",
@@ -67,6 +69,16 @@ def step_cache(job: "Job", roles: Mapping[str, "Role"]) -> "StepCache | NoCache"
     from reroll.cache.steps import StepCache
 
     return StepCache(store, job, roles)
+
+
+def read_ahead(job: "Job") -> None:
+    """In a worker that forks for each draft: analyse the code once, and not in every fork."""
+    from reroll.cache import nearby, steps  # noqa: F401 (each fork would import it)
+    from reroll.cache.code import Code
+
+    with suppress(ReportError):  # running the code reports that
+        Code(code_texts(job))
+        nearby.spell_ahead(job)
 
 
 def why_unrepeatable(job: "Job", footprint: "Footprint") -> str:

@@ -27,9 +27,8 @@ class Code:
     def __init__(self, texts: Mapping[str, str], optional: Collection[str] = ()) -> None:
         """`optional` are results and figures. Each is left out unless the rest names it."""
         self.texts = texts
-        self.statements = [each for text in texts.values() for each in _statements(text)]
-        self.origins = dict(_origins(self.statements))
-        self.is_introspective = any(map(_INTROSPECTION.fullmatch, self._names(self.statements)))
+        self.statements = _analysed(tuple(texts.values()))
+        self.is_introspective = any(each.is_introspective for each in self.statements)
         if not self.is_introspective:
             self._leave_out(optional)
 
@@ -37,36 +36,59 @@ class Code:
         """Comments and layout do not count."""
         if self.is_introspective:
             return list(self.texts.values())
-        return [ast.dump(statement) for statement in self.statements]
+        return [statement.key for statement in self.statements]
 
     def strings(self) -> set[str]:
-        """With those that are joined, as in `Path("..") / "data"`, also as one path."""
-        found = set()
-        for node in _nodes(self.statements):
-            parts = node.args if isinstance(node, ast.Call) else _divided(node)
-            found.add("/".join(filter(None, map(_string, parts))))
-        return found - {""}
+        return {text for statement in self.statements for text in statement.strings}
 
     def why_unrepeatable(self) -> str:
-        for node in _nodes(self.statements):
-            name = self._full_name(node.func if isinstance(node, ast.Call) else node)
-            is_call = isinstance(node, ast.Call)
-            # SimPy's `env.now` is neither called nor imported.
-            if is_call or _root(node) in self.origins or ".st_" in name:
-                if _CLOCK.fullmatch(name):
-                    return f"it reads the clock (`{name}`)"
-                if _CHANCE.fullmatch(name):
-                    return f"it calls `{name}`, which no seed repeats"
-            if isinstance(node, ast.Call) and re.search("(?i)date|time|period", name):
-                texts = {_string(argument).lower() for argument in node.args}
-                if texts & {"now", "today"}:
-                    return f"it reads the clock (`{name}`)"
-        return ""
+        return next(filter(None, (each.why_unrepeatable for each in self.statements)), "")
 
     def library_setting(self, at_top_too: bool = False) -> str:
         """A library setting that a function changes. Top-level code may, as it always runs."""
-        functions = [each for each in _nodes(self.statements) if isinstance(each, ast.FunctionDef)]
-        for node in _nodes(self.statements if at_top_too else functions):
+        settings = (statement.library_setting(at_top_too) for statement in self.statements)
+        return next(filter(None, settings), "")
+
+    def _leave_out(self, optional: Collection[str]) -> None:
+        left_out = {each: each.defines for each in self.statements if each.defines in optional}
+        added = [each for each in self.statements if each not in left_out]
+        while added:
+            named = self._own_names(added)
+            added = [each for each, name in left_out.items() if name in named]
+            left_out = {each: name for each, name in left_out.items() if name not in named}
+        self.statements = [each for each in self.statements if each not in left_out]
+
+    def _own_names(self, statements: list["_Statement"]) -> set[str]:
+        """`np.histogram` does not name a figure called `histogram`, but `plots.histogram` may."""
+        own = {"simulation", *(PurePosixPath(file).stem for file in self.texts)}
+        named = {name for statement in statements for name in statement.parameters}
+        for name in {name for statement in statements for name in statement.names}:
+            *owners, last = name.split(".")
+            if not owners or own & set(owners):
+                named.add(last)
+        return named
+
+
+class _Statement:
+    """What a top-level statement says. Every step asks, so it is worked out once."""
+
+    def __init__(self, tree: ast.stmt, origins: Mapping[str, str]) -> None:
+        self._origins = origins
+        self._nodes = nodes = _walked(tree)
+        self.key = ast.dump(tree)
+        self.defines = (
+            tree.name if isinstance(tree, ast.FunctionDef) and _only_defines(tree) else ""
+        )
+        self.parameters = {node.arg for node in nodes if isinstance(node, ast.arg)}
+        kinds = ast.Name | ast.Attribute
+        self.names = {self._full_name(node) for node in nodes if isinstance(node, kinds)}
+        self.is_introspective = any(map(_INTROSPECTION.fullmatch, self.names))
+        self.strings = set(map(_joined_strings, nodes)) - {""}
+        self.why_unrepeatable = next(filter(None, map(self._why_unrepeatable, nodes)), "")
+
+    def library_setting(self, at_top_too: bool) -> str:
+        functions = [node for node in self._nodes if isinstance(node, ast.FunctionDef)]
+        for node in self._nodes if at_top_too else _nodes(functions):
             match node:
                 case ast.Expr(ast.Call(ast.Attribute(attr=verb) | ast.Name(id=verb) as target)):
                     if not _SETTER.match(verb):
@@ -76,47 +98,41 @@ class Code:
                 case _:
                     continue
             name = self._full_name(target)
-            if _root(target) in self.origins and not name.startswith(_PLOTTING):
+            if _root(target) in self._origins and not name.startswith(_PLOTTING):
                 return name
         return ""
 
-    def _leave_out(self, optional: Collection[str]) -> None:
-        left_out = {
-            each: each.name
-            for each in self.statements
-            if isinstance(each, ast.FunctionDef) and each.name in optional and _only_defines(each)
-        }
-        added = [each for each in self.statements if each not in left_out]
-        while added:
-            named = self._own_names(added)
-            added = [each for each, name in left_out.items() if name in named]
-            left_out = {each: name for each, name in left_out.items() if name not in named}
-        self.statements = [each for each in self.statements if each not in left_out]
-
-    def _own_names(self, statements: list[ast.stmt]) -> set[str]:
-        """`np.histogram` does not name a figure called `histogram`, but `plots.histogram` may."""
-        own = {"simulation", *(PurePosixPath(file).stem for file in self.texts)}
-        named = {node.arg for node in _nodes(statements) if isinstance(node, ast.arg)}
-        for name in self._names(statements):
-            *owners, last = name.split(".")
-            if not owners or own & set(owners):
-                named.add(last)
-        return named
-
-    def _names(self, statements: list[ast.stmt]) -> set[str]:
-        kinds = ast.Name | ast.Attribute
-        return {self._full_name(node) for node in _nodes(statements) if isinstance(node, kinds)}
+    def _why_unrepeatable(self, node: ast.AST) -> str:
+        name = self._full_name(node.func if isinstance(node, ast.Call) else node)
+        # SimPy's `env.now` is neither called nor imported.
+        if isinstance(node, ast.Call) or _root(node) in self._origins or ".st_" in name:
+            if _CLOCK.fullmatch(name):
+                return f"it reads the clock (`{name}`)"
+            if _CHANCE.fullmatch(name):
+                return f"it calls `{name}`, which no seed repeats"
+        if isinstance(node, ast.Call) and re.search("(?i)date|time|period", name):
+            texts = {_string(argument).lower() for argument in node.args}
+            if texts & {"now", "today"}:
+                return f"it reads the clock (`{name}`)"
+        return ""
 
     def _full_name(self, node: ast.AST) -> str:
         """`np.seterr` is `numpy.seterr`, and `getcontext().prec` is `decimal.getcontext.prec`."""
         match node:
             case ast.Name(id=name):
-                return self.origins.get(name, name)
+                return self._origins.get(name, name)
             case ast.Attribute(value=owner, attr=name):
                 return f"{self._full_name(owner)}.{name}"
             case ast.Call(func=inner) | ast.Subscript(value=inner):
                 return self._full_name(inner)
         return ""
+
+
+@lru_cache(maxsize=8)
+def _analysed(texts: tuple[str, ...]) -> list[_Statement]:
+    trees = [tree for text in texts for tree in _statements(text)]
+    origins = dict(_origins(trees))
+    return [_Statement(tree, origins) for tree in trees]
 
 
 @lru_cache(maxsize=256)
@@ -144,7 +160,7 @@ def _nodes(statements: Collection[ast.stmt]) -> Iterator[ast.AST]:
         yield from _walked(statement)
 
 
-@lru_cache(maxsize=4096)  # each step goes through the same statements several times
+@lru_cache(maxsize=4096)
 def _walked(statement: ast.stmt) -> list[ast.AST]:
     return [node for node in ast.walk(statement) if not isinstance(node, ast.expr_context)]
 
@@ -176,6 +192,12 @@ def _root(node: ast.AST) -> str:
     while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
         node = node.func if isinstance(node, ast.Call) else node.value
     return node.id if isinstance(node, ast.Name) else ""
+
+
+def _joined_strings(node: ast.AST) -> str:
+    """A string, or those that are joined, as in `Path("..") / "data"`, as one path."""
+    parts = node.args if isinstance(node, ast.Call) else _divided(node)
+    return "/".join(filter(None, map(_string, parts)))
 
 
 def _divided(node: ast.AST) -> list[ast.AST]:

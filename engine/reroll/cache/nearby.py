@@ -6,6 +6,8 @@ import re
 import stat
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 
 from reroll import limits
@@ -55,6 +57,11 @@ def all_nearby_files(job: Job, skip: Iterable[Path] = ()) -> Stamps | None:
     return nearby_files(job, Code(code_texts(job) | chunk_texts(job)), list(skip))
 
 
+def spell_ahead(job: Job) -> None:
+    """Work out the paths that the code's strings could spell, for forks to inherit."""
+    list(_paths_among(job, Code(code_texts(job) | chunk_texts(job)).strings()))
+
+
 def nearby_digest(job: Job, skip: Iterable[Path] = ()) -> str | None:
     stamps = all_nearby_files(job, skip)
     return None if stamps is None else hashlib.sha256(ascii(stamps).encode()).hexdigest()
@@ -78,19 +85,23 @@ def _is_our_log(status: os.stat_result) -> bool:
 
 def _paths_among(job: Job, strings: set[str]) -> Iterator[str]:
     """The strings that are paths. A pattern, such as "../runs/*.h5", stands for its folder."""
-    bases = {os.path.dirname(name) for name in (job.source, *job.modules)} | {""}
+    folders = {os.path.dirname(name) for name in (job.source, *job.modules)} | {""}
+    bases = tuple(os.path.abspath(job.root / folder) for folder in folders)
     variables = {os.environ.get(text, "") for text in strings if re.fullmatch(r"\w+", text, re.A)}
     for text in strings | (variables - {os.path.expanduser("~")}):
-        if len(text) > _LONGEST_PATH or not text.isprintable():
-            continue
-        text = os.path.expanduser(text) if text.startswith("~/") else text
-        for base in bases:
-            for spelled in (text, os.path.dirname(re.split(r"[*?{%]", text)[0])):
-                path = os.path.abspath(job.root / base / spelled)
-                # "/" and ".." by themselves are far more often text than folders of data.
-                if re.search(r"\w", spelled) and os.path.lexists(path):
-                    yield path
-                    break
+        if len(text) <= _LONGEST_PATH and text.isprintable():
+            text = os.path.expanduser(text) if text.startswith("~/") else text
+            for paths in _spelled_by(text, bases):
+                yield from islice(filter(os.path.lexists, paths), 1)
+
+
+@lru_cache(maxsize=4096)  # each step asks about the same strings
+def _spelled_by(text: str, bases: tuple[str, ...]) -> list[list[str]]:
+    """From each base: the text as a path, and then its folder."""
+    folder = os.path.dirname(re.split(r"[*?{%]", text)[0])
+    # "/" and ".." by themselves are far more often text than folders of data.
+    names = [name for name in (text, folder) if re.search(r"\w", name)]
+    return [[os.path.abspath(os.path.join(base, name)) for name in names] for base in bases]
 
 
 def _strings_in(value: object) -> Iterator[str]:
