@@ -9,22 +9,25 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from reroll import pipeline
-from reroll.cache import Stamps, all_nearby_files
+from reroll.cache import Stamps, all_nearby_files, read_ahead, using
 from reroll.errors import ReportError
 from reroll.pipeline import Draft
 from reroll.source.job import Job, Request
 from reroll.source.load import load_job
-from reroll.system import footprints
+from reroll.system import footprints, progress
 from reroll.system.footprints import ENTRY, FILE, FOLDER, Footprint
 from reroll.system.processes import interrupts
-from reroll.system.processes.isolation import isolated
-from reroll.system.processes.pool import Pool
+from reroll.system.processes.isolation import forks, isolated
+from reroll.system.processes.pool import Pool, for_trials
 from reroll.system.processes.workers import Worker
-from reroll.workflows.build import DRAFTING, draft_on
+from reroll.workflows.build import DRAFTING
 
 # Polling a few dozen files is cheap, and works on any disk and with any editor.
 POLL_SECONDS = 0.01
 WALK_SECONDS = 0.5  # between scans of the nearby files, which a C library may have read
+GUARD_SECONDS = 1  # A new worker has to load its libraries again, so a quick run may finish.
+MOST_STOPS_FOR_DATA = 2
+_WEAVING = "filling in the text"
 
 State = tuple[object, ...]
 
@@ -44,6 +47,7 @@ class Session:
         self._nearby: Stamps = {}
         self._next_scan = 0.0
         self._is_repeat = False
+        self._stops_for_data = 0  # since a run last came to its end
         self._worker = Worker(*DRAFTING)
 
     def close(self) -> None:
@@ -79,10 +83,7 @@ class Session:
         if not self._worker.alive:
             self._worker.stop()
             self._worker = Worker(*DRAFTING)
-        code = [job.root / name for name in job.modules]
-        if job.document.chunks:
-            code.append(job.root / job.source)
-        with self._killed_on_change(code):
+        with self._stopped_if_useless(job):
             draft, self._footprint = self._worker.call(_draft, self.cache, job, meanwhile=meanwhile)
         if isinstance(draft, ReportError):
             raise draft
@@ -132,26 +133,80 @@ class Session:
         return tuple(sorted(set(glob.glob(pattern, recursive=True)) - ours))
 
     @contextmanager
-    def _killed_on_change(self, code: list[Path]) -> Iterator[None]:
-        """Saving the code ends a run of the old code, which may be a loop with no end."""
-        done, worker = threading.Event(), self._worker
-        before = list(map(_file_state, code))
+    def _stopped_if_useless(self, job: Job) -> Iterator[None]:
+        """End a run once a save has made it useless, as it may be a loop with no end."""
+        done, is_weaving, worker = threading.Event(), threading.Event(), self._worker
+        listen = progress.listener.get()
+        sources = self._gathered - self._data_files(job) - self.outputs
+        # The code may write these itself, and must then be left to finish.
+        data = self._data_files(job) if self._stops_for_data < MOST_STOPS_FOR_DATA else set()
+        before = {path: self._state(path) for path in sources | data}
+
+        def hear(event: progress.Event) -> None:
+            if event == progress.Step(_WEAVING):
+                is_weaving.set()
+            if listen:
+                listen(event)
 
         def guard() -> None:
-            while not done.wait(1):
-                if list(map(_file_state, code)) != before:
-                    worker.kill("the code changed while it was running, so it starts again")
+            while not done.wait(GUARD_SECONDS):
+                saved = {path for path in before if self._state(path) != before[path]}
+                if saved & data:
+                    self._stops_for_data += 1
+                    what = "the data"
+                elif saved and (change := self._useless_after(job, is_weaving.is_set())):
+                    what = change
+                else:
+                    continue
+                if not done.is_set():
+                    worker.kill(f"{what} changed while it was running, so it starts again")
+                return
 
-        threading.Thread(target=guard, daemon=True).start()
+        thread = threading.Thread(target=guard, daemon=True)
+        thread.start()
+        token = progress.listener.set(hear)
         try:
             yield
+            self._stops_for_data = 0
         finally:
+            progress.listener.reset(token)
             done.set()
+            thread.join()
+
+    def _data_files(self, job: Job) -> set[Path]:
+        """Those that are listed, and those that the last run read, other than the job's own."""
+        listed = {job.root / name for name in (*job.data, *job.large_files)}
+        return (self._inputs() - self._gathered) | (
+            listed - set(map(Path, self._footprint.written))
+        )
+
+    def _useless_after(self, job: Job, is_weaving: bool) -> str:
+        """What has changed, if that makes the run useless. Results are still of use to new prose."""
+        try:
+            saved = load_job(self.source, self.request)
+        except ReportError:
+            return "a source"
+        if _code_of(saved) != _code_of(job):
+            return "the code"
+        if (saved.seed, repr(saved.params)) != (job.seed, repr(job.params)):
+            return "the seed or a param"
+        has_r = any(chunk.language == "r" for chunk in job.document.chunks)
+        will_be_kept = self.cache and not has_r and not is_weaving
+        if not will_be_kept and saved.document.templates != job.document.templates:
+            return "the text"
+        return ""
+
+
+def _code_of(job: Job) -> object:
+    chunks = [(chunk.code.text, chunk.options.eval) for chunk in job.document.chunks]
+    return chunks, [job.files[name] for name in job.modules]
 
 
 def _draft(cache: Path | None, job: Job) -> tuple[Draft | ReportError, Footprint]:
     """Runs in the worker."""
     pipeline.prepare_to_draft(job)
+    if cache and forks():
+        read_ahead(job)
     return isolated(_attempt, cache, job)
 
 
@@ -159,9 +214,11 @@ def _attempt(cache: Path | None, job: Job) -> tuple[Draft | ReportError, Footpri
     """Record what the code read even if it fails, as editing one of those files may fix it."""
     from reroll.system.recording import recording
 
+    for_trials.set(Pool())
     with recording(Footprint()) as footprint:
         try:
-            draft = draft_on(Pool(), cache, job)
+            with using(cache), pipeline.computed_to_weave(job) as values, progress.step(_WEAVING):
+                draft = pipeline.draft_from(job, values)
             return draft, draft.footprint
         except ReportError as error:
             return error, footprint
