@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import fields, replace
+from functools import cache
 from typing import Any, TypeVar
 
 from reroll.document.nodes import Footnote, Link, Node, Nodes, Parent
@@ -25,6 +26,30 @@ def child_lists(node: Node) -> list[Nodes]:
     return [getattr(node, name) for name in _child_fields[type(node)]]
 
 
+def _kinds_in(node: Node) -> frozenset[type]:
+    """The classes of a node and all that it holds.
+
+    Most passes look for a rare kind, and this lets them skip the rest. A node never changes, so the
+    answer is kept on it, and a changed copy has to work out only the parts that are new.
+    """
+    kinds: frozenset[type] | None = node.__dict__.get("_kinds")
+    if kinds is None:
+        found: set[type] = {type(node)}
+        for name in _child_fields[type(node)]:
+            for child in getattr(node, name):
+                if _child_fields[type(child)]:
+                    found |= _kinds_in(child)
+                else:
+                    found.add(type(child))
+        kinds = node.__dict__["_kinds"] = frozenset(found)
+    return kinds
+
+
+@cache
+def _any_is(kinds: frozenset[type], wanted: Any) -> bool:
+    return any(issubclass(kind, wanted) for kind in kinds)
+
+
 def walk(*nodes: Node) -> Iterator[Node]:
     """The nodes and all that they hold, in reading order."""
     pending = list(reversed(nodes))
@@ -36,7 +61,16 @@ def walk(*nodes: Node) -> Iterator[Node]:
 
 
 def find(kind: type[Kind], *nodes: Node) -> Iterator[Kind]:
-    return (node for node in walk(*nodes) if isinstance(node, kind))
+    """The nodes of one class, in reading order."""
+    pending = list(reversed(nodes))
+    while pending:
+        node = pending.pop()
+        if isinstance(node, kind):
+            yield node
+        names = _child_fields[type(node)]
+        if names and _any_is(_kinds_in(node), kind):
+            for name in reversed(names):
+                pending.extend(reversed(getattr(node, name)))
 
 
 def rewrite(root: Root, kind: type[Kind], change: Callable[[Kind], Node | Nodes]) -> Root:
@@ -62,7 +96,7 @@ def rewrite_all(nodes: Nodes, kind: type[Kind], change: Callable[[Kind], Node | 
         if isinstance(result, tuple):
             rewritten.extend(rewrite(part, kind, change) for part in result)
         else:
-            if _child_fields[type(result)]:  # most nodes are leaves
+            if _child_fields[type(result)] and _any_is(_kinds_in(result), kind):
                 result = rewrite(result, kind, change)
             rewritten.append(result)
         has_changed = has_changed or result is not node

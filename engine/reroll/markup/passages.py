@@ -19,9 +19,9 @@ _TOO_DEEP = re.compile(rf"(?m)^(?: *+(?:>|[-+*] |\w[.)] )){{{limits.NESTING + 1}
 def read_unread(reader: Reader, unread: n.Unread) -> n.Nodes:
     try:
         nodes = _read(reader, unread)
+        _check_tree(nodes)
     except RecursionError:  # The parser can run out of stack before we measure the depth.
         raise rules.too_deep(unread.place) from None
-    _check_tree(nodes)
     return nodes
 
 
