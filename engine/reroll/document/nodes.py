@@ -30,6 +30,9 @@ def styled_as(*classes: str, style: str = "") -> Attributes:
 class Node:
     place: Place
 
+    def at(self, place: Place) -> Self:
+        return replace(self, place=place)
+
 
 Nodes = tuple[Node, ...]
 

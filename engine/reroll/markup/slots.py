@@ -64,7 +64,7 @@ def _read_slot(reader: Reader, token: Token) -> n.Nodes:
     place = rules.place(token)
     node = reader.rendered.slots[int(token.content)]
     if isinstance(node, n.Value):
-        return (replace(node, place=place),)
+        return (node.at(place),)
     nodes = rewrite_all((node,), n.Node, partial(_with_place, place))
     nodes = rewrite_all(nodes, n.Unread, partial(read_unread, reader))
     nodes = rewrite_all(nodes, n.Float, _with_caption_read)
@@ -107,7 +107,7 @@ def _loose(item: n.Node) -> n.Node:
 def _with_place(place: Place, node: n.Node) -> n.Node:
     if isinstance(node, n.Notice) and not node.fault.place:
         node = replace(node, fault=replace(node.fault, place=place))
-    return node if node.place.file else replace(node, place=place)
+    return node if node.place.file else node.at(place)
 
 
 def _with_caption_read(figure: n.Float) -> n.Node:

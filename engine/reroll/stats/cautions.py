@@ -28,7 +28,10 @@ _collected: ContextVar[list[Caution] | None] = ContextVar("cautions", default=No
 def warn(method: str, reason: str, hint: str) -> str:
     """Warn whoever called `method`. Gives the reason and remedy, for the result's `caution`."""
     message = f"{method}(): {reason}" if method else reason
-    stack = traceback.extract_stack()
+    # Only the places are needed, and reading each frame's source is slow.
+    frames = traceback.walk_stack(inspect.currentframe())
+    stack = traceback.StackSummary.extract(frames, lookup_lines=False)
+    stack.reverse()
     collected = _collected.get()
     if collected is not None:
         collected.append(Caution(message, hint, stack))

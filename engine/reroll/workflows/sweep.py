@@ -22,6 +22,7 @@ from reroll.system.processes.isolation import isolated
 from reroll.system.processes.pool import Pool
 from reroll.weave.rendered import Rendered
 from reroll.weave.templates import weave
+from reroll.workflows.sweep_checks import check_document
 
 SEEDS_WITH_FIGURES = 3
 SEEDS_PER_TASK = 25
@@ -158,7 +159,7 @@ def _try(job: Job, trial: Trial, draws: bool) -> None:
     with collecting_warnings(job.root, warnings), faults_under(job.root):
         if isinstance(rendered, ReportError):
             raise rendered
-        pipeline.resolved(job, rendered, saved_images, for_writing=False)
+        check_document(job, rendered, saved_images)
         trial.warnings = warnings_so_far()
 
 
