@@ -10,7 +10,7 @@ from reroll.cli import console
 from reroll.cli.arguments import parse
 from reroll.errors import ReportError, UsageError
 from reroll.system.processes import garbage, interrupts, scratch
-from reroll.system.processes.workers import REPEATABLE
+from reroll.system.processes.workers import ONE_THREAD
 
 
 def run_and_exit() -> NoReturn:
@@ -22,7 +22,8 @@ def run_and_exit() -> NoReturn:
 
 def main(argv: Sequence[str] | None = None) -> int:
     # This must come before NumPy is imported, which parsing an option can do.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", REPEATABLE["OPENBLAS_NUM_THREADS"])
+    for name, value in ONE_THREAD.items():
+        os.environ.setdefault(name, value)
     arguments = parse(argv)
     garbage.collect_seldom()
     try:

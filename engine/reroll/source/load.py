@@ -1,5 +1,6 @@
 """Read a config or a document, and all that it names, into a Job."""
 
+import operator
 import posixpath
 import re
 from collections.abc import Mapping
@@ -46,6 +47,7 @@ def load_job(
     request: Request,
     given: Mapping[str, bytes] | None = None,
     wanted: set[Path] | None = None,
+    keep: validation.Keep = operator.call,
 ) -> Job:
     """Load a job. `wanted` collects the paths that were looked at, even if loading fails."""
     if wanted is None:
@@ -58,7 +60,7 @@ def load_job(
         sources = Sources(root, given or {}, wanted)
         try:
             with faults_under(root):
-                return _load(sources, path.relative_to(root).as_posix(), request)
+                return _load(sources, path.relative_to(root).as_posix(), request, keep)
         except OutsideRoot:
             if root == root.parent:
                 raise ReportError("a path climbs above the top folder", Place(str(path))) from None
@@ -68,18 +70,18 @@ def load_job(
 def revise(job: Job, request: Request) -> Job:
     """The same files under another request."""
     with faults_under(job.root):
-        revised = _load(Sources(job.root, job.files, set()), job.source, request)
+        revised = _load(Sources(job.root, job.files, set()), job.source, request, operator.call)
     return replace(revised, detached=job.detached)
 
 
-def _load(sources: Sources, source: str, request: Request) -> Job:
+def _load(sources: Sources, source: str, request: Request, keep: validation.Keep) -> Job:
     def reload(files: Mapping[str, bytes]) -> Job:
-        return _read_job(Sources(sources.root, files, set()), source, request)
+        return _read_job(Sources(sources.root, files, set()), source, request, keep)
 
-    return without_class_seed(_read_job(sources, source, request), reload)
+    return without_class_seed(_read_job(sources, source, request, keep), reload)
 
 
-def _read_job(sources: Sources, source: str, request: Request) -> Job:
+def _read_job(sources: Sources, source: str, request: Request, keep: validation.Keep) -> Job:
     tree, body = _read_source(sources, source)
     project = Project(profiles=request.profiles)
     given: dict[str, Any] = {}
@@ -103,13 +105,13 @@ def _read_job(sources: Sources, source: str, request: Request) -> Job:
         warnings += [replace(f, message=f"{f.message}, so works are numbered") for f in unusable]
     expand_ranges(tree)
     may_head_problems = body is not None and not has_statements(tree.value)
-    config = validation.validate(_without_marks(tree) if may_head_problems else tree, faults)
+    config = validation.validate(_without_marks(tree) if may_head_problems else tree, faults, keep)
     defaults = chunks.configure(chunks.Options(), config.execute, tree.place("execute"))
     reader = DocumentReader(sources, source, defaults, given, project)
     document = _read_document(reader, config, tree, body)
     if may_head_problems:
         add_problems(tree, document)
-        config = validation.validate(tree, [])
+        config = validation.validate(tree, [], keep)
     warnings += document.warnings
     warnings += unknown_profiles(sources, source, request)
     params, own_seed = _params_and_seed(source, config, tree, document, request)

@@ -5,8 +5,6 @@ import re
 from functools import lru_cache
 from pathlib import Path
 
-from bs4.dammit import UnicodeDammit
-
 from reroll import limits
 from reroll.errors import Place, ReportError
 from reroll.text.passage import RESERVED
@@ -23,6 +21,8 @@ logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 @lru_cache(maxsize=16)  # several stages ask for the same file, and so does each save in a preview
 def decode(data: bytes, name: str) -> str:
     """Text as editors and spreadsheets save it, with plain newlines."""
+    from bs4.dammit import UnicodeDammit  # slow to import, and a document's worker decodes nothing
+
     decoded = UnicodeDammit(data, user_encodings=_ENCODINGS)
     text = decoded.unicode_markup or ""
     if decoded.original_encoding == "latin-1" or "\0" in text:
@@ -32,6 +32,8 @@ def decode(data: bytes, name: str) -> str:
 
 def is_unicode(data: bytes) -> bool:
     """False if `decode` reads it as Windows-1252, which garbles any other old encoding."""
+    from bs4.dammit import UnicodeDammit
+
     return str(UnicodeDammit(data, user_encodings=_ENCODINGS).original_encoding).startswith("utf")
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from reroll import pipeline
-from reroll.cache import using
+from reroll.cache import kept, using
 from reroll.errors import Fault
 from reroll.source.job import Format, Job, Request
 from reroll.source.location import find_source
@@ -15,11 +15,10 @@ from reroll.system import paths
 from reroll.system.outputs import check_not_input, check_output, write_output
 from reroll.system.processes.pool import Pool, for_trials
 from reroll.system.processes.workers import Worker
+from reroll.workflows import DRAFTING as DRAFTING
 
 if TYPE_CHECKING:
     from reroll.pipeline import Draft, Report
-
-DRAFTING = ("reroll.compute.values", "reroll.weave.checks", "reroll.weave.templates")
 
 
 @dataclass(frozen=True)
@@ -35,14 +34,15 @@ def build_report(
     output: str | None,
     pool: Pool,
     cache: Path | None,
+    started: Worker | None = None,
 ) -> Built:
-    """Build and write a report."""
+    """Build and write a report. This uses up the worker, if the caller has `started` one."""
     path = find_source(source)
     check_tools(request)
-    with Worker(*DRAFTING) as worker, using(cache):
+    with started or Worker(*DRAFTING) as worker, using(cache):
         from reroll.source.load import load_job  # slow to import, so the worker starts first
 
-        job = load_job(path, request)
+        job = load_job(path, request, keep=kept)
         target = destination(job, output)
         draft = worker.call(draft_on, pool, cache, job, meanwhile=pipeline.warm_up(job, request.to))
         worker.dismiss()

@@ -1,7 +1,9 @@
 """Check a YAML tree against the config's model, and name every fault at its line."""
 
+import operator
+import pickle
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import fields
 from decimal import Decimal
 from functools import cache
@@ -29,6 +31,8 @@ if TYPE_CHECKING:
 KEYS = [key.name for key in fields(Config)]
 LISTS = [key.name for key in fields(Config) if key.type == tuple[str, ...]]
 OVERALL = "overall"
+# Makes a call, or recalls its answer. An unchanged config then needs no pydantic.
+Keep = Callable[[Callable[[bytes], Config], bytes], Config]
 _MODELS = {"problems": Problem, "document": Control, "revisions": Revision, "approvals": Approval}
 
 
@@ -66,17 +70,24 @@ def _folded(tree: Tree, entries: dict[str, Any], path: tuple[str | int, ...]) ->
     return folded
 
 
-def validate(tree: Tree, more: list[Fault]) -> Config:
+def validate(tree: Tree, more: list[Fault], keep: Keep = operator.call) -> Config:
     """The config, or all of its faults at once together with `more`."""
-    from pydantic import ValidationError
-
     try:
-        config = _adapter().validate_python(_loosened(tree.value))
-    except ValidationError as error:
+        # As a pickle, because its `repr` does not tell a quoted value from a Typed one.
+        config = keep(_as_config, pickle.dumps(_loosened(tree.value)))
+    except ValueError as error:
+        from pydantic import ValidationError
+
+        if not isinstance(error, ValidationError):
+            raise
         found = (_fault(tree, detail) for detail in error.errors())
         raise all_at_once([*tree.faults, *more, *found]) from None
     raise_all([*tree.faults, *more, *_inconsistencies(config, tree)])
     return config
+
+
+def _as_config(entries: bytes) -> Config:
+    return _adapter().validate_python(pickle.loads(entries))
 
 
 @cache

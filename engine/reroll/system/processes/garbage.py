@@ -9,6 +9,11 @@ def collect_seldom() -> None:
     gc.set_threshold(200_000, 20, 100)
 
 
+def collect_very_seldom() -> None:
+    """For a process that lays out one report and exits: few of its objects become garbage."""
+    gc.set_threshold(1_000_000, 20, 100)
+
+
 def free_last_run() -> None:
     """Free a layout, or the arrays of a user's module. Both are held by cycles."""
     gc.collect()

@@ -23,15 +23,14 @@ from reroll.system.processes.messages import Message
 
 T = TypeVar("T")
 
-# The order of a set of strings, and of a threaded sum, would otherwise vary between runs.
-REPEATABLE = {
-    "PYTHONHASHSEED": "0",
-    "PYTHONUTF8": "1",
+# The order of a threaded sum, and of a set of strings, would otherwise vary between runs.
+ONE_THREAD = {
     "OPENBLAS_NUM_THREADS": "1",
     "OMP_NUM_THREADS": "1",
     "MKL_NUM_THREADS": "1",
     "VECLIB_MAXIMUM_THREADS": "1",
 }
+REPEATABLE = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", **ONE_THREAD}
 # A worker is ended and does not exit, so what multiprocessing then frees was not leaked.
 _QUIET_TRACKER = "ignore:resource_tracker"
 TICK = 0.2  # seconds; on Windows, Ctrl-C cannot interrupt a wait
