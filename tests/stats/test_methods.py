@@ -127,6 +127,11 @@ def test_sensitivities_are_rank_correlations_largest_first():
     assert found["y"].value == approx(np.corrcoef(stats.rankdata([Y, output], axis=1))[0, 1])
 
 
+def test_a_sensitivity_with_ties_is_scipys_to_the_last_bit():
+    tied, output = X.round(1), X - 5 * Y
+    assert sensitivity({"x": tied}, output)["x"].value == stats.spearmanr(tied, output).statistic
+
+
 @pytest.mark.parametrize(
     ("call", "reason"),
     [

@@ -11,6 +11,7 @@ from reroll.stats.cautions import FEW_RUNS, warn
 from reroll.stats.diagnostics import about_order, caution_for
 from reroll.stats.estimates import USUAL_LEVEL, Approximate, Estimate, Exact
 from reroll.stats.estimators import checked_level, normal_critical
+from reroll.stats.steady_state import rank_correlation
 from reroll.stats.tally import as_columns
 
 
@@ -32,16 +33,12 @@ def sensitivity(
     found = {}
     for name, sample in inputs.items():
         x, y = as_columns({f"`{name}`": sample, "the output": output})
-        found[name] = _rank_correlation(name, x, y, exact.get(name), level)
+        found[name] = _estimate(name, x, y, exact.get(name), level)
     order = sorted(found, key=lambda name: abs(found[name].value or 0), reverse=True)
     return {name: found[name] for name in order}
 
 
-def _rank_correlation(
-    name: str, x: NDArray[Any], y: NDArray[Any], exact: Exact, level: float
-) -> Estimate:
-    from scipy.stats import spearmanr
-
+def _estimate(name: str, x: NDArray[Any], y: NDArray[Any], exact: Exact, level: float) -> Estimate:
     n = len(x)
     found = Approximate(None, None, None, None, n, exact, level=level)
     if n < 4:
@@ -51,7 +48,7 @@ def _rank_correlation(
         if sample.min() == sample.max():
             reason = f"{what} never changes, so it has no correlation"
             return replace(found, caution=warn("sensitivity", reason, "vary it from run to run"))
-    r = float(spearmanr(x, y).statistic)
+    r = rank_correlation(y, x)  # in this order it rounds as SciPy's does
     # Fisher's z, with the variance that Bonett and Wright give for ranks.
     z_se = math.sqrt((1 + r**2 / 2) / (n - 3))
     shift = math.tanh(normal_critical(level) * z_se)

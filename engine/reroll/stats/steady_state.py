@@ -80,7 +80,7 @@ def _doubt_about_batches(steady: Series, batches: int) -> str | None:
     if len(steady) < PIECES * batches:
         return f"batches of fewer than {PIECES} observations are too short to be independent"
     pieces = _means_of(steady, PIECES * batches)
-    if _rank_correlation(pieces[:-1], pieces[1:]) > PIECE_CORRELATION:
+    if rank_correlation(pieces[:-1], pieces[1:]) > PIECE_CORRELATION:
         return "the batches are still correlated, so the interval is too narrow"
     return None
 
@@ -140,7 +140,7 @@ def _mser_scores(groups: Series) -> Series:
 
 def _drifts(runs: Series) -> bool:
     pieces = _means_of(runs.mean(axis=0), DRIFT_PIECES)
-    if abs(_rank_correlation(pieces, np.arange(float(DRIFT_PIECES)))) < DRIFT_CORRELATION:
+    if abs(rank_correlation(pieces, np.arange(float(DRIFT_PIECES)))) < DRIFT_CORRELATION:
         return False
     if len(runs) < FEWEST_BATCHES:
         return True
@@ -156,7 +156,7 @@ def _means_of(series: Series, count: int) -> Series:
     return means
 
 
-def _rank_correlation(x: Series, y: Series) -> float:
+def rank_correlation(x: Series, y: Series) -> float:
     """Spearman's, which one long excursion cannot sway. scipy.stats takes a second to import."""
     if x.min() == x.max() or y.min() == y.max():
         return 0.0
