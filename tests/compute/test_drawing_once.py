@@ -8,9 +8,12 @@ import pytest
 
 from reroll import pipeline
 from reroll.compute import figures
+from reroll.compute.python.warming import warm_up
 from reroll.source.job import Request
 from reroll.source.load import load_job
 from reroll.system.footprints import Footprint
+from reroll.system.processes.isolation import isolated
+from reroll.system.processes.workers import Worker
 from reroll.system.recording import recording
 
 
@@ -55,3 +58,18 @@ def test_removing_a_folder_is_recorded_where_it_happens(tmp_path):
     with recording(Footprint()) as footprint:
         shutil.rmtree(folder)
     assert footprint.written == {str(folder), str(folder / "README")}
+
+
+@pytest.mark.slow
+def test_a_warm_worker_draws_the_same_bytes_as_a_cold_one(tmp_path):
+    source = tmp_path / "report.qmd"
+    code = "import matplotlib.pyplot as plt\nplt.hist(rng.random(9))\nplt.title(r'Qé $\\alpha_1$');"
+    source.write_text(f"---\ntitle: T\n---\n\n```{{python}}\n{code}\n```\n", encoding="utf-8")
+    job = load_job(source, Request())
+    with Worker() as worker:
+        cold = worker.call(isolated, pipeline.draft, job).rendered
+    with Worker() as worker:
+        worker.call(warm_up, job)
+        warm = [worker.call(isolated, pipeline.draft, job).rendered for _ in range(2)]
+    assert "data-c=" in repr(cold)
+    assert list(map(repr, warm)) == [repr(cold)] * 2
