@@ -19,11 +19,15 @@ from reroll.source.job import Job
 # A param that is annotated as a pint quantity is typed with its unit: `0.02 mm`.
 _QUANTITY = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*([^\s\d.,].*)")
 _POWER_OF_NUMBER = re.compile(r"\d[\s)]*(\*\*|\^)")  # pint would work out 9**9**9
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.000")
 
 
 def warm_up() -> None:
     """pydantic takes far longer over its first type than over the next."""
-    for kind in (int, float, str, list[int], list[float]):
+    from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
+
+    limited = PositiveInt, NonNegativeInt, PositiveFloat, list[PositiveInt]
+    for kind in (int, float, str, list[int], list[float], *limited):
         _adapter(kind)
 
 
@@ -46,7 +50,8 @@ def convert(
         adapter = _adapter.__wrapped__(annotation)
     findings = []
     # Try the exact digits first, then floats (which a Literal needs), and last the text.
-    for reading in (resolve(typed, _exact), resolve(typed), resolve(typed, str)):
+    for read in (_exact, meaning, str):
+        reading = resolve(typed, read)
         try:
             value = adapter.validate_python(reading, extra="forbid")
         except ValidationError as error:
@@ -118,7 +123,7 @@ def _misread(name: str, typed: Any, value: Any) -> Iterator[str]:
     if isinstance(typed, Typed):
         if isinstance(meaning(typed), bool) and not isinstance(value, bool | str):
             yield f"`{name}` should be a number, not {typed}"
-        elif type(value) is int and re.fullmatch(r"[1-9]\d{0,2}\.000", typed):
+        elif type(value) is int and _THOUSANDS.fullmatch(typed):
             yield f"`{name}` is {typed}, which may mean {value} or {value}000; write one of those"
     elif isinstance(typed, dict) and not isinstance(value, dict):
         for key, item in typed.items():

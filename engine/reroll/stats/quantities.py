@@ -7,6 +7,7 @@ import inspect
 import warnings
 from collections.abc import Callable, Iterator, ValuesView
 from functools import wraps
+from functools import lru_cache
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
@@ -19,10 +20,14 @@ _OURS = "reroll.stats.measured"
 
 def unit_of(value: Any) -> Any:
     """The unit of a quantity, or of an estimate or a tally of quantities. Otherwise None."""
-    for kind in type(value).__mro__:
-        if kind.__module__.partition(".")[0] == "pint" or kind.__module__ == _OURS:
-            return getattr(value, "units", None)
-    return None
+    kind: type = type(value)
+    return getattr(value, "units", None) if _has_units(kind) else None
+
+
+@lru_cache(maxsize=256)  # Every number that a template shows is asked several times.
+def _has_units(kind: type) -> bool:
+    modules = [base.__module__ for base in kind.__mro__]
+    return any(name.partition(".")[0] == "pint" or name == _OURS for name in modules)
 
 
 def plain(value: Any) -> Any:

@@ -1,6 +1,7 @@
 """Compute and check a report under many seeds, to find a false sentence or a wrong model."""
 
 import re
+import warnings
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -9,7 +10,9 @@ from functools import partial
 
 from reroll import pipeline
 from reroll.compute.serialise import first_difference, leaves, to_json
+from reroll.compute.simulation import cover_fields
 from reroll.compute.values import warn_of_unlisted_files
+from reroll.compute.workspace import compile_file
 from reroll.document.plain import plain_text
 from reroll.errors import Fault, ReportError, collecting_warnings, faults_under, warnings_so_far
 from reroll.source.job import Job
@@ -18,7 +21,7 @@ from reroll.stats.calibration import Calibration, calibrate
 from reroll.stats.estimates import Estimate
 from reroll.stats.quantities import plain
 from reroll.system import progress
-from reroll.system.processes.isolation import isolated
+from reroll.system.processes.isolation import forks, isolated
 from reroll.system.processes.pool import Pool
 from reroll.weave.rendered import Rendered
 from reroll.weave.templates import weave
@@ -119,6 +122,8 @@ def _trials(
 
 
 def _try_seeds(job: Job, drawn: Sequence[int], variants: bool, seeds: Sequence[int]) -> list[Trial]:
+    if forks():
+        _warm_up(job)
     trials = [Trial(seed) for seed in seeds]
     for trial in trials:
         own = job.with_seed(trial.seed)
@@ -135,6 +140,15 @@ def _try_seeds(job: Job, drawn: Sequence[int], variants: bool, seeds: Sequence[i
             trial.warnings = error.warnings
             trial.failure = _failure(trial.seed, error, own.command if variants else "")
     return trials
+
+
+def _warm_up(job: Job) -> None:
+    """Compile the code, without running it, and spell the date. Otherwise every fork would."""
+    # Code that gives a warning or an error is left for each seed to compile, and so to report.
+    with warnings.catch_warnings(action="error"), suppress(Exception):
+        for name in job.modules:
+            compile_file(job, name)
+        cover_fields(job)
 
 
 def _unrepeatable(job: Job) -> list[str]:

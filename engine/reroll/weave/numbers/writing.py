@@ -1,7 +1,6 @@
 """Numbers as a careful typesetter writes them, for prose and for math."""
 
 import math
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from decimal import ROUND_HALF_UP, Context, Decimal
@@ -28,6 +27,9 @@ GROUPED_FROM = 10_000  # in a column, or from inline code
 SMALLEST_PLAIN, VAST, VAST_IF_MEASURED, VAST_IF_WHOLE = -5, 15, 9, 24
 _WIDE = Context(prec=1000, rounding=ROUND_HALF_UP, Emax=10**9, Emin=-(10**9))
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_AS_TEX = str.maketrans(
+    {"−": "-", ",": "{,}", "°": r"{}^{\circ}"} | {sign: f"\\{sign}" for sign in "$%&#_"}
+)
 
 
 class Shown(Formatted):
@@ -37,9 +39,7 @@ class Shown(Formatted):
 
     def __new__(cls, text: str, tex: str | None = None) -> Self:
         shown = super().__new__(cls, text)
-        plain = re.sub(r"[$%&#_]", r"\\\g<0>", text.replace("−", "-").replace(",", "{,}"))
-        plain = plain.replace("°", r"{}^{\circ}")
-        shown.tex = tex or plain
+        shown.tex = tex or text.translate(_AS_TEX)
         return shown
 
 
