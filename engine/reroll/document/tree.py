@@ -46,8 +46,12 @@ def _kinds_in(node: Node) -> frozenset[type]:
 
 
 @cache
-def _any_is(kinds: frozenset[type], wanted: Any) -> bool:
+def _any_is(kinds: frozenset[type], wanted: type) -> bool:
     return any(issubclass(kind, wanted) for kind in kinds)
+
+
+def _holds(node: Node, kind: type) -> bool:
+    return _any_is(_kinds_in(node), kind)
 
 
 def walk(*nodes: Node) -> Iterator[Node]:
@@ -68,7 +72,7 @@ def find(kind: type[Kind], *nodes: Node) -> Iterator[Kind]:
         if isinstance(node, kind):
             yield node
         names = _child_fields[type(node)]
-        if names and _any_is(_kinds_in(node), kind):
+        if names and _holds(node, kind):
             for name in reversed(names):
                 pending.extend(reversed(getattr(node, name)))
 
@@ -96,7 +100,7 @@ def rewrite_all(nodes: Nodes, kind: type[Kind], change: Callable[[Kind], Node | 
         if isinstance(result, tuple):
             rewritten.extend(rewrite(part, kind, change) for part in result)
         else:
-            if _child_fields[type(result)] and _any_is(_kinds_in(result), kind):
+            if _child_fields[type(result)] and _holds(result, kind):
                 result = rewrite(result, kind, change)
             rewritten.append(result)
         has_changed = has_changed or result is not node
