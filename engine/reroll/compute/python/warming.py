@@ -17,7 +17,7 @@ def warm_up(job: Job) -> None:
         code = "\n".join(chunk.code.text for chunk in job.document.chunks)
         for package, module in _LOADED_FOR.items():
             if f"import {package}" in code or f"from {package}" in code:
-                preload([module])
+                preload(["reroll.compute.figures", module])  # in the order of a build
     if "matplotlib.figure" in sys.modules:  # by now, or because an earlier fork needed it
         from reroll.compute import figures
 
