@@ -16,6 +16,8 @@ from reroll.errors import ReportError
 if TYPE_CHECKING:
     from reroll.cache.steps import StepCache
     from reroll.compute.decorators import Role
+    from reroll.compute.drawing import Drawing
+    from reroll.document.image import Image
     from reroll.source.job import Job
     from reroll.system.footprints import Footprint
 
@@ -57,6 +59,9 @@ class NoCache:
 
     def get_or_run(self, step: Step, run: Callable[[], T]) -> T:
         return run()
+
+    def get_or_draw(self, chunk: int, options: object, drawing: "Drawing") -> "Image":
+        return drawing.draw()
 
     def suggest_keeping(self, name: str, seconds: float) -> None:
         pass

@@ -132,7 +132,20 @@ class _Statement:
 def _analysed(texts: tuple[str, ...]) -> list[_Statement]:
     trees = [tree for text in texts for tree in _statements(text)]
     origins = dict(_origins(trees))
-    return [_Statement(tree, origins) for tree in trees]
+    return [
+        _statement(tree, tuple((name, origins[name]) for name in _roots(tree) if name in origins))
+        for tree in trees
+    ]
+
+
+@lru_cache(maxsize=4096)
+def _statement(tree: ast.stmt, origins: tuple[tuple[str, str], ...]) -> _Statement:
+    return _Statement(tree, dict(origins))
+
+
+@lru_cache(maxsize=4096)
+def _roots(tree: ast.stmt) -> list[str]:
+    return sorted({node.id for node in _walked(tree) if isinstance(node, ast.Name)})
 
 
 @lru_cache(maxsize=256)

@@ -18,8 +18,8 @@ def code_texts(job: Job) -> dict[str, str]:
     return {name: module_text(decode(job.files[name], name)) for name in job.modules}
 
 
-def chunk_texts(job: Job) -> dict[str, str]:
-    chunks = enumerate(job.document.chunks)
+def chunk_texts(job: Job, last: int | None = None) -> dict[str, str]:
+    chunks = enumerate(job.document.chunks[: None if last is None else last + 1])
     return {f"<chunk {n}>": chunk.code.text for n, chunk in chunks if chunk.language == "python"}
 
 

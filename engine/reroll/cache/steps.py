@@ -20,7 +20,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from reroll import limits
-from reroll.cache import Stamps, Step
+from reroll.cache import Stamps, Step, drawings
 from reroll.cache.code import Code
 from reroll.cache.modules import chunk_texts, code_texts, external_modules
 from reroll.cache.nearby import nearby_files
@@ -28,7 +28,9 @@ from reroll.cache.pickles import Snapshot, pack, unpack, variables_in
 from reroll.cache.store import Store, Uncacheable
 from reroll.compute import provenance
 from reroll.compute.decorators import Role
+from reroll.compute.drawing import Drawing
 from reroll.compute.failures import CHUNK_FILE
+from reroll.document.image import Image
 from reroll.errors import shown_path
 from reroll.source.job import Job
 from reroll.stats import cautions
@@ -77,6 +79,8 @@ class StepCache:
         self._build_footprint = Footprint()  # of the modules' top levels and every step
         self._obstacle = ""  # why nothing more can be kept in this build
         self._seconds_in_steps = 0.0
+        self._chunks: tuple[Snapshot, Stamps, _Effects] | None = None  # as they began to run
+        self._figures_shown = 0
         self._callers_modules = set(sys.modules) - {"simulation"}
 
     @contextmanager
@@ -98,6 +102,8 @@ class StepCache:
             except Uncacheable as error:
                 obstacle = str(error)
         with self._recording() as effects:
+            if step.kind == "chunks" and not obstacle:
+                self._chunks = before, nearby, effects
             value = run()
         with recording.paused():
             self._note_outputs()
@@ -115,6 +121,33 @@ class StepCache:
             if obstacle and is_slow:
                 _say(f"could not keep {step.title} ({effects.seconds:.0f} s): {obstacle}")
         return value
+
+    def get_or_draw(self, chunk: int, options: object, drawing: Drawing) -> Image:
+        """A figure that this chunk shows. `options` are those of the chunks down to it."""
+        self._figures_shown += 1
+        with recording.paused():
+            key = self._key_so_far(chunk, options)
+            facts = self._build_footprint.lasting_facts()
+        return drawings.get_or_draw(self.store, key, facts, drawing) if key else drawing.draw()
+
+    def _key_so_far(self, chunk: int, options: object) -> str | None:
+        """The key of the running chunks, down to this one. None if they may not repeat."""
+        if not self._chunks:
+            return None
+        before, nearby_at_start, effects = self._chunks
+        try:
+            modules = code_texts(self.job) | external_modules(self._build_footprint)
+        except Uncacheable:
+            return None
+        code = Code(modules | chunk_texts(self.job, last=chunk))
+        nearby = nearby_files(self.job, code)
+        if nearby is None or code.why_unrepeatable():
+            return None
+        if _why_unrepeatable(effects) or self._build_footprint.unknown:
+            return None
+        stamps = [(path, nearby_at_start.get(path)) for path in nearby]
+        moment = "drawing", self._figures_shown, options
+        return repr((self._key(moment, code, before), before.memos, stamps))
 
     def suggest_keeping(self, name: str, seconds: float) -> None:
         """Suggest keep=True the second time that a slow result has to run."""
@@ -138,13 +171,16 @@ class StepCache:
             folder = shown_path(job.root / job.folder)
             where = f"in {folder} and the folders that the code names"
             raise Uncacheable(f"there are over {limits.CACHE_FILES:,} files {where}")
-        written = sorted(_written_states(self._build_footprint).values())
         memos = None if step.kind == "alone" else before.memos
+        names = step.kind, sorted(step.functions), step.options
+        return repr((self._key(names, code, before), memos)), before, nearby
+
+    def _key(self, names: object, code: Code, before: Snapshot) -> object:
+        job = self.job
+        written = sorted(_written_states(self._build_footprint).values())
         place = str(job.root), job.source, os.getcwd()
         data = [file.digest for file in job.large_files.values()]
-        names = step.kind, sorted(step.functions), step.options
-        key = place, job.seed, names, code.key(), before.digests, memos, written, data
-        return repr(key), before, nearby
+        return place, job.seed, names, code.key(), before.digests, written, data
 
     def _code(self, step: Step, with_results: bool = False) -> Code:
         texts = code_texts(self.job) | external_modules(self._build_footprint)

@@ -20,7 +20,7 @@ from reroll.system.processes import interrupts
 from reroll.system.processes.isolation import forks, isolated
 from reroll.system.processes.pool import Pool, for_trials
 from reroll.system.processes.workers import Worker
-from reroll.workflows.build import DRAFTING
+from reroll.workflows import DRAFTING
 
 # Polling a few dozen files is cheap, and works on any disk and with any editor.
 POLL_SECONDS = 0.01
@@ -181,7 +181,7 @@ class Session:
         )
 
     def _useless_after(self, job: Job, is_weaving: bool) -> str:
-        """What has changed, if that makes the run useless. Results are still of use to new prose."""
+        """What has changed, if that makes the run useless. New prose can still use its results."""
         try:
             saved = load_job(self.source, self.request)
         except ReportError:
