@@ -30,8 +30,8 @@ def test_options_mean_the_same_in_each_spelling(project, chunk):
 @pytest.mark.parametrize(
     "chunk",
     [
-        ["python, fig.asp=1, fig.path=here(), message=F"],
-        ["python", "#| code-fold: true", "#| fig-pos: H", "#| out-height: 2"],
+        ["python, dpi=72, fig.path=here(), message=F"],
+        ["python", "#| code-fold: true", "#| fig-pos: H", "#| fig-dpi: 2"],
         ["r, eval=n > 3, fig.cap=paste('a', n), echo=c(1, 3), error=0, results='markup'"],
         ["r", "#| eval: !expr n > 3"],
     ],
@@ -66,7 +66,7 @@ def test_a_wrong_option_is_refused_at_its_line(project, chunk, line, message):
     [
         (["python, ehco=TRUE"], ["unknown chunk option `ehco`, so it is ignored"]),
         (["python", "#| eval: [1, 2]"], ["`eval` should be true or false"]),
-        (["python, fig.asp=1, cache=TRUE"], ["the chunk option `fig.asp` is ignored"]),
+        (["python, prompt=TRUE, cache=TRUE"], ["the chunk option `prompt` is ignored"]),
         (["r", "#| column: margin", "#| fig-asp: 1"], ["the chunk option `column` is ignored"]),
         (["r, fig.width=200, warning='no way', ref.label='a'"], []),
     ],

@@ -47,7 +47,7 @@ def test_other_tools_keys_are_passed_over_where_they_do_not(project):
     lines = [f"{key}: x" for key in keys.split()]
     lines += ["format: html", "layout: post", "template: own.tex", "comments: {hypothesis: true}"]
     assert load(project, "\n".join([*lines, "fontsize: 1.1em"])).config == replace(
-        PLAIN, appendices=("reproducibility",)
+        PLAIN, appendices=("reproducibility",), institution="x", words={"contents": "x"}
     )
 
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from reroll.compute.outputs import Output
+from reroll.compute.outputs import Output, Plot
 from reroll.document.image import Image
 from reroll.text.decoding import printable
 
@@ -17,7 +17,7 @@ _STYLER_ID = re.compile(r"\bT_[0-9a-f]{5}")
 _INTERACTIVE = re.compile(r"application/(?:javascript|vnd\.(?:jupyter\.widget|plotly|vega|bokeh))")
 
 
-def best_output(bundle: Mapping[str, Any]) -> Output:
+def best_output(bundle: Mapping[str, Any], metadata: Mapping[str, Any] | None = None) -> Output:
     text = str(bundle.get("text/plain", ""))
     latex = bundle.get("text/latex", "")
     html = bundle.get("text/html", "")
@@ -27,7 +27,7 @@ def best_output(bundle: Mapping[str, Any]) -> Output:
         formula = re.fullmatch(r"\$\\displaystyle (.*)\$", latex, re.DOTALL)
         return Output("markdown", printable(f"$${formula[1]}$$" if formula else latex))
     if image := _image(bundle):
-        return Output("image", image)
+        return _sized(image, metadata or {})
     if 'class="dataframe"' in html or _STYLER_ID.search(html):
         return Output("table", _with_steady_ids(printable(html)))
     if html and not _NEEDS_BROWSER.search(html):
@@ -42,6 +42,13 @@ def best_output(bundle: Mapping[str, Any]) -> Output:
     if (html and says_nothing) or any(map(_INTERACTIVE.match, bundle)):
         return Output("omission", "This output needs a browser, and is left out.")
     return Output("text", re.sub(r" at 0x[0-9a-f]+>", ">", text))
+
+
+def _sized(image: Image, metadata: Mapping[str, Any]) -> Plot:
+    """IPython gives an image's size in pixels, for all forms of a value or under the one form."""
+    given = {**metadata, **(metadata.get(image.kind) or {})}
+    width, height, alt = (str(given.get(key) or "") for key in ("width", "height", "alt"))
+    return Plot("image", image, alt=printable(alt), out_width=width, out_height=height)
 
 
 def _image(bundle: Mapping[str, Any]) -> Image | None:

@@ -87,8 +87,8 @@ def _outputs(entries: list[dict[str, Any]], chunk: Chunk) -> tuple[Output, ...]:
             if entry["output_type"] in ("error", "pyerr"):
                 transcript.add("error", as_on_a_terminal(f"{entry['ename']}: {entry['evalue']}"))
             elif entry["output_type"] != "stream":
-                transcript.publish(best_output(_bundle(entry)))
-            elif chunk.options.warning or entry.get("name") != "stderr":
+                transcript.publish(best_output(_bundle(entry), entry.get("metadata")))
+            elif chunk.options.warning if entry.get("name") == "stderr" else chunk.options.stdout:
                 transcript.add_text("".join(entry["text"]))
     return transcript.finish()
 

@@ -81,7 +81,6 @@ knitr::opts_hooks$set(reroll = function(options) {
     options[c("results", "fig.show", "warning", "message")] <- list("hide", "hide", FALSE, FALSE)
   }
   if (identical(options$echo, "fenced")) options$echo <- TRUE
-  if (settings$quarto && isFALSE(options$warning)) options$message <- FALSE
   options
 })
 

@@ -12,6 +12,7 @@ from reroll.source.sources import IMAGES
 Event = Mapping[str, str]  # one line of the log that knit.R writes
 
 _MARK = re.compile(r"<!-- reroll output (\d+) -->")
+_TABLE_LABEL = re.compile(r"\\label\{tab:[^{}]*\}|\(\\?#tab:[^()]*\)")
 # xtable and stargazer sign and date their tables.
 _TEX_COMMENTS = re.compile(r"(?m)^(?:%.*\n+)+(?=[ \t]*(?:\\begin|\{\n))")
 
@@ -19,7 +20,7 @@ _TEX_COMMENTS = re.compile(r"(?m)^(?:%.*\n+)+(?=[ \t]*(?:\\begin|\{\n))")
 def read_outputs(markdown: str, events: Sequence[Event]) -> tuple[Output, ...]:
     outputs: list[Output] = []
     is_collapsing = False
-    for index, part in enumerate(_MARK.split(markdown)):
+    for index, part in enumerate(_MARK.split(_with_labels_once(markdown))):
         if index % 2 == 0:
             if part.strip():
                 outputs.append(Output("markdown", _TEX_COMMENTS.sub("", part).strip("\n")))
@@ -34,6 +35,18 @@ def read_outputs(markdown: str, events: Sequence[Event]) -> tuple[Output, ...]:
             outputs.append(output)
         is_collapsing = collapses
     return tuple(outputs)
+
+
+def _with_labels_once(markdown: str) -> str:
+    """kable gives each of a chunk's tables the chunk's label. References lead to the first."""
+    seen: set[str] = set()
+
+    def once(label: re.Match[str]) -> str:
+        is_repeated = label[0] in seen
+        seen.add(label[0])
+        return "" if is_repeated else label[0]
+
+    return _TABLE_LABEL.sub(once, markdown)
 
 
 def _output(event: Event, events: Sequence[Event]) -> Output:

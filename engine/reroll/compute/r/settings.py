@@ -15,6 +15,7 @@ from reroll.source.config.scalars import Typed, meaning, resolve
 from reroll.source.config.yaml_reader import read_yaml
 from reroll.source.formats import front_matter
 from reroll.source.formats.chunks import Options, configure, is_r_code
+from reroll.source.formats.metadata import format_name, pandoc_format
 from reroll.source.job import Job
 from reroll.stats.streams import seed_globals
 from reroll.text.decoding import decode
@@ -31,14 +32,16 @@ _KNITR_DATES = {"!date": "as.Date({})", "!datetime": 'as.POSIXct({}, tz = "GMT")
 
 def settings(job: Job) -> str:
     metadata = _metadata(job)
-    name, options = _output_format(metadata)
-    to = _pandoc_name(name) if job.dialect.has_knitr_defaults else "latex"
+    name = format_name(job.metadata, job.request.to)
+    to = "latex"
+    if job.dialect.has_knitr_defaults or job.request.to == "docx":
+        to = pandoc_format(job.metadata, job.request.to)
     is_quarto = job.dialect.name == "quarto"
     size: tuple[float, float] = _OUR_FIGURE
     if job.dialect.has_knitr_defaults:
         size = (_QUARTO_FIGURES if is_quarto else _RMARKDOWN_FIGURES)[to]
     usual_print = "paged" if name == "html_notebook" else "default"
-    df_print = options.get("df_print") or options.get("df-print") or metadata.get("df_print")
+    df_print = job.metadata.get("df_print")
     code = "\n".join(chunk.code.text for chunk in job.document.chunks)
     return r_value(
         {
@@ -47,7 +50,6 @@ def settings(job: Job) -> str:
             "today": str(job.config.today or ""),
             "lines": limits.OUTPUT_LINES,
             "cut": CUT.strip(),
-            "quarto": is_quarto,
             "to": to,
             "df_print": str(df_print or usual_print),
             "metadata": metadata,
@@ -101,26 +103,6 @@ def _r_meaning(text: str) -> Any:
     return {"yes": True, "no": False}.get(text.lower(), meaning(text))
 
 
-def _output_format(metadata: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
-    """The format that makes a PDF, or else the first, and its options."""
-    given = metadata.get("format") or metadata.get("output") or "html"
-    formats: dict[Any, Any] = {}
-    for entry in given if isinstance(given, list) else [given]:
-        formats |= entry if isinstance(entry, dict) else {str(entry): {}}
-    for_print = [name for name in formats if _pandoc_name(str(name)) == "latex"]
-    name = next(iter(for_print or formats), "html")
-    options = formats.get(name)
-    return str(name), options if isinstance(options, dict) else {}
-
-
-def _pandoc_name(output_format: str) -> str:
-    if re.search("pdf|latex|beamer|typst|tufte_handout|tufte_book|rticles::", output_format):
-        return "latex"
-    if re.search("word|docx|odt", output_format):
-        return "docx"
-    return "html"
-
-
 def _chunk_defaults(job: Job, size: tuple[float, float]) -> dict[str, Any]:
     ours = configure(Options(), job.config.execute, job.place("execute"))
     defaults = {}
@@ -129,6 +111,8 @@ def _chunk_defaults(job: Job, size: tuple[float, float]) -> dict[str, Any]:
             defaults[re.sub("[-_]", ".", key)] = resolve(value, _r_meaning)
     for key in ("echo", "eval", "include", "warning", "error"):
         defaults[key] = getattr(ours, key)
+    if job.dialect.name == "quarto":  # It prints no `##`, and its `warning` covers messages.
+        defaults = {"comment": "", "message": ours.warning} | defaults
     if not front_matter.is_execution_enabled(job.metadata):
         defaults["eval"] = False
     defaults["fig.width"] = ours.fig_width or size[0]

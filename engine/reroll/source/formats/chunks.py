@@ -11,6 +11,8 @@ from reroll.errors import Fault, Place, ReportError, nearest, raise_all
 from reroll.source.config.scalars import resolve
 from reroll.source.config.yaml_reader import read_yaml
 from reroll.source.dialects import dialect_of
+from reroll.source.formats.ignored_keys import KNITR_ALONE, NOT_APPLIED, changes_nothing
+from reroll.source.formats.r_expressions import NOTHING_KNOWN, NeedsR, Scope
 from reroll.source.formats.slips import is_off, meant_by
 from reroll.text.passage import Passage
 
@@ -27,17 +29,32 @@ class Options:
     output: bool = True
     asis: bool = False
     printed: bool = True  # knitr's results="hide" drops the text and keeps the figures
+    stdout: bool = True  # without it, the chunk's values are still shown
+    holds_text: bool = False  # knitr's results="hold" prints it all after the figures
+    comment: str = ""  # starts each line of printed text
+    collapse: bool = False
     warning: bool = True
     error: bool = False
     fig_cap: tuple[str, ...] = ()
     fig_subcap: tuple[str, ...] = ()
+    fig_scap: tuple[str, ...] = ()
     fig_alt: tuple[str, ...] = ()
     fig_width: float | None = None
     fig_height: float | None = None
+    fig_asp: float | None = None
+    fig_show: str = ""
+    fig_keep: str = ""
     tbl_cap: str = ""
+    tbl_colwidths: tuple[str, ...] = ()
+    lst_cap: str = ""
+    lst_label: str = ""
+    filename: str = ""
+    code_line_numbers: bool = True
+    layout: tuple[int, ...] = ()  # how many figures each row has
     layout_ncol: int = 1
     layout_nrow: int = 0
     out_width: str = ""
+    out_height: str = ""
     fig_align: str = ""
     tags: tuple[str, ...] = ()
     classes: tuple[str, ...] = ()
@@ -52,6 +69,7 @@ class Options:
             fig_cap=tuple(map(change, self.fig_cap)),
             fig_subcap=tuple(map(change, self.fig_subcap)),
             tbl_cap=change(self.tbl_cap),
+            lst_cap=change(self.lst_cap),
         )
 
 
@@ -96,25 +114,27 @@ HEADER = re.compile(
 _NAMES = {option.name: option.type for option in fields(Options) if option.compare}
 # Other tools' options that look like a typo for one of ours, and are not.
 _NOT_SLIPS = (
-    "class", "fig_fullwidth", "fig_id", "fig_lp", "fig_path", "fig_scap", "height",
+    "class", "fig_fullwidth", "fig_id", "fig_lp", "fig_path", "fig_dpi", "fig_pos", "fig_ext",
+    "height", "cache_comments",
 )  # fmt: skip
-# Options that would change the page. knitr applies the first ones, and so only to its own chunks.
-_KNITR_ALONE = (
-    "child", "code", "collapse", "file", "fig_asp", "fig_dim", "fig_keep", "fig_show",
-    "opts_label", "out_height", "prompt", "ref_label",
-)  # fmt: skip
-_NOT_APPLIED = (
-    "cap_location", "column", "fig_cap_location", "fig_column", "filename", "layout", "lst_cap",
-    "lst_label", "out_extra", "tab_cap", "tbl_cap_location", "tbl_colwidths", "tbl_column",
-    "tbl_subcap",
-)  # fmt: skip
-_APPLIED_BY_KNITR = {*_KNITR_ALONE, *_NAMES, "results"} - {"layout_ncol", "layout_nrow", "tbl_cap"}
+# The tags of MyST-NB, nbconvert and Quarto, with the option that each sets.
+TAGS = {"raises-exception": ("error", True), "skip-execution": ("eval", False)} | {
+    f"{verb}-{part}": (option, False)
+    for verb in ("remove", "hide")
+    for part, option in (
+        ("cell", "include"), ("input", "echo"), ("code", "echo"), ("output", "output"),
+        ("stdout", "stdout"), ("stderr", "warning"), ("warnings", "warning"),
+    )
+}  # fmt: skip
+_QUARTOS = {"layout", "layout_ncol", "layout_nrow", "tbl_cap", "code_line_numbers"}
+_APPLIED_BY_KNITR = {*KNITR_ALONE, *_NAMES, "results", "fig_dim"} - _QUARTOS
+_KNITR_WIDTH = 6.5  # inches, of a figure in a PDF
 _SWITCHES = ("echo", "eval", "include")
 HIDING = (*_SWITCHES, "output", "results")
 _NOT_LITERAL = (ValueError, TypeError, RecursionError, MemoryError)
 
 
-def read_chunk(block: Passage, defaults: Options) -> Chunk:
+def read_chunk(block: Passage, defaults: Options, scope: Scope = NOTHING_KNOWN) -> Chunk:
     header = HEADER.match(block.text)
     assert header
     indent, language = header["indent"], header["language"].lower()
@@ -124,10 +144,16 @@ def read_chunk(block: Passage, defaults: Options) -> Chunk:
     count = next((n for n, line in enumerate(lines) if not re.match(r"# ?\|", line)), len(lines))
     typed = (header["options"] or "").strip(" ,")
     is_knitrs = language == "r"  # knitr evaluates options as R, so ours are only a best guess
-    options = configure(defaults, knitr_options(typed, is_knitrs), block.places[0])
+    options = configure(defaults, knitr_options(typed, is_knitrs, scope), block.places[0])
     if count:
         text = "\n".join(re.sub(r"^# ?\| ?", "", line) for line in lines[:count])
-        options = _with_pipe_options(options, Passage(text, block.places[1 : count + 1]), is_knitrs)
+        passage = Passage(text, block.places[1 : count + 1])
+        options = _with_pipe_options(options, passage, is_knitrs, scope)
+    tags = (tag.replace("_", "-") for tag in options.tags)
+    options = configure(options, dict(TAGS[tag] for tag in tags if tag in TAGS), block.places[0])
+    if options.fig_asp:  # As in knitr, it wins over the height.
+        width = options.fig_width or _KNITR_WIDTH
+        options = replace(options, fig_width=width, fig_height=width * options.fig_asp)
     code = Passage("\n".join(lines[count:]), block.places[count + 1 : -1] or block.places[:1])
     option_lines = "\n".join(lines[:count])
     return Chunk(language, code, options, False, typed, option_lines, indent, block.places[0])
@@ -143,9 +169,9 @@ def ignored_options(chunks: Iterable[Chunk]) -> tuple[Fault, ...]:
     return tuple(first.values())
 
 
-def _with_pipe_options(options: Options, passage: Passage, lenient: bool) -> Options:
+def _with_pipe_options(options: Options, passage: Passage, lenient: bool, scope: Scope) -> Options:
     if re.match(r"\s*[\w.]+\s*=", passage.text):
-        given = knitr_options(passage.text.replace("\n", " "), lenient)
+        given = knitr_options(passage.text.replace("\n", " "), lenient, scope)
         return configure(options, given, passage.places[0])
     tree = read_yaml(passage)
     raise_all(tree.faults)
@@ -153,6 +179,7 @@ def _with_pipe_options(options: Options, passage: Passage, lenient: bool) -> Opt
         hint = "write `#| name: value`, with a space after the colon"
         raise ReportError("these chunk options cannot be read", passage.places[0], hint)
     for key, value in tree.value.items():
+        value = _worked_out(key, value, scope)
         if not (lenient and is_r_code(value)):
             options = configure(options, {key: value}, tree.place(key))
     return options
@@ -162,8 +189,19 @@ def is_r_code(value: Any) -> bool:
     return str(value).startswith(("!expr ", "!r "))
 
 
-def knitr_options(text: str, lenient: bool) -> dict[str, Any]:
-    """Read `label, echo=FALSE, fig.cap="…"`. R's literals are near enough to Python's."""
+def _worked_out(key: str, value: Any, scope: Scope) -> Any:
+    """The value of `!expr …`, unless only R can tell it, or what it would mean for a switch."""
+    if is_r_code(value):
+        code = str(value).partition(" ")[2]
+        with suppress(NeedsR):
+            found = scope.evaluate(code)
+            if _fold(key) not in _SWITCHES or type(found) is bool or code.startswith(("'", '"')):
+                return found
+    return value
+
+
+def knitr_options(text: str, lenient: bool, scope: Scope = NOTHING_KNOWN) -> dict[str, Any]:
+    """Read `label, echo=FALSE, fig.cap="…"`."""
     options: dict[str, Any] = {}
     items = re.findall(r"""(?:"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\([^()]*\)|[^,])+""", text)
     for index, item in enumerate(items):
@@ -175,12 +213,9 @@ def knitr_options(text: str, lenient: bool) -> dict[str, Any]:
         ):
             options["label"], item = label[1], item[label.end() :]
         name, _, value = (part.strip() for part in item.partition("="))
-        try:
-            if name:
-                options[name] = _r_literal(ast.parse(value, mode="eval").body)
-        except (SyntaxError, *_NOT_LITERAL):
-            if not lenient or _fold(name) in _NOT_APPLIED:
-                options[name] = f"!expr {value}"
+        found = _worked_out(name, f"!expr {value}", scope)
+        if name and (not lenient or not is_r_code(found) or _fold(name) in NOT_APPLIED):
+            options[name] = found
     if lenient:  # to knitr, `echo=c(1, 3)` picks expressions and `error=0` is a level
         options = {
             name: value
@@ -188,14 +223,6 @@ def knitr_options(text: str, lenient: bool) -> dict[str, Any]:
             if _NAMES.get(name) is not bool or isinstance(value, bool | str)
         }
     return options
-
-
-def _r_literal(node: ast.expr) -> Any:
-    if isinstance(node, ast.Name) and node.id.upper() in ("T", "TRUE", "F", "FALSE"):
-        return node.id[0] in "Tt"
-    if isinstance(node, ast.Call) and ast.unparse(node.func) == "c":
-        return [_r_literal(item) for item in node.args]
-    return ast.literal_eval(node)
 
 
 def _fold(name: str) -> str:
@@ -223,8 +250,10 @@ def configure(options: Options, given: Mapping[str, Any], place: Place) -> Optio
                 options = replace(options, **_changes(key, False, place))
                 outcome = "it is taken as false"
             warning = replace(warning, message=f"{warning.message}, so {outcome}")
-        if name in (*_KNITR_ALONE, *_NOT_APPLIED) and str(value).lower() not in ("false", ""):
+        if name in (*KNITR_ALONE, *NOT_APPLIED) and not changes_nothing(name, value):
             warning = Fault(f"the chunk option `{key}` is ignored", place)
+        elif name == "layout" and any(len(set(row)) > 1 for row in _rows(value)):
+            warning = Fault("the widths in `layout` are ignored, and its columns are equal", place)
         if warning:
             options = replace(options, ignored=(*options.ignored, (name, warning)))
     return options
@@ -250,8 +279,8 @@ def _slip(key: str, value: Any, place: Place) -> Fault | None:
 def _changes(key: str, value: Any, place: Place) -> dict[str, Any]:
     """The fields that an option sets. One that means nothing here sets none."""
     name, word = _fold(key), str(value).lower()
-    if name in (*_NAMES, "results") and is_r_code(value):
-        hint = "use TRUE, FALSE, a number, text in quotes or c(…)"
+    if name in (*_NAMES, "results", "fig_dim") and is_r_code(value):
+        hint = "use TRUE, FALSE, a number, text in quotes, c(…) or params$NAME"
         typed = f"{key}={str(value).partition(' ')[2]}"
         raise ReportError(f"the option `{typed}` cannot be read", place, hint)
     if name in ("output", "results") and word == "asis":
@@ -259,16 +288,37 @@ def _changes(key: str, value: Any, place: Place) -> dict[str, Any]:
     if (name, word) in (("output", "hide"), ("results", "hide"), ("results", "false")):
         return {"printed": False}
     if name == "results":
-        return {"asis": False, "printed": True}
+        return {"asis": False, "printed": True, "holds_text": word == "hold"}
+    if name == "tab_cap":  # flextable's spelling
+        return _changes("tbl-cap", value, place)
+    if name == "layout":
+        return {"layout": tuple(map(len, _rows(value)))}
+    if name == "fig_dim" and isinstance(value, list) and len(value) == 2:
+        width, height = (_convert(key, side, float, place) for side in value)
+        return {"fig_width": width, "fig_height": height}
+    if name == "comment" and word in ("na", "null", "none", "~"):
+        return {"comment": ""}
+    if name == "code_line_numbers":  # Slides also take the lines to highlight.
+        return {name: word not in ("false", "no")}
+    if name in _NAMES and value == "" and _NAMES[name] is not bool:  # R's NULL and NA
+        return {name: getattr(Options(), name)}
     if name == "echo" and word == "fenced":
         return {"echo": True}
     if name in _NAMES:
         return {name: _convert(key, value, _NAMES[name], place)}
-    is_known = name in (*_NOT_SLIPS, *_KNITR_ALONE, *_NOT_APPLIED)
+    is_known = name in (*_NOT_SLIPS, *KNITR_ALONE, *NOT_APPLIED)
     if not is_known and (meant := nearest(name, _NAMES, cutoff=0.75)):
         hint = f"did you mean `{meant.replace('_', '-')}`?"
         raise ReportError(f"unknown chunk option `{key}`", place, hint)
     return {}
+
+
+def _rows(layout: Any) -> list[list[str]]:
+    """The widths in each row of Quarto's `[[1, 1], [1]]`. A negative width is a gap."""
+    rows = (
+        re.findall(r"(?<![-\d.])[\d.]+", row) for row in re.findall(r"\[([^][]*)\]", str(layout))
+    )
+    return [row for row in rows if row]
 
 
 def _convert(key: str, value: Any, kind: Any, place: Place) -> Any:

@@ -5,23 +5,29 @@ from collections.abc import Mapping
 from typing import Any
 
 from reroll.errors import Fault, ReportError, nearest
-from reroll.source.config.scalars import Typed
+from reroll.source.config.scalars import Typed, resolve
 from reroll.source.config.validation import KEYS, fold
 from reroll.source.config.yaml_reader import Tree
 from reroll.source.dialects import Dialect
+from reroll.source.formats.bylines import byline
 from reroll.source.formats.chunks import is_r_code
-from reroll.source.formats.metadata import as_list, format_name, nested
+from reroll.source.formats.metadata import as_list, format_name, nested, pandoc_format
+from reroll.source.formats.r_expressions import Scope
 from reroll.text.passage import Passage
 
 _FRONT_MATTER = re.compile(
     r"\s*---[ \t\xa0]*\n(?![ \t]*\n)(.*?\n)?(?:---|\.\.\.)[ \t\xa0]*(\n|\Z)", re.DOTALL
 )
 
-_CHUNK_DEFAULTS = ("fig_width", "fig_height", "echo", "warning", "eval", "error", "include")
+_CHUNK_DEFAULTS = (
+    "fig_width", "fig_height", "fig_asp", "fig_align", "echo", "warning", "message", "eval",
+    "error", "include",
+)  # fmt: skip
 # Other tools' keys that look like a slip for one of ours, and are not.
 _NOT_SLIPS = (
     "bibliographystyle", "link_bibliography", "comment", "dates", "institute", "institutes",
     "instructors", "pointsize", "section", "section_divs", "to", "variant", "word", "keywords",
+    "biblio_config", "listings", "subject", "title_meta", "author_meta", "date_meta",
 )  # fmt: skip
 # Documents have keys of their own that are near these, such as `revision` and `plot`.
 _NEAR_OTHERS = ("document", "revisions", "approvals", "lof", "lot")
@@ -48,7 +54,8 @@ def adopt(tree: Tree, dialect: Dialect) -> dict[str, Any]:
         entries |= {"number_sections": True, "toc": "pdf" in output}
     execute: dict[str, Any] = {}
     for name, value in given.items():
-        if name in _CHUNK_DEFAULTS:
+        is_quartos_output = name == "output" and str(value).lower() in ("false", "asis")
+        if name in _CHUNK_DEFAULTS or is_quartos_output:
             execute[name] = value
         elif name in KEYS:
             is_unusable = dialect.forgives_faults and _is_unsupported(name, value)
@@ -65,8 +72,9 @@ def adopt(tree: Tree, dialect: Dialect) -> dict[str, Any]:
     if not is_execution_enabled(given):
         execute["eval"] = False
     entries["execute"] = execute
-    if "author" in entries:
-        entries["author"] = _names(entries["author"])
+    entries |= byline(given, dialect.has_markdown_title)
+    if isinstance(title := given.get("toc_title"), str) and title:
+        entries["words"] = {"contents": title} | nested(entries, "words")
     if isinstance(params := entries.get("params"), dict):
         entries["params"] = {name: _param(value) for name, value in params.items()}
     return entries
@@ -133,19 +141,14 @@ def _has_any(value: Any, *keys: str) -> bool:
     return isinstance(value, dict) and any(fold(key) in keys for key in value)
 
 
-def _names(authors: Any) -> list[Any]:
-    names = []
-    for author in authors if isinstance(authors, list) else [authors]:
-        name = author.get("name", author) if isinstance(author, dict) else author
-        if isinstance(name, dict) and (parts := name.keys() & {"given", "family", "literal"}):
-            name = " ".join(str(name[p]) for p in ("given", "family", "literal") if p in parts)
-        if isinstance(name, dict) and all(isinstance(part, str) for part in name.values()):
-            name = ", ".join(f"{key}: {part}" for key, part in name.items())  # as in `- ID: 1234`
-        if isinstance(author, dict) and "name" in author and isinstance(name, str):
-            given = author.get("id", author.get("ID"))
-            name = {"name": name, "id": given} if isinstance(given, str) else name
-        names.append(name)
-    return names
+def r_scope(metadata: Mapping[str, Any], to: str) -> Scope:
+    """The seed is left out, as the call may change it."""
+    params = {
+        name: resolve(_param(value))
+        for name, value in nested(metadata, "params").items()
+        if name != "seed" and not str(_param(value)).startswith("!")
+    }
+    return Scope(params, pandoc_format(metadata, to))
 
 
 def _param(value: Any) -> Any:

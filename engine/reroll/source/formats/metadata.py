@@ -24,10 +24,10 @@ _FORMAT_KEYS = (
 _GATHERED = ("bibliography", "header_includes", "include_in_header", "css")
 
 
-def merged(layers: list[Tree]) -> Tree:
+def merged(layers: list[Tree], to: str = "pdf") -> Tree:
     """One tree with the options of the chosen format at its top. A later layer wins."""
     named = [layer.value for layer in layers if _formats(layer.value)]
-    chosen = format_name(named[-1]) if named else ""
+    chosen = format_name(named[-1], to) if named else ""
     whole = Tree({}, {(): layers[-1].place()})
     for layer in layers:
         whole.faults += layer.faults
@@ -38,16 +38,32 @@ def merged(layers: list[Tree]) -> Tree:
             if name in _FORMAT_KEYS or not nearest(name, KEYS, cutoff=0.8):
                 holder = "format" if "format" in layer.value else "output"
                 _lay(whole, layer, (holder, chosen, key), value)
+                if name != "execute" and (execute := nested(whole.value, "execute")):
+                    # A format's `echo` wins over the one for all formats.
+                    own = {typed: value for typed in execute if fold(typed) == name}
+                    whole.value["execute"] = execute | own
     return whole
 
 
-def format_name(metadata: Mapping[str, Any]) -> str:
-    """The format that makes a PDF, or else the first."""
+def format_name(metadata: Mapping[str, Any], to: str = "pdf") -> str:
+    """The Word format for a Word file, or else the format that makes a PDF, or else the first."""
     names = list(_formats(metadata))
-    for name in names:
-        if re.search("pdf|typst", name):
-            return name
+    for wanted in ("docx", "latex") if to == "docx" else ("latex",):
+        for name in names:
+            if _pandoc_name(name) == wanted:
+                return name
     return names[0] if names else ""
+
+
+def pandoc_format(metadata: Mapping[str, Any], to: str) -> str:
+    """What knitr is told that it is writing: latex, docx or html."""
+    return "docx" if to == "docx" else _pandoc_name(format_name(metadata))
+
+
+def _pandoc_name(output_format: str) -> str:
+    if re.search("pdf|latex|beamer|typst|tufte_handout|tufte_book|rticles::", output_format):
+        return "latex"
+    return "docx" if re.search("word|docx|odt", output_format) else "html"
 
 
 def look_up(metadata: Mapping[str, Any], path: str) -> Any:

@@ -9,23 +9,19 @@ from reroll import limits
 from reroll.errors import Place, ReportError
 from reroll.source.config.validation import KEYS, fold
 from reroll.source.formats import front_matter
+from reroll.source.formats.chunks import TAGS
+from reroll.source.formats.metadata import as_list, nested
 from reroll.text.decoding import printable
 from reroll.text.passage import Passage
 from reroll.text.scanner import Rule
 
-# The tags of Jupyter Book, nbconvert and papermill, as chunk options.
-_TAGS = {
-    "parameters": "tags: [parameters]",
-    "injected-parameters": "tags: [injected-parameters]",
-    "remove-cell": "include: false",
-    "hide-cell": "include: false",
-    "remove-input": "echo: false",
-    "hide-input": "echo: false",
-    "remove-output": "output: false",
-    "hide-output": "output: false",
-    "raises-exception": "error: true",
-    "skip-execution": "eval: false",
-}
+_PAPERMILL_TAGS = ("parameters", "injected-parameters")
+# A raw cell that names any other format is not for a PDF.
+_RAW_FORMATS = ("", "text/latex", "latex", "tex", "pdf", "text/markdown", "markdown")
+_MYST_FIGURES = (
+    ("image", "width", "out-width"), ("image", "height", "out-height"), ("image", "alt", "fig-alt"),
+    ("image", "align", "fig-align"), ("figure", "caption", "fig-cap"), ("figure", "name", "label"),
+)  # fmt: skip
 _FRONT_MATTER_KEYS = {*KEYS, "authors", "jupyter", "output"}
 
 
@@ -66,6 +62,27 @@ def split(cells: list[Cell]) -> tuple[Passage | None, list[Cell]]:
         return None, cells
     header, rest = front_matter.split(cells[0].passage)
     return header, [replace(cells[0], passage=rest), *cells[1:]]
+
+
+def title_block(metadata: Any) -> dict[str, Any]:
+    """The title, authors and date in a notebook's own metadata, which nbconvert prints."""
+    given = nested(metadata)
+    block: dict[str, Any] = {
+        key: given[key] for key in ("title", "date") if isinstance(given.get(key), str)
+    }
+    names = (nested(author).get("name", author) for author in as_list(given.get("authors")))
+    block["authors"] = [{"name": name} for name in names if isinstance(name, str) and name]
+    return {key: value for key, value in block.items() if value}
+
+
+def with_title_block(header: Passage | None, name: str, text: str) -> Passage | None:
+    """Add what the front matter leaves out and the notebook's metadata has."""
+    parts = [header] if header else []
+    for key, value in title_block(json.loads(text).get("metadata")).items():
+        if not header or not re.search(rf"(?im)^\W?{key.removesuffix('s')}s?\W? *:", header.text):
+            line = printable(f"{key}: {json.dumps(value, ensure_ascii=False)}")
+            parts.append(Passage.at(Place(name), line))
+    return Passage.joined(parts) if parts else None
 
 
 def _has_front_matter(cell: Cell) -> bool:
@@ -115,18 +132,36 @@ def _from_format_3(notebook: dict[str, Any]) -> list[dict[str, Any]]:
 
 def _cell(name: str, number: int, entry: dict[str, Any], language: str) -> Cell:
     source = printable("".join(entry["source"]).replace("\r\n", "\n"))
-    tags = [tag.replace("_", "-") for tag in entry.get("metadata", {}).get("tags", [])]
-    kind = entry["cell_type"]
+    metadata, kind = entry.get("metadata", {}), entry["cell_type"]
+    options = _options(metadata)
     # Colab adds this cell, with its badge, to a copy that is saved on GitHub. It never shows it.
-    is_badge = entry.get("metadata", {}).get("id") == "view-in-github"
-    is_hidden_text = kind != "code" and ("remove-cell" in tags or "hide-cell" in tags)
-    if is_badge or is_hidden_text:
+    is_badge = metadata.get("id") == "view-in-github"
+    is_hidden_text = kind != "code" and ("include" in options or "echo" in options)
+    raw_format = str(metadata.get("raw_mimetype") or metadata.get("format") or "").lower()
+    is_for_others = kind == "raw" and raw_format not in _RAW_FORMATS
+    if is_badge or is_hidden_text or (is_for_others and not source.lstrip().startswith("---")):
         return Cell(number, kind, Passage.of_file(name, "", number))
     if kind == "code":
-        chunk = _as_chunk(Passage.of_file(name, source, number), language, tags)
+        chunk = _as_chunk(Passage.of_file(name, source, number), language, options)
         return Cell(number, kind, chunk, entry.get("outputs"))
     source = _with_attachments(source, entry.get("attachments") or {})
     return Cell(number, kind, Passage.of_file(name, source, number))
+
+
+def _options(metadata: dict[str, Any]) -> dict[str, Any]:
+    """A cell's tags, and its settings for MyST-NB, as chunk options."""
+    tags = [tag.replace("_", "-") for tag in metadata.get("tags", [])]
+    options: dict[str, Any] = dict(TAGS[tag] for tag in tags if tag in TAGS)
+    if kept := [tag for tag in tags if tag in _PAPERMILL_TAGS]:
+        options["tags"] = kept
+    myst = nested(metadata, "mystnb")
+    for key, option in (("remove_code_source", "echo"), ("remove_code_outputs", "output")):
+        if myst.get(key):
+            options[option] = False
+    for part, key, option in _MYST_FIGURES:
+        if value := nested(myst, part).get(key):
+            options[option] = str(value)
+    return options
 
 
 def _with_attachments(source: str, attachments: dict[str, Any]) -> str:
@@ -139,12 +174,12 @@ def _with_attachments(source: str, attachments: dict[str, Any]) -> str:
     return source
 
 
-def _as_chunk(code: Passage, language: str, tags: list[str]) -> Passage:
+def _as_chunk(code: Passage, language: str, options: dict[str, Any]) -> Passage:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", code.text))])
     opening = [f"{fence}{{{language}}}"]
-    for option in dict.fromkeys(_TAGS[tag] for tag in tags if tag in _TAGS):
-        if f"#| {option.split()[0]}" not in code.text:
-            opening.append(f"#| {option}")
+    for name, value in options.items():
+        if not re.search(rf"(?m)^# ?\| *{name}:", code.text):
+            opening.append(printable(f"#| {name}: {json.dumps(value, ensure_ascii=False)}"))
     starts_with_bar = re.match(r"# ?\|", code.text)
     if starts_with_bar and not re.match(r"# ?\| *[\w.-]+ *[:=]", code.text):
         opening.append("")  # a comment that draws a table holds no options

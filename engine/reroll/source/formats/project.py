@@ -17,7 +17,10 @@ from reroll.source.sources import Sources, locate
 from reroll.system.paths import is_absolute
 from reroll.text.passage import Passage
 
-_PATH_KEYS = ("bibliography", "csl", "css", "logo", "data", "include_in_header")
+_PATH_KEYS = (
+    "bibliography", "csl", "css", "logo", "data", "include_in_header",
+    "include_before_body", "include_after_body",
+)  # fmt: skip
 
 
 @dataclass

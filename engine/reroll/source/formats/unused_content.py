@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from reroll.source.formats.notebook import title_block
 from reroll.source.image_metadata import without_metadata
 from reroll.text.decoding import decode
 
@@ -52,7 +53,7 @@ def _notebook(text: str, keeps_outputs: bool) -> bytes:
         key: _only(metadata[key] or {}, "name", "display_name", "language")
         for key in ("kernelspec", "language_info")
         if key in metadata
-    }
+    } | title_block(metadata)
     for sheet in notebook.get("worksheets", [notebook]):  # format 3 has the cells in these
         sheet["cells"] = [_cell(cell, keeps_outputs) for cell in sheet["cells"]]
     return json.dumps(notebook, indent=1, sort_keys=True).encode() + b"\n"
@@ -65,7 +66,7 @@ def _only(entries: dict[str, Any], *keys: str) -> dict[str, Any]:
 def _cell(cell: dict[str, Any], keeps_outputs: bool) -> dict[str, Any]:
     kept = _only(cell, "cell_type", "id", "source", "input", "level", "language")
     metadata = cell.get("metadata", {})
-    kept["metadata"] = _only(metadata, "tags")
+    kept["metadata"] = _only(metadata, "tags", "raw_mimetype", "format", "mystnb")
     if metadata.get("id") == "view-in-github":  # by which Colab's badge is known
         kept["metadata"]["id"] = metadata["id"]
     if cell["cell_type"] == "code":

@@ -2,8 +2,9 @@
 
 import math
 import re
+from dataclasses import replace
 
-from reroll.compute.outputs import Output
+from reroll.compute.outputs import Output, Plot
 from reroll.document import labels
 from reroll.document import nodes as n
 from reroll.errors import Place
@@ -27,15 +28,40 @@ def for_images(place: Place, images: list[Output], options: Options) -> list[n.N
     parts = tuple(
         _figure(place, images, index, options, nth(texts, index)) for index in range(len(images))
     )
+    if len(set(options.layout)) > 1:
+        parts, across = _in_rows(place, parts, options.layout), 1
     panel: n.Node = n.Columns(place, parts, columns=across)
     label = options.label if options.label.startswith("fig-") else ""
     if is_one_figure and (label or options.fig_cap):
         title = caption(place, nth(options.fig_cap, 0))
-        panel = n.Float(
+        whole = n.Float(
             place, parts, n.Attributes(label), kind="fig", caption=title, columns=across
         )
+        panel = with_short_caption(whole, options, 0)
     nothing: n.Nodes = ()
     return [(panel,)] + [nothing] * (len(images) - 1)
+
+
+def _in_rows(place: Place, parts: n.Nodes, lengths: tuple[int, ...]) -> n.Nodes:
+    rows = []
+    for length in lengths:
+        if parts:
+            rows.append(n.Columns(place, parts[:length], columns=length))
+        parts = parts[length:]
+    return (*rows, *parts)
+
+
+def with_short_caption(whole: n.Float, options: Options, index: int) -> n.Float:
+    """The list of figures has it in place of the caption."""
+    if not options.fig_scap:
+        return whole
+    values = {**whole.attributes.values, "fig-scap": nth(options.fig_scap, index)}
+    return replace(whole, attributes=replace(whole.attributes, values=values))
+
+
+def stand_in(place: Place) -> n.Node:
+    """In place of a figure or a table, under `--no-eval`."""
+    return n.Span(place, (n.Text(place, words()["not_run"]),), n.styled_as("stand-in"))
 
 
 def caption(place: Place, markdown: str) -> n.Nodes:
@@ -43,6 +69,8 @@ def caption(place: Place, markdown: str) -> n.Nodes:
 
 
 def columns(options: Options, count: int) -> int:
+    if options.layout:
+        return max(options.layout)
     if options.layout_nrow and options.layout_ncol == 1:
         return math.ceil(count / options.layout_nrow)
     return options.layout_ncol
@@ -60,7 +88,7 @@ def length(typed: str) -> str:
     return ""
 
 
-def figure(place: Place, pictures: n.Nodes, label: str, text: str, align: str) -> n.Node:
+def figure(place: Place, pictures: n.Nodes, label: str, text: str, align: str) -> n.Float:
     """A `\\label` in the caption is how R Markdown names a figure without bookdown."""
     if own := re.search(r"\\label\{([^{}]+)\}", text):
         label, text = labels.canonical(own[1]), text.replace(own[0], "")
@@ -90,8 +118,14 @@ def _figure(place: Place, images: list[Output], index: int, options: Options, te
     if name and not image.label and len(images) > 1:
         name += f"-{index + 1}"
     label = figure_label(name, has_caption=bool(image.caption or options.fig_cap))
-    content = picture(place, image, alt, length(options.out_width))
-    return figure(place, (content,), label, text, options.fig_align)
+    width, height = options.out_width, options.out_height
+    if isinstance(image, Plot) and not width and not height:
+        width, height = image.out_width, image.out_height
+    content: n.Node = picture(place, image, alt, length(width), length(height))
+    if image.kind == "omission":
+        content = stand_in(place)
+    whole = figure(place, (content,), label, text, options.fig_align)
+    return with_short_caption(whole, options, index)
 
 
 def nth(texts: tuple[str, ...], index: int) -> str:

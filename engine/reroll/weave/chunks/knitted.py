@@ -91,8 +91,8 @@ def _panel(place: Place, plots: list[Plot], options: Options) -> n.Nodes:
     if share and float(share[1]) and figures.columns(options, len(plots)) == 1:
         options = replace(options, layout_ncol=max(int(100 / float(share[1])), 1))
     label = figures.figure_label(plots[0].label, has_caption=bool(options.fig_cap))
-    options = replace(options, label=label, out_width="", fig_align="")
-    parts = [replace(plot, label="", caption="") for plot in plots]
+    options = replace(options, label=label, out_width="", out_height="", fig_align="")
+    parts = [replace(plot, label="", caption="", out_width="", out_height="") for plot in plots]
     return figures.for_images(place, list(parts), options)[0]
 
 
@@ -126,4 +126,5 @@ def _figure(place: Place, pictures: n.Nodes, plot: Plot, options: Options) -> n.
         text = figures.nth(options.fig_cap, int(plot.number or 1) - 1)
     name = f"{plot.label}-{plot.number}" if plot.number else plot.label
     label = figures.figure_label(name, has_caption=bool(text))
-    return figures.figure(place, pictures, label, text, plot.align)
+    whole = figures.figure(place, pictures, label, text, plot.align)
+    return figures.with_short_caption(whole, options, int(plot.number or 1) - 1)
