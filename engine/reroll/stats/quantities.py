@@ -6,8 +6,7 @@ pint is the user's library, so we never import it.
 import inspect
 import warnings
 from collections.abc import Callable, Iterator, ValuesView
-from functools import wraps
-from functools import lru_cache
+from functools import lru_cache, wraps
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
