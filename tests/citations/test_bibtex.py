@@ -22,7 +22,7 @@ def citing(project, text, name="a.qmd", keys="", library=LIBRARY):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
 def test_faults_in_what_nobody_cites_do_not_matter(project, encoding):
-    read = citing(project, "[@odds; @runs]", library=LIBRARY.encode(encoding))
+    read = citing(project, "[@odds; @runs]", "a.md", library=LIBRARY.encode(encoding))
     assert read.text == (
         "[1, 2] References A. Müller. 50% Odds. Dice Press, September 2001."
         "Runs: A Study. Nowhere, 2002."
@@ -39,7 +39,7 @@ def test_a_fault_in_a_cited_entry_is_named_at_its_line(project):
 
 
 def test_of_two_entries_with_one_key_the_first_is_used(project):
-    read = citing(project, "[@a]", library="@misc{a, title={One}}\n@misc{a, title={Two}}")
+    read = citing(project, "[@a]", "a.md", library="@misc{a, title={One}}\n@misc{a, title={Two}}")
     assert read.text.endswith("One.")
     assert [line for line, _ in read.warnings] == [2]
 
@@ -47,7 +47,7 @@ def test_of_two_entries_with_one_key_the_first_is_used(project):
 @pytest.mark.parametrize(("nocite", "titles"), [("@a", "A."), ("@*", "A.B."), ("@b, @a", "B.A.")])
 def test_works_are_listed_without_being_cited(project, nocite, titles):
     library = "@misc{a, title={A}}\n@misc{b, title={B}}"
-    read = citing(project, "Text.", keys=f"nocite: '{nocite}'", library=library)
+    read = citing(project, "Text.", "a.md", keys=f"nocite: '{nocite}'", library=library)
     assert read.text == f"Text. References {titles}"
 
 
@@ -58,11 +58,17 @@ LIKE_LABELS = """
 """
 
 
-@pytest.mark.parametrize("name", ["a.md", "a.qmd"])
-def test_a_key_that_starts_like_a_label_is_cited_if_nothing_has_that_label(project, name):
+@pytest.mark.parametrize(
+    ("name", "start"),
+    [
+        ("a.md", "Sample [1], [2], [see 1, p. 3; 3], [1, 2]. References"),
+        ("a.qmd", "A. Sample (2001), (B. Sample 2002), (see A. Sample 2001, 3; C. Sample 2003)"),
+    ],
+)
+def test_a_key_that_starts_like_a_label_is_cited_if_nothing_has_that_label(project, name, start):
     text = "@alg-one, [@def-two], [see @alg-one, p. 3; @plain], [@alg-one; @def-two]."
     read = citing(project, text, name, library=LIKE_LABELS)
-    assert read.text.startswith("Sample [1], [2], [see 1, p. 3; 3], [1, 2]. References")
+    assert read.text.startswith(start)
     assert read.warnings == []
 
 
@@ -76,5 +82,5 @@ def test_a_label_wins_over_a_work_with_the_same_key(project):
 def test_an_address_in_any_field_is_printed_as_it_was_typed(project):
     address = "https://example.org/~ann/a_b--c%20d?x=1&y=2#top"
     fields = rf"howpublished = {{\url{{{address}}}}}, note = {{\href{{{address}}}{{A copy}}}}"
-    read = citing(project, "[@web]", library=f"@misc{{web, title = {{Dice}}, {fields}}}")
+    read = citing(project, "[@web]", "a.md", library=f"@misc{{web, title = {{Dice}}, {fields}}}")
     assert read.text == f"[1] References Dice. {address}. A copy."

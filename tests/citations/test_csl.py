@@ -112,7 +112,7 @@ def test_an_entry_that_the_style_leaves_empty_is_named(project):
 
 
 def test_others_are_et_al_without_a_style_too(project):
-    shown = cited(project, "@crowd [p. 2] [-@dice]", "title: T")
+    shown = cited(project, "@crowd [p. 2] [-@dice]", "title: T", "doc.md")
     assert shown.text.startswith(
         "Larch et al. [1, p. 2] [2] References Lee Larch et al. Many Hands."
     )
@@ -162,8 +162,8 @@ def test_an_unusable_style_stops_a_config_and_warns_in_a_document(
     project.write("a.md", "Text.")
     assert complaint in refusal(load_job, config, Request())
     shown = cited(project, "[@dice]", f"csl: {style}")
-    assert shown.text.startswith("[1] References")
-    assert [message.endswith("so works are numbered") for _, message in shown.warnings] == [True]
+    assert shown.text.startswith("(Cedar 1998) References")
+    assert [", so " in message for _, message in shown.warnings] == [True]
 
 
 def test_a_style_that_fails_is_named_at_its_line(project):

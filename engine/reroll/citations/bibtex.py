@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
+from reroll.citations.front_matter import ListedWork, listed_works
 from reroll.errors import Fault, Place
 from reroll.source.job import Job
 from reroll.text.decoding import decode
@@ -26,7 +27,14 @@ class Library:
 
 def read_library(job: Job) -> Library:
     names = [job.locate(reference) for reference in job.config.bibliography]
-    return _parsed(tuple((name, job.files[name]) for name in names)) if names else Library()
+    library = _parsed(tuple((name, job.files[name]) for name in names)) if names else Library()
+    if listed := list(listed_works(job)):
+        from pybtex.utils import OrderedCaseInsensitiveDict
+
+        # As in Pandoc, the front matter wins over a file.
+        entries = [*library.entries.items(), *((work.key, work) for work in listed)]
+        return replace(library, entries=OrderedCaseInsensitiveDict(entries))
+    return library
 
 
 @lru_cache(maxsize=1)  # a sweep reads the same files under every seed
@@ -70,8 +78,12 @@ def _entries(name: str, text: str) -> Iterator[tuple[Place, str, str]]:
 
 
 def authors(entry: Any, known: Words) -> str:
-    people = entry.persons.get("author") or entry.persons.get("editor") or []
-    names = [words(" ".join(person.prelast_names + person.last_names)) for person in people]
+    if isinstance(entry, ListedWork):
+        people = entry.item.get("author") or entry.item.get("editor") or []
+        names = [person.get("family") or person.get("literal", "") for person in people]
+    else:
+        people = entry.persons.get("author") or entry.persons.get("editor") or []
+        names = [words(" ".join(person.prelast_names + person.last_names)) for person in people]
     if len(names) > 2 or names[1:] == ["others"]:
         return f"{names[0]} et al."
     return f" {known['and']} ".join(names)

@@ -27,6 +27,7 @@ class Dialect:
     has_knitr_defaults: bool = False
     has_knitr_engines: bool = False  # Chunks in such languages as bash and SQL go to knitr.
     has_text_references: bool = False  # bookdown's `(ref:name)`
+    cites_by_author: bool = False  # Without `csl`, a citation is "(Cedar 1998)" and not "[1]".
     has_projects: bool = False  # `_quarto.yml` applies to it.
 
 
@@ -41,6 +42,7 @@ QUARTO = Dialect(
     typesets_values=False,
     lists_all_code=False,
     has_knitr_defaults=True,
+    cites_by_author=True,
     has_projects=True,
 )
 RMARKDOWN = replace(

@@ -38,8 +38,8 @@ _PUBLISHERS = ("school", "institution", "organization", "howpublished", "publish
 _MONTHS = [month.lower() for month in Words().listed("short_months")]
 
 
-def as_item(library: Any, key: str, words: Words, is_default_style: bool) -> dict[str, Any]:
-    """The default style keeps the capitals of a title, and takes only the year from `date`."""
+def as_item(library: Any, key: str, words: Words, is_numbered_style: bool) -> dict[str, Any]:
+    """Our numbered style keeps the capitals of a title, and takes only the year from `date`."""
     entry = library[key]
     fields, persons = _own_fields(entry), dict(entry.persons)
     if (parent := fields.get("crossref", "")) in library:
@@ -50,12 +50,12 @@ def as_item(library: Any, key: str, words: Words, is_default_style: bool) -> dic
         persons = dict(library[parent].persons) | persons
     item: dict[str, Any] = {"type": _TYPE_OF.get(entry.type, "document"), "citation-key": key}
     item |= {ours: plain(fields[name]) for name, ours in _PLAIN_FIELDS.items() if name in fields}
-    item |= _titles(fields, words, keeps_case=is_default_style)
+    item |= _titles(fields, words, keeps_case=is_numbered_style)
     item |= _people(persons) | _addresses(fields)
-    if is_default_style and "date" in fields:
+    if is_numbered_style and "date" in fields:
         fields.setdefault("year", fields.pop("date")[:4])
-    item["issued"] = _date(fields["date"]) if "date" in fields else _year_and_month(fields)
-    item["accessed"] = _date(fields.get("urldate", ""))
+    item["issued"] = read_date(fields["date"]) if "date" in fields else _year_and_month(fields)
+    item["accessed"] = read_date(fields.get("urldate", ""))
     item["page"] = re.sub(r"\s*(?:-+|[–—])\s*", "-", plain(fields.get("pages", "")))
     item["publisher"] = "; ".join(plain(fields[name]) for name in _PUBLISHERS if name in fields)
     item["note"] = marked_up(fields.get("note", ""))
@@ -132,7 +132,7 @@ def _addresses(fields: dict[str, str]) -> dict[str, str]:
     return {"URL": url, "DOI": re.sub(r"https?://(dx\.)?doi\.org/", "", verbatim("doi"))}
 
 
-def _date(typed: str) -> dict[str, Any]:
+def read_date(typed: str) -> dict[str, Any]:
     """2001-03-04, a range such as 2001/2003, or words such as "in press"."""
     text = plain(typed)
     if not re.fullmatch(r"\d+(-\d\d?){0,2}(/\d+(-\d\d?){0,2})?", text):
@@ -149,4 +149,4 @@ def _year_and_month(fields: dict[str, str]) -> dict[str, Any]:
     if month[:3] in _MONTHS:
         month = str(_MONTHS.index(month[:3]) + 1)
     is_month = month.isdecimal() and 1 <= int(month) <= 12
-    return _date(f"{year}-{int(month)}" if is_month else year)
+    return read_date(f"{year}-{int(month)}" if is_month else year)

@@ -13,14 +13,17 @@ from reroll.citations.csl.items import as_item
 from reroll.citations.csl.locators import split_locator
 from reroll.citations.csl.raised import close_up
 from reroll.citations.csl.rich_text import RichText
+from reroll.citations.front_matter import ListedWork
 from reroll.document import nodes as n
 from reroll.document.plain import plain_text
 from reroll.document.tree import child_lists, rewrite
 from reroll.errors import Fault, Place, ReportError, warn
 from reroll.source.citation_style import style_of
 from reroll.source.job import Job
+from reroll.text.words import Words
 
-_DEFAULT_STYLE = Path(__file__).with_name("numbered.csl")
+_NUMBERED = Path(__file__).with_name("numbered.csl")
+_AUTHOR_DATE = Path(__file__).with_name("author_date.csl")
 # citeproc's marks for a part that came out empty.
 _EMPTY = re.compile(r"\[NO_PRINTED_FORM\]|\[CSL STYLE ERROR[^\]]*\]")
 
@@ -55,8 +58,9 @@ class _Style:
         self.job = job
         self.library = library
         self.ids = {key: f"work-{number}" for number, key in enumerate(keys)}
-        self.is_default = not job.config.csl
-        self.xml = _DEFAULT_STYLE.read_bytes() if self.is_default else style_of(job)
+        self.is_plain_numbers = not job.config.csl and not job.dialect.cites_by_author
+        default = _NUMBERED if self.is_plain_numbers else _AUTHOR_DATE
+        self.xml = style_of(job) if job.config.csl else default.read_bytes()
         root = ElementTree.fromstring(self.xml)
         self.makes_notes = root.get("class") == "note"
         category = root.find("{*}info/{*}category[@citation-format]")
@@ -76,7 +80,7 @@ class _Style:
             if work.key in self.library:
                 cite: dict[str, Any] = {"id": self.ids[self.library[work.key].key]}
                 cite |= {"prefix": work.before, "suffix": work.after}
-                if not self.is_default:  # the default style prints "p. 3" as it was typed
+                if not self.is_plain_numbers:  # this style prints "p. 3" as it was typed
                     cite |= {"suffix": ""} | split_locator(work.after, self.locale)
                 cite["suppress-author"] = work.hides_author and (
                     self.shows_authors or self.makes_notes
@@ -84,7 +88,7 @@ class _Style:
                 cites.append(cite)
         if cites and self.makes_notes and not is_in_note:  # it starts a sentence
             cites[0]["prefix"] = cites[0]["prefix"][:1].upper() + cites[0]["prefix"][1:]
-        if self.is_default and any(cite["suffix"] for cite in cites):
+        if self.is_plain_numbers and any(cite["suffix"] for cite in cites):
             for cite in cites[:-1]:  # in [1, p. 3, 2], the 2 would read as a page
                 cite["suffix"] += ";"
         properties: dict[str, Any] = {"noteIndex": note if self.makes_notes else 0}
@@ -99,10 +103,7 @@ class _Style:
         words = replace(self.job.words, lang=self.locale)
         if not self.ids:  # no key was found, so there is no need to start citeproc
             return processor.Formatted(citations=[], entries=[], ids=[], hangs=False)
-        items = {
-            work: as_item(self.library, key, words, self.is_default) | {"id": work}
-            for key, work in self.ids.items()
-        }
+        items = {work: self._item(key, words) | {"id": work} for key, work in self.ids.items()}
         cited = {cite["id"] for cluster in clusters for cite in cluster["citationItems"]}
         uncited = [work for work in items if work not in cited]
         try:
@@ -110,6 +111,11 @@ class _Style:
         except ReportError as error:
             fault = error.faults[0]
             raise ReportError(fault.message, self.job.place("csl"), fault.hint) from None
+
+    def _item(self, key: str, words: Words) -> dict[str, Any]:
+        if isinstance(listed := self.library[key], ListedWork):
+            return listed.item
+        return as_item(self.library, key, words, self.is_plain_numbers)
 
     def finished(self, citation: n.Citation, nodes: n.Nodes, is_in_note: bool) -> n.Nodes:
         place, first = citation.place, citation.works[0].key

@@ -10,12 +10,13 @@ from reroll.document import nodes as n
 from reroll.markup import rules
 from reroll.markup.inlines import references
 from reroll.markup.reader import Reader
+from reroll.source.formats.metadata import as_list
 
 _KEY = r"@(\w+(?:[-:.+/]\w+)*)"
 _LABEL = re.compile(rf"@{references.NAME}")
 _ITEM = re.compile(rf"([^@;\[\]]*?)(?<![\w/])(-?){_KEY}([^@;\[\]]*)")
 _BRACKETED = re.compile(rf"\[{_ITEM.pattern}(?:;{_ITEM.pattern})*\](?![(\[{{])")
-_IN_TEXT = re.compile(rf"(?<![\w/]){_KEY}(?: \[([^@;\[\]^][^@;\[\]]*)\](?![(\[{{]))?")
+_IN_TEXT = re.compile(rf"(?<![\w/]){_KEY}(?:[ \n]?\[([^@;\[\]^][^@;\[\]]*)\](?![(\[{{]))?")
 
 
 def plugin(md: MarkdownIt) -> None:
@@ -29,7 +30,9 @@ def _match(state: StateInline, silent: bool) -> re.Match[str] | None:
     if silent or state.src[state.pos] not in "[@" or state.linkLevel:
         return None
     match = _BRACKETED.match(state.src, state.pos, state.posMax)
-    if not match and rules.reader_of(state).job.config.bibliography:
+    job = rules.reader_of(state).job
+    lists_works = any(isinstance(work, dict) for work in as_list(job.metadata.get("references")))
+    if not match and (job.config.bibliography or lists_works):
         return _IN_TEXT.match(state.src, state.pos, state.posMax)
     return match
 
