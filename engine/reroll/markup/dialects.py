@@ -11,6 +11,7 @@ from reroll.markup import attributes, commonmark, forgiving, jupyter, lifting, n
 from reroll.markup.blocks import (
     blank_lines,
     captions,
+    containers,
     divs,
     drawn_tables,
     examples,
@@ -53,8 +54,8 @@ class Grammar:
 _PANDOC = (blank_lines, *_SHARED, drawn_tables, line_blocks)
 GRAMMARS = {
     "reroll": Grammar(_PANDOC, scanner.MATH),
-    "quarto": Grammar((*_PANDOC, *_FORGIVING), delimiters.QUARTO),
-    "rmarkdown": Grammar((*_PANDOC, *_FORGIVING), delimiters.RMARKDOWN),
+    "quarto": Grammar((*_PANDOC, containers, *_FORGIVING), delimiters.QUARTO),
+    "rmarkdown": Grammar((*_PANDOC, containers, *_FORGIVING), delimiters.RMARKDOWN),
     "jupyter": Grammar((*_SHARED, drawn_tables, *_FORGIVING, jupyter), delimiters.JUPYTER),
 }
 

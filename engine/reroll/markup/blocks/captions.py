@@ -16,6 +16,7 @@ from reroll.markup.reader import Reader
 from reroll.text.passage import VALUE_SLOT
 
 _LEAD = re.compile(r"(?:[Tt]able)?:[ \t]+(?=\S)")
+_ITEM = re.compile(r"(?:[-+*]|\(?(?:\d+|[a-z#]|[ivx]+)[.)])\s")
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,9 @@ def as_table(place: Place, nodes: n.Nodes, caption: n.Nodes, label: str) -> n.No
 
 def block_end(state: StateBlock, start: int, end: int) -> int:
     for line in range(start + 1, end):
-        if state.isEmpty(line) or rules.line_text(state, line).startswith(":::"):
+        text = rules.line_text(state, line)
+        starts_item = state.listIndent >= 0 and _ITEM.match(text)
+        if state.isEmpty(line) or text.startswith((":::", "```")) or starts_item:
             return line
     return end
 
@@ -137,8 +140,16 @@ def _read(reader: Reader, token: Token) -> n.Node:
     return _Caption(rules.place(token), reader.children(token), attributes.of(reader, token))
 
 
+def _attach_inside(node: n.Node) -> n.Node:
+    """HTML's tags, such as <details>, have already taken the blocks between them as children."""
+    if isinstance(node, n.Element):
+        return replace(node, children=_attach(node.children))
+    return node
+
+
 def _attach(siblings: n.Nodes) -> n.Nodes:
     """A caption belongs to the table above it, or else to the one below."""
+    siblings = tuple(map(_attach_inside, siblings))
     if not any(isinstance(node, _Caption) for node in siblings):
         return siblings
     arranged: list[n.Node] = []
@@ -149,7 +160,11 @@ def _attach(siblings: n.Nodes) -> n.Nodes:
             arranged.append(node)
             continue
         content: n.Nodes = ()
-        if arranged and isinstance(arranged[-1], n.Table | n.Element):
+        if (
+            arranged
+            and isinstance(arranged[-1], n.Table | n.Element)
+            and first_table((arranged[-1],))
+        ):
             content = (arranged.pop(),)
         else:
             if below and isinstance(below[-1], n.Chunk):  # A chunk comes before its output.

@@ -47,7 +47,7 @@ def _read_item(reader: Reader, token: Token) -> n.Node:
     return n.Item(rules.place(token), reader.children(token), example=token.meta.get("example"))
 
 
-def _marker(state: StateBlock, line: int) -> re.Match[str] | None:
+def lettered_marker(state: StateBlock, line: int) -> re.Match[str] | None:
     text = rules.line_text(state, line)
     marker = None if state.is_code_block(line) else _MARKER.match(text)
     if not marker or re.match(r"p\. \d", text):
@@ -75,31 +75,38 @@ def _kind_and_start(numeral: str) -> tuple[str, int]:
     return "a" if numeral.islower() else "A", ord(numeral.lower()) - ord("a") + 1
 
 
-def _continues(first: re.Match[str], marker: re.Match[str]) -> bool:
+def continues(first: re.Match[str], marker: re.Match[str]) -> bool:
     kind, numeral = _kind_and_start(first["numeral"])[0], marker["numeral"]
     allowed = {"1": r"[\d#@]+", "a": "[a-z#]", "A": "[A-Z#]", "i": "[ivx#]+", "I": "[IVX#]+"}[kind]
-    has_same_brackets = first.group("open", "close") == marker.group("open", "close")
+    has_same_brackets = first["close"] == marker["close"] and (
+        bool(first["open"]) == bool(marker["open"])
+    )
     return has_same_brackets and bool(re.fullmatch(allowed, numeral))
 
 
+def open_ordered(state: StateBlock, first: re.Match[str]) -> Token:
+    kind, number = _kind_and_start(first["numeral"])
+    opening = state.push("ordered_list_open", "ol", 1)
+    if not re.match(r"\d+\.", first[0]):
+        opening.attrSet("class", marker_class(kind, first["open"], first["close"]))
+    if number != 1:
+        opening.attrSet("start", number)
+    return opening
+
+
 def _lettered_list(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    if not may_start_list(state, silent) or not (first := _marker(state, start)):
+    if not may_start_list(state, silent) or not (first := lettered_marker(state, start)):
         return False
     if silent:
         return True
-    kind, number = _kind_and_start(first["numeral"])
-    opening = state.push("ordered_list_open", "ol", 1)
-    opening.map = [start, end]
-    opening.attrSet("class", marker_class(kind, first["open"], first["close"]))
-    if number != 1:
-        opening.attrSet("start", number)
-    line, marker = start, _marker(state, start)
-    while marker and _continues(first, marker):
+    open_ordered(state, first).map = [start, end]
+    line, marker = start, lettered_marker(state, start)
+    while marker and continues(first, marker):
         if marker["label"]:
             examples.labels_so_far(state.env).add(marker["label"])
         line = _item(state, line, end, marker)
         is_inside = line < end and state.sCount[line] >= state.blkIndent
-        marker = _marker(state, line) if is_inside else None
+        marker = lettered_marker(state, line) if is_inside else None
     state.push("ordered_list_close", "ol", -1)
     state.line = line
     return True
