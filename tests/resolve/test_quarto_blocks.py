@@ -44,7 +44,7 @@ def test_references_in_a_group_lose_their_brackets(project):
         ("a [@no, p. 2]", "a [@no?, p. 2]", 1, "no reference has the key `no`"),
         (
             "# A {#sec-a}\n\n# B {#sec-a}\n\n@sec-a",
-            "A B Section 1",
+            "A B Section 1 sec-a?",
             3,
             "the label `sec-a` is used twice",
         ),

@@ -25,6 +25,7 @@ class Preamble:
     unit_options: dict[str, str] = field(default_factory=dict)
     theorems: dict[str, tuple[str, str]] = field(default_factory=dict)  # a noun and a counter
     counters: dict[str, int] = field(default_factory=dict)
+    title_block: dict[str, n.Nodes] = field(default_factory=dict)  # for \maketitle
 
 
 @dataclass

@@ -16,6 +16,7 @@ def give_labels(document: n.Document, job: Job) -> n.Document:
     """The author's labels come first. A generated label that clashes gets a suffix."""
     places: dict[str, Place] = {}
     errors: list[Fault] = []
+    used_twice: set[str] = set()
     repeats: Counter[str] = Counter()
 
     def authors_own(target: n.Target) -> n.Node:
@@ -25,6 +26,7 @@ def give_labels(document: n.Document, job: Job) -> n.Document:
         if label in places:
             hint = f"it is also at line {places[label].line}; rename one"
             errors.append(Fault(f"the label `{label}` is used twice", target.place, hint))
+            used_twice.add(label)
             return with_fresh_label(target, label)  # references lead to the first
         places[label] = target.place
         return target if label == target.attributes.id else target.with_id(label)
@@ -43,10 +45,20 @@ def give_labels(document: n.Document, job: Job) -> n.Document:
     def named(heading: n.Heading) -> n.Node:
         return heading if heading.attributes.id else with_fresh_label(heading, _slug(heading))
 
+    def doubted(reference: n.Reference) -> n.Node | n.Nodes:
+        """Its number may be the wrong one of the two, and the reader should see that."""
+        if canonical(reference.label) not in used_twice:
+            return reference
+        place = reference.place
+        trace = n.Span(place, (n.Text(place, f"{reference.label}?"),), n.styled_as("stand-in"))
+        return reference, n.Text(place, " "), trace
+
     written = rewrite(replace(document, appendices=()), n.Target, authors_own)
     appendices = rewrite_all(document.appendices, n.Target, ours)
     document = replace(written, appendices=appendices)
     document = rewrite(document, n.Heading, named)
+    if used_twice:
+        document = rewrite(document, n.Reference, doubted)
     return document.with_faults(errors, is_lenient=job.dialect.forgives_faults)
 
 

@@ -20,7 +20,7 @@ from reroll.word.elements import Json
 from reroll.word.hidden import without_hidden
 from reroll.word.ooxml import Layout
 from reroll.word.pages import cover
-from reroll.word.pages.front_pages import front_pages
+from reroll.word.pages.front_pages import front_pages, with_lists
 from reroll.word.pages.margins import margins
 from reroll.word.pages.paper import Paper
 from reroll.word.pandoc import find_pandoc
@@ -66,7 +66,7 @@ def _sections(job: Job, document: n.Document, writer: Writer) -> list[Section]:
     nodes = _turned_parts_on_top((*document.body, *document.appendices))
     for is_turned, group in groupby(nodes, is_landscape):
         paper = replace(writer.paper, is_landscape=is_turned)
-        blocks = replace(writer, paper=paper, width=paper.text_width).write(tuple(group))
+        blocks = with_lists(replace(writer, paper=paper, width=paper.text_width), tuple(group))
         if not blocks:
             continue
         if is_turned and opening:

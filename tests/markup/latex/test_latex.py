@@ -52,7 +52,7 @@ def test_a_tabular_in_a_float_is_a_numbered_table(project):
     ("typed", "words"),
     [
         (r"\shout{some words}", r"\shout{some words}"),
-        (r"\begin{aside}some words\end{aside}", "some words"),
+        (r"\begin{aside}some words\end{aside}", r"\begin{aside} some words"),
         (r"C:\files\b", r"C:\files\b"),
     ],
 )

@@ -125,7 +125,7 @@ def _div(reader: Reader, token: Token) -> n.Node:
     title: n.Nodes = (n.Unread(place, titles[0], "inline"),) if titles else ()
     is_callout = any(name.startswith("callout") for name in given.classes)
     takes_a_heading = is_callout or kind_of(given.id) in THEOREMS or "proof" in given.classes
-    if takes_a_heading and parts and isinstance(parts[0], n.Heading):
+    if takes_a_heading and not titles and parts and isinstance(parts[0], n.Heading):
         title = parts[0].children
         children = tuple(child for child in children if child is not parts[0])
     div = n.Div(place, children, given, title=title)

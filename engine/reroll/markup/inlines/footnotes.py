@@ -78,7 +78,7 @@ def _adopt_inline_notes(state: StateCore, parent: Token) -> None:
             note = state.env["footnotes"]["list"][token.meta["id"]]
             token.content = note["content"]
             token.children = note["tokens"]
-        elif token.type == "image":
+        if token.children:
             _adopt_inline_notes(state, token)
 
 

@@ -38,10 +38,12 @@ def as_figures(reader: Reader, paragraph: n.Nodes) -> n.Nodes:
     pictures = [node for node in shown if isinstance(node, n.Picture)]
     if len(pictures) < len(shown):
         return ()
-    if not reader.md.options["captions_images"] and len(pictures) == 1:
-        [found] = pictures
-        if not found.attributes.id:  # Here the text is only alt text, often “image.png”.
-            return (n.Float(found.place, (found,), kind="fig"),)
+    has_labels = all(found.attributes.id for found in pictures)
+    if not reader.md.options["captions_images"] and not has_labels:
+        # Here the text is only alt text, often “image.png”.
+        if len(pictures) > 1:
+            return ()
+        return (n.Float(pictures[0].place, (pictures[0],), kind="fig"),)
     if len(pictures) > 1 and not all(found.children for found in pictures):
         return ()
     return tuple(map(_figure, pictures))

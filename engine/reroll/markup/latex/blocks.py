@@ -16,7 +16,8 @@ from reroll.text.passage import LIFTED_SLOT
 
 _STANDS_ALONE = re.compile(
     r"%|\\(begin(group)?|endgroup|newtheorem|\w*page(break)?|[vm]\w*(space|skip|fill)|(small|big)skip|(sub)*section|centerline"
-    r"|\w*command|def|DeclareMathOperator|usepackage|maketitle|tableofcontents|hrule|set\w+)\b"
+    r"|\w*command|def|DeclareMathOperator|usepackage|hrule|set\w+|(make)?title|author|date"
+    r"|tableofcontents|listof(figures|tables)|printbibliography|addcontentsline)\b"
 )
 
 

@@ -17,6 +17,8 @@ from reroll.text.tex import words
 if TYPE_CHECKING:
     from reroll.markup.latex.reading import LatexReader
 
+_TITLE_PARTS = ("title", "author", "date")
+
 
 def read(latex: "LatexReader", command: LatexNode) -> n.Nodes:
     name, given, place = command.macroname, arguments_of(command), latex.place(command)
@@ -39,6 +41,11 @@ def read(latex: "LatexReader", command: LatexNode) -> n.Nodes:
     if given and name in ("caption", "subcaption", "captionof") and latex.caption is not None:
         latex.caption += latex.read(last)
         return ()
+    if given and name in _TITLE_PARTS:
+        latex.reader.preamble.title_block[name] = latex.read(last)
+        return ()
+    if name == "maketitle":
+        return _title_block(latex.reader.preamble.title_block, place)
     if given and name == "definecolor":
         latex.reader.preamble.colours[latex.source(given[0])] = latex.colour(*given[1:])
         return ()
@@ -47,6 +54,16 @@ def read(latex: "LatexReader", command: LatexNode) -> n.Nodes:
         if node:
             return (node,)
     return _unknown(latex, command)
+
+
+def _title_block(parts: dict[str, n.Nodes], place: Place) -> n.Nodes:
+    """What `\\title` and its kin gave. The front matter's title is already at the top."""
+    lines = tuple(
+        n.Paragraph(place, parts.pop(name), n.styled_as(name))
+        for name in _TITLE_PARTS
+        if name in parts
+    )
+    return (n.Div(place, lines, n.styled_as("title-block")),) if lines else ()
 
 
 def box(place: Place, width: str, content: n.Nodes) -> n.Node:
@@ -112,7 +129,8 @@ def _structure(
             works = [n.CitedWork(key.strip()) for key in latex.source(last).split(",")]
             if note := latex.reader.plain(words(source_of(given[0]))):
                 works[-1] = replace(works[-1], after=f", {note}")
-            return n.Citation(place, tuple(works))
+            names_author = name == "citet" and latex.reader.job.dialect.cites_by_author
+            return n.Citation(place, tuple(works), names_author, typed=f"[@{works[0].key}?]")
         case "section" | "subsection" | "subsubsection":
             heading = n.Heading(place, latex.read(last), level=name.count("sub") + 1)
             has_star = given[0] is not None

@@ -41,6 +41,8 @@ def read(latex: "LatexReader", environment: LatexNode) -> n.Nodes:
         case "verbatim":
             text = n.Text(place, latex.reader.plain(environment.nodeargd.verbatim_text))
             return (n.Element(place, (text,), tag="pre"),)
+        case "titlepage":
+            return n.Div(place, latex.read_all(environment.nodelist)), n.PageBreak(place)
         case "comment":
             return ()
         case "tikzpicture":
@@ -56,7 +58,8 @@ def read(latex: "LatexReader", environment: LatexNode) -> n.Nodes:
     if name in vocabulary.PLAIN_BLOCKS:
         return (n.Div(place, content),)
     arguments = [node for given in arguments_of(environment) for node in latex.read(given)]
-    block = n.Div(place, (*arguments, n.Text(place, " "), *content))
+    trace = n.Span(place, (n.Text(place, f"\\begin{{{name}}}"),), n.styled_as("stand-in"))
+    block = n.Div(place, (trace, *arguments, n.Text(place, " "), *content))
     return block, latex.unknown(f"environment {name}", environment)
 
 

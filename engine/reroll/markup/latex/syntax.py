@@ -20,7 +20,7 @@ ARGUMENTS = {
             "autoref cref Cref label ensuremath pagenumbering pagestyle thispagestyle phantom "
             "cline hl boxed overline mathbb mathbf mathcal mathit mathrm ce pu sout st tnote "
             "theoremstyle graphicspath geometry hypersetup lstset linespread setstretch needspace "
-            "pandocbounded noalign hhline ul underbar bibliographystyle"
+            "pandocbounded noalign hhline ul underbar bibliographystyle title author date thanks"
         ).split(),
         "{",
     ),
@@ -36,7 +36,7 @@ ARGUMENTS = {
     **dict.fromkeys(["makecell", "thead", "shortstack", "hyperref"], "[{"),
     **dict.fromkeys(["fontsize", "addtocounter", "adjustbox"], "{{"),
     **dict.fromkeys(["subfloat", "subfigure"], "[[{"),
-    **dict.fromkeys(["specialrule", "rowcolors", "fcolorbox"], "{{{"),
+    **dict.fromkeys(["specialrule", "rowcolors", "fcolorbox", "addcontentsline"], "{{{"),
     "captionof": "{[{",
     "multirow": "[{[{[{",
     "resizebox": "*{{{",

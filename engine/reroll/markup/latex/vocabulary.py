@@ -39,7 +39,7 @@ WRAPPERS: dict[str, n.Parent] = {
     "phantom": n.Span(UNPLACED, (), styled_as(style="visibility:hidden")),
     **dict.fromkeys(("sout", "st"), n.Styled(UNPLACED, style="struck")),
     "tnote": n.Styled(UNPLACED, style="superscript"),
-    "footnote": n.Footnote(UNPLACED),
+    **dict.fromkeys(("footnote", "thanks"), n.Footnote(UNPLACED)),
     "centerline": n.Div(UNPLACED, (), styled_as("center")),
 }
 # Only the last argument of these is shown.
@@ -53,7 +53,7 @@ _SKIPS |= {"smallbreak": 3, "medbreak": 6, "bigbreak": 12}
 _SPACES = {",": 0.17, ":": 0.22, ";": 0.28, "quad": 1, "qquad": 2, "enspace": 0.5}
 # These are ignored, because the theme sets the layout.
 LAYOUT_ONLY = (
-    "noindent indent centering raggedright raggedleft maketitle tableofcontents usepackage "
+    "noindent indent centering raggedright raggedleft addcontentsline usepackage "
     "pagenumbering pagestyle thispagestyle setlength addtolength setcounter hline cline "
     "toprule midrule bottomrule nopagebreak protect relax xspace singlespacing "
     "onehalfspacing doublespacing FloatBarrier tightlist ! / - "
@@ -85,8 +85,14 @@ CONSTANTS: dict[str, n.Node] = {
     **dict.fromkeys(("hrule", "hrulefill"), n.HorizontalRule(UNPLACED)),
     **{name: n.Text(UNPLACED, name) for name in ("LaTeX", "TeX", *" $%#_{}&")},
     **{name: n.Text(UNPLACED, sign) for name, sign in _SIGNS.items()},
+    **{  # resolve/formal/ puts the lists here.
+        name: n.Span(UNPLACED, (), styled_as(f"latex-{name}"))
+        for name in ("tableofcontents", "listoffigures", "listoftables")
+    },
+    "printbibliography": n.Div(UNPLACED, (), n.Attributes("refs")),
     "appendix": n.Span(UNPLACED, (), styled_as("appendices-start")),
     "hfill": n.Span(UNPLACED, (), styled_as("hspace", "hfill", style="width:2em")),
+    "and": n.Text(UNPLACED, " · "),
     "par": PARAGRAPH_BREAK,
 }
 

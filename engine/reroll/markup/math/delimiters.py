@@ -69,9 +69,19 @@ def _double_dollars(passage: Passage, start: int) -> int | None:
     return scanner.DOUBLE_DOLLARS.close(passage, start) or _AROUND_BLANK_LINES(passage, start)
 
 
-_MATH = tuple(
-    Rule(rule.kind, rule.opener, _double_dollars) if rule is scanner.DOUBLE_DOLLARS else rule
-    for rule in scanner.MATH
+def _in_single_dollars(kind: str, names: str) -> Rule:
+    """An environment between dollars is math, whatever spaces and bars it has."""
+    whole = rf"\$\s*\\begin\{{(?:{names})\*?\}}[^$`]*\\end\{{\w+\*?\}}\s*\$(?!\$)"
+    return Rule(kind, rf"(?<!\$)(?={whole})\$", matching(whole))
+
+
+_MATH = (
+    _in_single_dollars("display_math", scanner.MATH_ENVIRONMENTS),
+    _in_single_dollars("inline_math", _MATRICES),
+    *(
+        Rule(rule.kind, rule.opener, _double_dollars) if rule is scanner.DOUBLE_DOLLARS else rule
+        for rule in scanner.MATH
+    ),
 )
 _PANDOC_DOLLARS = Rule("inline_math", r"\$", _dollars_in_pandoc)
 

@@ -5,20 +5,26 @@ from dataclasses import replace
 from reroll.document import nodes as n
 from reroll.document.tree import find, repeatable, rewrite
 from reroll.errors import Place
+from reroll.resolve.formal.contents import at_mark, contents, has_mark
 from reroll.source.job import Job
 
 
 def list_floats(document: n.Document, job: Job) -> n.Document:
-    if job.request.edition != "report":
-        return document
-    if job.config.lof:
-        document = _with_list(document, job.place("lof"), "fig", job.words["list_of_figures"])
-    if job.config.lot:
-        document = _with_list(document, job.place("lot"), "tbl", job.words["list_of_tables"])
+    """A list stands where LaTeX's command for it does, or else at the front if a key asks."""
+    for key, kind, plural in (("lof", "fig", "figures"), ("lot", "tbl", "tables")):
+        is_at_front = getattr(job.config, key) and job.request.edition == "report"
+        if is_at_front or has_mark(document, f"listof{plural}"):
+            title = job.words[f"list_of_{plural}"]
+            document = _with_list(document, job.place(key), kind, plural, title)
+    if has_mark(document, "tableofcontents"):
+        section = contents(document, job.place("toc"), job.words["contents"])
+        document = at_mark(document, "tableofcontents", section)
     return document
 
 
-def _with_list(document: n.Document, place: Place, kind: str, title: str) -> n.Document:
+def _with_list(
+    document: n.Document, place: Place, kind: str, plural: str, title: str
+) -> n.Document:
     labels = {node.attributes.id for node in find(n.Parent, document)}
     parts: set[str] = set()  # the numbers of those such as 2(a), which are not listed
     entries: list[n.Node] = []
@@ -34,12 +40,11 @@ def _with_list(document: n.Document, place: Place, kind: str, title: str) -> n.D
         return whole
 
     document = rewrite(document, n.Float, listed)
-    if not entries:
-        return document
     heading = n.Paragraph(place, (n.Text(place, title),), n.styled_as("front-title"))
-    name = "list-of-figures" if kind == "fig" else "list-of-tables"
-    section = n.Div(place, (heading, *entries), n.styled_as("float-list", name))
-    return replace(document, lists=(*document.lists, section))
+    section = n.Div(place, (heading, *entries), n.styled_as("float-list", f"list-of-{plural}"))
+    if has_mark(document, f"listof{plural}"):
+        return at_mark(document, f"listof{plural}", section)
+    return replace(document, lists=(*document.lists, section)) if entries else document
 
 
 def _unused(label: str, labels: set[str]) -> str:

@@ -1,6 +1,7 @@
 """Between the cover and the body: the abstract, the contents and other lists, and the scores."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 from reroll.document import nodes as n
 from reroll.document.tree import find
@@ -72,6 +73,36 @@ def _list_of_floats(writer: Writer, section: n.Node) -> list[Json]:
     style = "Image" if "list-of-figures" in section.attributes.classes else "Table"
     instruction = rf'TOC \h \t "{style} Caption" \c'
     return [*writer.write(section.children[:1]), *_listed(writer, entries, instruction)]
+
+
+def with_lists(writer: Writer, nodes: n.Nodes) -> list[Json]:
+    """Write a part of the body, where the contents and other lists may stand too."""
+    blocks: list[Json] = []
+    for kind, group in groupby(nodes, _kind_of_list):
+        if not kind:
+            blocks += writer.write(tuple(group))
+            continue
+        write = _contents if kind == "contents" else _list_of_floats
+        blocks += [block for section in group for block in write(writer, section)]
+    return blocks
+
+
+def _kind_of_list(node: n.Node) -> str:
+    """An author's own div may have such a class too, and has no title of ours."""
+    match node:
+        case n.Div(children=(n.Paragraph(attributes=n.Attributes(classes=("front-title",))), *_)):
+            kinds = [name for name in node.attributes.classes if name in ("contents", "float-list")]
+            return kinds[0] if kinds else ""
+    return ""
+
+
+def _contents(writer: Writer, section: n.Node) -> list[Json]:
+    assert isinstance(section, n.Div)
+    entries = []
+    for link in find(n.Link, section):
+        level = 1 if "level-1" in link.attributes.classes else 2
+        entries.append(front.Entry(level, link.address.removeprefix("#"), "", link.children))
+    return [*writer.write(section.children[:1]), *_listed(writer, entries, r'TOC \o "1-3" \h')]
 
 
 def _comment(text: str, layout: Layout) -> list[Json]:
