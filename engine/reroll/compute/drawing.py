@@ -6,16 +6,20 @@ import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from reroll.document.image import Image
 
-if TYPE_CHECKING:
-    from reroll.compute.outputs import Transcript
+
+class _Transcript(Protocol):
+    is_timed: bool
+
+    @property
+    def characters(self) -> int: ...
 
 
 class Drawing:
-    def __init__(self, figure: Any, transcript: "Transcript") -> None:
+    def __init__(self, figure: Any, transcript: _Transcript) -> None:
         self.figure = figure
         self._transcript = transcript
         self.is_repeatable = False  # whether drawing it gave an image and nothing more
