@@ -10,6 +10,7 @@ from reroll.document.tree import find, repeatable, rewrite_all
 from reroll.errors import Place
 from reroll.resolve.images import pictures
 from reroll.source.config.model import Problem
+from reroll.source.formats.page_setup import toc_depth
 from reroll.source.job import Job
 from reroll.text.points import format_points, round_points
 
@@ -82,7 +83,7 @@ def contents(job: Job, document: n.Document) -> list[Entry]:
     return [
         Entry(heading.level, heading.attributes.id, heading.lead, repeatable(heading.children))
         for heading in find(n.Heading, document)
-        if heading.level <= 2 and "unlisted" not in heading.attributes.classes
+        if heading.level <= toc_depth(job) and "unlisted" not in heading.attributes.classes
     ]
 
 

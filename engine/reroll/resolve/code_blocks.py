@@ -1,4 +1,4 @@
-"""Give a block of code its file's name, and say that a diagram is shown as its source."""
+"""Give code its file's name and line numbers, and say that a diagram is shown as its source."""
 
 import re
 from dataclasses import replace
@@ -13,8 +13,12 @@ _OPTION = re.compile(r"(?m)^(?:%%|//)\| *([\w-]+): *(.*)\n?")
 
 
 def label_code_blocks(document: n.Document, job: Job) -> n.Document:
+    is_unnumbered = str(job.metadata.get("code_line_numbers")).lower() in ("false", "no")
 
     def dressed(block: n.CodeBlock) -> n.Node | n.Nodes:
+        if is_unnumbered:
+            values = {"code-line-numbers": "false", **block.attributes.values}
+            block = replace(block, attributes=replace(block.attributes, values=values))
         place, attributes = block.place, block.attributes
         if attributes.classes and (tool := _DIAGRAMS.get(attributes.classes[0])):
             message = f"this {tool} diagram is not drawn, and its source is shown"

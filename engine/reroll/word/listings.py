@@ -4,7 +4,14 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from reroll.document import nodes as n
-from reroll.publish.html.listings import KEPT_WHOLE, SMALLEST, highlighted, is_code, language_of
+from reroll.publish.html.listings import (
+    KEPT_WHOLE,
+    SMALLEST,
+    has_line_numbers,
+    highlighted,
+    is_code,
+    language_of,
+)
 from reroll.word import elements as e
 from reroll.word.elements import Json
 from reroll.word.ooxml import w
@@ -21,7 +28,9 @@ _STYLES = {"k": "Code Keyword", "c": "Code Comment", "s": "Code String"}
 def write(writer: "Writer", block: n.CodeBlock) -> list[Json]:
     text = block.text.rstrip("\n").expandtabs(4)
     layout = replace(writer.layout, align="")
-    if is_code(block):
+    if is_code(block) and not has_line_numbers(block):
+        layout = replace(layout, style="Source Code")
+    elif is_code(block):
         layout = replace(layout, style="Source Code", listing=writer.parts.new_listing())
         layout = replace(layout, left=layout.left + GUTTER, hanging=GUTTER)
     else:

@@ -14,7 +14,7 @@ _BOLD, _ITALIC = w("b") + w("bCs"), w("i") + w("iCs")
 _KEPT = w("keepNext") + w("keepLines")
 _IN_MONO = w("rFonts", ascii=MONO, hAnsi=MONO, cs=MONO)
 # Word knows these by names in lower case, in whatever language it runs.
-_BUILT_IN = ("Heading ", "TOC 1", "TOC 2", "Caption", "Footnote ", "Header", "Footer", "Table of")
+_BUILT_IN = ("Heading ", "TOC ", "Caption", "Footnote ", "Header", "Footer", "Table of")
 
 
 @dataclass(frozen=True)
@@ -135,7 +135,10 @@ def _front(em: float) -> list[Style]:
         Style("Author", based_on="Cover", size=1.4 * em),
         Style("Front Title", based_on="Heading 1", level=9),
         Style("TOC 1", look=_BOLD, frame=page_at_right("none"), space=(0.25 * em, 0)),
-        Style("TOC 2", frame=dotted, indent=w("ind", left=twips(1.3 * em))),
+        *(
+            Style(f"TOC {level}", frame=dotted, indent=w("ind", left=twips(1.3 * em * (level - 1))))
+            for level in range(2, 7)
+        ),
         Style("Table of Figures", frame=dotted),
     ]
 

@@ -83,10 +83,10 @@ def test_bookdown_numbers_its_sections(project):
 
 
 def test_ignored_keys_that_would_change_the_page_are_named_once(project):
-    keys = "editor: visual\ngeometry: margin=1in\npapersize: a5\nlof: false\n"
-    keys += "format: {pdf: {toc: true, toc-depth: 4, documentclass: article}}"
+    keys = "editor: visual\ngeometry: landscape\npapersize: a5\nlof: false\n"
+    keys += "format: {pdf: {toc: true, number-depth: 4, documentclass: article}}"
     assert page(project, f"---\n{keys}\n---\nText.", "a.qmd").warnings == [
-        (3, "these would change the page, and are ignored: `geometry`, `papersize`, `toc-depth`")
+        (3, "these would change the page, and are ignored: `geometry`, `papersize`, `number-depth`")
     ]
 
 

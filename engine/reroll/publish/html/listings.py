@@ -43,18 +43,22 @@ def is_code(node: n.Node) -> bool:
     return isinstance(node, n.CodeBlock) and language_of(node) not in _PLAIN
 
 
+def has_line_numbers(block: n.CodeBlock) -> bool:
+    return is_code(block) and block.attributes.values.get("code-line-numbers") != "false"
+
+
 def write(writer: "Writer", block: n.CodeBlock) -> str:
     text = block.text.rstrip("\n").expandtabs(4)
     room = max(COLUMNS - writer.inset, FEWEST_COLUMNS)
     columns = _columns(block, text, room)
-    is_numbered = is_code(block)
+    is_numbered = has_line_numbers(block)
     rows = []
     for number, line in enumerate(highlighted(text, language_of(block)), start=1):
         for index, runs in enumerate(_wrapped(line, columns)):
             content = _gutter(number, index > 0, is_numbered) + "".join(map(_run, runs))
             # One block to a row, which lays out far faster than one long block.
             rows.append(writer.tag("div", content or " ", n.Attributes()))
-    classes = ["code" if is_numbered else "output"]
+    classes = ["code" if is_code(block) else "output"]
     if len(rows) <= KEPT_WHOLE:
         classes.append("whole")
     style = block.attributes.values.get("style", "")

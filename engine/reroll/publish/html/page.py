@@ -20,6 +20,7 @@ from reroll.publish.pdf.page_rules import page_rules
 from reroll.resolve.images import pictures
 from reroll.resolve.images.svg_files import for_print
 from reroll.source.config.scalars import resolve
+from reroll.source.formats.page_setup import margins_of
 from reroll.source.job import Job
 from reroll.source.users_css import users_css
 from reroll.text.decoding import decode
@@ -28,7 +29,8 @@ THEME = Path(__file__).parents[1] / "theme"
 SERVED = "by-content/"  # how the address of an image or a font starts in the preview
 # A layout's comments are its author's notes. In a script or a style, `<!--` starts none.
 _COMMENT = re.compile(r"(?is)<!--.*?-->|(?P<code><(?P<tag>script|style)\b.*?</(?P=tag))")
-_PARTS = ("title", "subtitle", "front", "abstract", "lists", "body", "appendices")
+_TITLES = ("title", "subtitle")
+_PARTS = ("front", "abstract", "lists", "body", "appendices")
 
 
 def theme_css(*names: str) -> str:
@@ -56,6 +58,8 @@ def page(job: Job, document: n.Document, writer: Writer, styles: str = "") -> st
     """The whole report as HTML. `styles` come before the user's own."""
     styles += page_rules(job, document) + users_css(job)
     writer = replace(writer, words=job.words)
+    if writer.medium == "pdf" and (margins := margins_of(job)):
+        writer = writer.widened_to(margins.text_width)
     names = _names(job, document, writer) | {"styles": Markup(styles)}
     if not job.config.layout:
         return theme_template("report.html").render(names)
@@ -105,8 +109,10 @@ def _names(job: Job, document: n.Document, writer: Writer) -> dict[str, Any]:
     """What a layout sees. docs/reference/theme.md lists them."""
     config = replace(job.config, author=front.author_names(job, document))
     logo = front.logo(job)
+    # Footnotes are numbered as they are written, so keep to the order of the page.
+    parts = {name: Markup(writer.write(getattr(document, name))) for name in _TITLES}
     authors = [Markup(writer.write((author,))) for author in document.authors]
-    parts = {name: Markup(writer.write(getattr(document, name))) for name in _PARTS}
+    parts |= {name: Markup(writer.write(getattr(document, name))) for name in _PARTS}
     return {
         "config": config,
         "words": job.words,

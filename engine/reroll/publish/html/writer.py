@@ -54,7 +54,13 @@ class Writer:
     words: Words = field(default_factory=Words)
     inset: int = 0
     is_in_footnote: bool = False
-    stretch: float = 1  # the width of the text, as a multiple of that on an upright page
+    stretch: float = 1  # the width of the text, as a multiple of the usual width
+    is_turned: bool = False  # on a landscape page
+
+    def widened_to(self, inches: float) -> "Writer":
+        stretch = inches / floats.TEXT_WIDTH
+        spare = int(listings.COLUMNS * (stretch - self.stretch))
+        return replace(self, stretch=stretch, inset=self.inset - spare)
 
     def write(self, nodes: n.Nodes) -> str:
         parts = [self._node(node) for node in nodes]
@@ -135,9 +141,8 @@ class Writer:
             case n.Heading():
                 return self._heading(node) + "\n"
             case n.Div() if self.medium == "pdf" and landscape.is_landscape(node):
-                stretch = landscape.WIDTH / floats.TEXT_WIDTH
-                spare = int(listings.COLUMNS * (stretch - 1))
-                return replace(self, stretch=stretch)._parent("div", node, -spare) + "\n"
+                turned = replace(self.widened_to(landscape.WIDTH), is_turned=True)
+                return turned._parent("div", node, 0) + "\n"
             case n.Div():
                 return self._parent("div", node, _DIV_INSET) + "\n"
             case n.Quotation():

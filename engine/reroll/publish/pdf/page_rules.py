@@ -1,9 +1,10 @@
-"""The `@page` rules that depend on the report: its footer, and its turned pages."""
+"""The `@page` rules that depend on the report: its margins, its footer, and its turned pages."""
 
 from reroll.document import nodes as n
 from reroll.document.plain import plain_text
 from reroll.document.tree import find
 from reroll.resolve.formal.landscape import is_landscape
+from reroll.source.formats.page_setup import margins_of
 from reroll.source.job import Job
 from reroll.text.words import Words
 
@@ -19,6 +20,8 @@ _LONG_MARK = 50  # characters; a longer one is set smaller, to stay clear of the
 def page_rules(job: Job, document: n.Document) -> str:
     """As CSS, so that they hold under any layout."""
     rules = _page_label(job.words)
+    if margins := margins_of(job):
+        rules += f"@page {{ margin: {' '.join(f'{side:.3f}in' for side in margins.sides)} }}\n"
     marks = list(find(n.Span, *document.control))
     left = [mark for mark in marks if "classification" not in mark.attributes.classes]
     right = [mark for mark in marks if mark not in left]

@@ -49,7 +49,7 @@ class Options:
     lst_cap: str = ""
     lst_label: str = ""
     filename: str = ""
-    code_line_numbers: bool = True
+    code_line_numbers: bool | None = None  # None leaves it to the document
     layout: tuple[int, ...] = ()  # how many figures each row has
     layout_ncol: int = 1
     layout_nrow: int = 0

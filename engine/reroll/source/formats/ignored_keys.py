@@ -8,6 +8,7 @@ from reroll.errors import Fault, ReportError
 from reroll.source.config.yaml_reader import Tree
 from reroll.source.formats.bylines import thanks_note
 from reroll.source.formats.metadata import as_list, format_name, nested
+from reroll.source.formats.page_setup import GEOMETRY_IN_HEADER, margins, typed_depth
 
 # Chunk options. knitr applies the first ones, and so only to its own chunks.
 KNITR_ALONE = (
@@ -22,7 +23,7 @@ NOT_APPLIED = (
 _CHANGE_THE_PAGE = """
     abstract_title biblio_config biblio_style biblio_title biblatexoptions block_headings brand
     cap_location citation_abbreviations citation_location citecolor citeproc cjkmainfont
-    classoption code_annotations code_block_bg code_block_border_left code_line_numbers
+    classoption code_annotations code_block_bg code_block_border_left
     code_overflow colorlinks columns crossref default_image_extension dir documentclass
     fig_cap_location fig_caption filecolor filters fontfamily fontfamilyoptions from geometry
     highlight highlight_style indent indented_code_classes ipynb_filters
@@ -39,7 +40,6 @@ _CHANGE_THE_PAGE = """
 # Values that ask for what we do anyway. For any other key, those are `false` and `no`.
 _OUR_WAY = {
     "citeproc": ("true", "yes"),
-    "code_line_numbers": ("true", "yes"),
     "code_overflow": ("wrap",),
     "colorlinks": ("true", "yes"),
     "column": ("body",),
@@ -56,7 +56,6 @@ _OUR_WAY = {
     "tab_stop": ("4",),
     "tbl_cap_location": ("top",),
     "tbl_colwidths": ("auto", "true", "false"),
-    "toc_depth": ("2",),
 }
 _FILTER_FLAG = re.compile(r"filter|^-[LF]")
 _EXTENSION = re.compile(r"[\w/-]+-(?:pdf|html|docx|typst)")  # such as `exam-pdf`
@@ -93,8 +92,15 @@ def ignored_keys(tree: Tree, adopted: dict[str, Any]) -> list[Fault]:
     """Give one warning for all the ignored keys, at the line of the first."""
     given = tree.value
     found: dict[str, str] = {}  # what to call it, and the key that holds it
+    headers = adopted.get("header_includes", ())
+    paper = "a4" if "a4" in str(adopted.get("paper")).lower() else "letter"
+    has_margins = margins(given, headers, paper) is not None
+    applied = {"toc_depth"} if typed_depth(given) else set()
+    if has_margins:
+        applied |= {"geometry", "margin_top", "margin_right", "margin_bottom", "margin_left"}
+        headers = [GEOMETRY_IN_HEADER.sub("", text).replace("{geometry}", "") for text in headers]
     for key, value in given.items():
-        is_idle = changes_nothing(key, value)
+        is_idle = key in applied or changes_nothing(key, value)
         if key == "thanks" and thanks_note(value) in str(adopted.get("title")):
             is_idle = True
         if key.startswith("toc_") and str(adopted["toc"]).lower() in ("false", "no"):
@@ -105,7 +111,7 @@ def ignored_keys(tree: Tree, adopted: dict[str, Any]) -> list[Fault]:
         found[f"the extension `{extension}`"] = "format"
     if nested(given, "project").get("execute-dir") == "project":
         found["`execute-dir`"] = "project"
-    if setup := _PAGE_SETUP.search("\n".join(adopted.get("header_includes", ()))):
+    if setup := _PAGE_SETUP.search("\n".join(headers)):
         found[f"the header's page setup, such as `{setup[0]}`"] = "header_includes"
     if not found:
         return []

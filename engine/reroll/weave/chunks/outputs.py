@@ -106,7 +106,9 @@ def _with_listings_named(chunk: Chunk, options: Options, blocks: list[n.Node]) -
     is_first = True
     for block in blocks:
         if _is_listing(block):
-            values = {} if options.code_line_numbers else {"code-line-numbers": "false"}
+            values = {}
+            if options.code_line_numbers is not None:
+                values["code-line-numbers"] = str(options.code_line_numbers).lower()
             if is_first and options.filename:
                 values["filename"] = options.filename
             block = replace(block, attributes=replace(block.attributes, values=values))
