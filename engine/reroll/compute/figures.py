@@ -8,6 +8,7 @@ import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from string import ascii_letters, digits
@@ -17,6 +18,7 @@ import matplotlib
 import numpy as np
 from matplotlib.artist import Artist
 
+from reroll.compute.figure_sizes import usual_size
 from reroll.compute.svg_glyphs import close_fonts, with_characters
 from reroll.document.image import Image
 from reroll.errors import ReportError
@@ -27,12 +29,16 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+    from reroll.source.job import Job
+
 DENSE_MARKS = 2_000
 DENSE_VERTICES = 20_000
 CROWDED_MARKS = 100_000
 HAIR = 0.02  # inches; the box of a text is this much larger than its ink
 DPI = 200  # of what is rasterised
 POINTS = 72  # to the inch, which is an SVG's unit
+
+_has_our_style = ContextVar("has_our_style", default=True)
 
 
 def _describe_briefly(kind: Any) -> None:
@@ -46,21 +52,30 @@ if cleanup.MARK in os.environ:  # in a worker; someone's own session keeps its h
 
 
 @contextmanager
-def style() -> Iterator[None]:
-    """matplotlib's defaults and then ours, whatever the user's matplotlibrc says."""
+def style(job: "Job | None" = None) -> Iterator[None]:
+    """matplotlib's defaults, whatever the user's matplotlibrc says, and then ours.
+
+    The chunks of another tool's document draw as they do there: its text may name a line's colour.
+    """
+    is_ours = job is None or job.dialect.name == "reroll"
     with matplotlib.rc_context():
         matplotlib.rcdefaults()
-        matplotlib.rcParams.update(
-            matplotlib.rc_params_from_file(
-                Path(__file__).with_name("figures.mplstyle"), use_default_template=False
+        matplotlib.rcParams.update({"figure.max_open_warning": 0, "agg.path.chunksize": 200})
+        if is_ours:
+            ours = Path(__file__).with_name("figures.mplstyle")
+            matplotlib.rcParams.update(
+                matplotlib.rc_params_from_file(ours, use_default_template=False)
             )
-        )
+        elif job and not job.dialect.has_cells:
+            matplotlib.rcParams["figure.figsize"] = usual_size(job)
         matplotlib.use("module://reroll.compute.python.backend")
         # A font that a script asks for and the machine lacks is replaced, once for each label.
         logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
+        token = _has_our_style.set(is_ours)
         try:
             yield
         finally:
+            _has_our_style.reset(token)
             if pyplot := sys.modules.get("matplotlib.pyplot"):
                 pyplot.close("all")
 
@@ -115,7 +130,8 @@ def render(figure: "Figure", needs_every_glyph: bool = False) -> Image:
     """In a chunk, as in Jupyter, a letter that the font lacks is an empty box and a warning."""
     for axes in figure.axes:
         _rasterise_if_dense(axes)
-        _group_thousands(axes)
+        if _has_our_style.get():
+            _group_thousands(axes)
     fixed: Any = {"svg.fonttype": "path", "svg.hashsalt": "reroll", "svg.image_inline": True}
     with matplotlib.rc_context(fixed), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
