@@ -87,17 +87,17 @@ def started(module: ModuleType, run_body: Callable[[str], None]) -> Iterator[Any
     config.HistoryManager.enabled = False
     config.InteractiveShell.colors = "nocolor"
     with ExitStack() as stack:
-        folder = stack.enter_context(
-            tempfile.TemporaryDirectory(prefix="reroll-", ignore_cleanup_errors=True)
-        )
-        with paused():
+        with paused():  # The folder is ours: what IPython puts there is not saved by the code.
+            folder = tempfile.TemporaryDirectory(prefix="reroll-", ignore_cleanup_errors=True)
+            stack.callback(paused()(folder.cleanup))
             stack.callback(paused()(_restore), os.environ, dict(os.environ))
         stack.callback(_restore, vars(builtins), _builtins_before(), _ADDED_BUILTINS)
         # Notebooks set this on the class itself, to have every expression shown.
         usual = vars(InteractiveShell)["ast_node_interactivity"]
         stack.callback(setattr, InteractiveShell, "ast_node_interactivity", usual)
         names = dict(vars(module))
-        shell: Any = Shell.instance(config=config, ipython_dir=folder, user_module=module)
+        with paused():
+            shell: Any = Shell.instance(config=config, ipython_dir=folder.name, user_module=module)
         stack.callback(Shell.clear_instance)
         atexit.unregister(shell.atexit_operations)
         _restore(vars(module), names)  # IPython's `exit` would not stop the code
