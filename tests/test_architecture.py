@@ -165,6 +165,7 @@ def test_the_public_names_are_these_and_load_no_typesetter():
         [
             "build",
             "run",
+            "claim",
             "result",
             "figure",
             "Estimate",

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from reroll.stats.sensitivities import sensitivity
     from reroll.stats.steady_state import batch_means, warmup_length
     from reroll.stats.trials import trials
+    from reroll.weave.claims import claim
 
 __all__ = [
     "Estimate",
@@ -26,6 +27,7 @@ __all__ = [
     "batch_means",
     "bootstrap",
     "build",
+    "claim",
     "difference",
     "figure",
     "mean",
@@ -56,6 +58,7 @@ _HOMES = {
     "stats.sensitivities": ("sensitivity",),
     "stats.replications": ("replicate",),
     "stats.trials": ("trials",),
+    "weave.claims": ("claim",),
 }
 
 

@@ -173,6 +173,8 @@ OPTIONS = (
             help="draw the intervals against the exact values"),
     _option("new", "--from", metavar="SHEET", dest="sheet", type=Path,
             help="take the problems from an assignment sheet"),
+    _option("new", "--as", dest="kind", choices=["notebook", "qmd", "md"],
+            help="write one file of this kind, in place of three"),
     _option("verify", "--against", metavar="SOURCE", help="rebuild from your own sources"),
     _option("verify", "--run", **_FLAG, help="rebuild from the attached code, with no sandbox"),
     _option("verify", "--yes", **_FLAG, help="do not ask before --run"),

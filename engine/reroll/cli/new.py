@@ -7,9 +7,10 @@ from reroll.workflows.new import new
 
 
 def execute(arguments: Namespace) -> int:
-    for path in new(arguments.name, arguments.sheet):
+    paths = new(arguments.name, arguments.sheet, arguments.kind)
+    for path in paths:
         console.show(str(path))
-    command = f"reroll build {arguments.name}"
+    command = f"reroll build {paths[0] if arguments.kind else arguments.name}"
     if arguments.sheet:  # its problems have no answers yet
         command += " --draft"
     console.say(f"next: {command}")

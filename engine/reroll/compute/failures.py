@@ -65,7 +65,7 @@ def _explain(job: Job, error: BaseException, fallback: Callable[[], Place]) -> R
     notes = list(map(str, getattr(error, "__notes__", ())))  # such as which run of a model failed
     match error:
         case ReportError(faults=[fault, *_]):
-            return ReportError(fault.message, place, hint or fault.hint)
+            return ReportError(fault.message, place, hint or fault.hint, fault.detail)
         case SyntaxError():
             place = place_of(job, error.filename, error.lineno) or place
             message = f"{type(error).__name__}: {error.msg}"

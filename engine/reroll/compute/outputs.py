@@ -11,9 +11,11 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, ParamSpec
 
 from reroll import limits
+from reroll.compute.python.child_output import ChildOutput
 from reroll.stats.cautioned_numbers import noticing
 from reroll.system.libraries import LIBRARIES
 from reroll.text.decoding import printable
+from reroll.text.words import Words
 
 P = ParamSpec("P")
 Kind = Literal[
@@ -110,8 +112,13 @@ class Transcript(io.TextIOBase):
 
     encoding = "utf-8"  # progress bars and table printers ask
 
-    def __init__(self, draws: bool) -> None:
-        self.draws = draws
+    def __init__(
+        self, draws: bool, words: Words | None = None, children: ChildOutput | None = None
+    ) -> None:
+        self.draws, self.words = draws, words or Words()
+        self._children = children
+        self._process = os.getpid()
+        self._warnings: list[Output] = []
         self._outputs: list[Output] = []
         self._text: list[str] = []
         self._characters = self._lines = 0
@@ -123,11 +130,33 @@ class Transcript(io.TextIOBase):
         self.is_timed = False
 
     def write(self, text: str) -> int:
-        if self._is_cut or not sent_to_terminal(text):  # The check is slow, so skip it once cu
+        if os.getpid() != self._process:  # A fork's copy of the transcript would be lost with it.
+            if (processes := sys.modules.get("multiprocessing")) and processes.parent_process():
+                os.write(self.fileno(), text.encode(errors="replace"))
+        elif self._is_cut or not sent_to_terminal(text):  # The check is slow, so skip it once cu
             self.add_text(text)
         return len(text)
 
+    def fileno(self) -> int:
+        """For `subprocess.run(…, stdout=sys.stdout)`."""
+        return 1
+
+    def catch_up(self) -> None:
+        """Add what subprocesses have printed, so that it keeps its place among the outputs."""
+        if not self._children or os.getpid() != self._process:
+            return
+        printed = self._children.take()
+        self.was_stopped |= self._children.is_endless
+        if kept := self._within_limits(printed):
+            self._text.append(kept)
+
+    def warn(self, message: str) -> None:
+        """A warning of the build. It comes last, so that it does not part the printed lines."""
+        self._warnings.append(Output("notice", message, line=_line_running()))
+
     def add_text(self, text: str) -> None:
+        if not self._is_cut:
+            self.catch_up()
         if kept := self._within_limits(text):
             self._text.append(kept)
 
@@ -137,7 +166,8 @@ class Transcript(io.TextIOBase):
             self.clear()
         kept = ""
         if not self._is_cut:
-            lines, room = io.StringIO(text).readlines(), limits.OUTPUT_LINES - self._lines
+            lines = io.StringIO(text[: limits.OUTPUT_CHARACTERS]).readlines()
+            room = limits.OUTPUT_LINES - self._lines
             kept = "".join(lines[:room])[: limits.OUTPUT_CHARACTERS - self._characters]
             self._is_cut = kept != text
             kept += CUT * self._is_cut
@@ -156,12 +186,13 @@ class Transcript(io.TextIOBase):
             self._text.append(kept)
 
     def add(self, kind: Kind, content: Any) -> None:
+        self.catch_up()
         self._end_text()
         self._outputs.append(Output(kind, content, line=_line_running()))
 
     def finish(self) -> tuple[Output, ...]:
         self._end_text()
-        return tuple(self._outputs)
+        return (*self._outputs, *self._warnings)
 
     def _end_text(self) -> None:
         if text := as_on_a_terminal("".join(self._text)):
@@ -196,6 +227,8 @@ class Transcript(io.TextIOBase):
 
     def clear(self, wait: bool = False) -> None:
         """Forget what has been shown: now, or with `wait`, when more comes."""
+        if not self._clears_next:
+            self.catch_up()
         self._clears_next = wait
         if not wait:
             self._outputs = [output for output in self._outputs if output.kind == "notice"]

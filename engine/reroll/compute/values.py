@@ -1,5 +1,6 @@
 """Everything that a job's code produces."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -15,6 +16,7 @@ from reroll.compute.failures import place_of
 from reroll.compute.outputs import ChunkResult
 from reroll.compute.provenance import Provenance, note_import, watching
 from reroll.compute.python import stored
+from reroll.compute.serialise import RECORDED_ITEMS
 from reroll.compute.simulation import Simulation, cover_fields
 from reroll.compute.workspace import Workspace, workspace
 from reroll.errors import Fault, Place, ReportError, collecting_warnings, warn
@@ -30,6 +32,7 @@ from reroll.system.recording import note_unknown
 _SHOWN_ONLY = ("mermaid", "dot", "verbatim", "text")
 # Other kinds of chunk in R Markdown that knitr sees to itself.
 _KNITR_ENGINES = ("asis", "comment", "cat", "css", "js", "bash", "sh")
+_DEEPEST = 4  # dicts and lists inside one another, in which a document's estimates are found
 
 
 @dataclass
@@ -170,6 +173,7 @@ def _run_python(job: Job, chunks: dict[int, Any], r: dict[int, Any], values: Val
         sorted(_tag_names(job, words)),
         sorted(document.tag_positions) if _tag_names(job, words) else None,
         values.draws,
+        repr(job.words) if "claim" in words else None,
         _possible_exit(chunks, r),
     )
     arguments = simulation.results() | {"params": simulation.params}
@@ -231,9 +235,37 @@ def _run_kernel(job: Job, chunks: dict[int, Any], r: dict[int, Any], values: Val
                 run.rebound.append(name)
             elif name in job.document.tag_words:
                 run.variables[name] = value
-            if _is_numeric(value):  # text might hold a path of this machine
-                run.numbers[name] = value
+            if (numbers := _numbers_in(value)) is not None:
+                run.numbers[name] = numbers
     return run
+
+
+def _numbers_in(value: Any, depth: int = 0) -> Any:
+    """What the record may keep of a variable, or None. Text might hold a path of this machine."""
+    if _is_numeric(value):
+        return value
+    if not isinstance(value, dict | list | tuple) or not 0 < len(value) <= RECORDED_ITEMS:
+        return None
+    if depth == _DEEPEST:
+        return None
+    if not isinstance(value, dict):
+        items = [_numbers_in(item, depth + 1) for item in value]
+        return items if any(map(_holds_estimate, items)) else None
+    parts = {key: _numbers_in(item, depth + 1) for key, item in value.items() if _is_label(key)}
+    kept = {key: part for key, part in parts.items() if part is not None}
+    return kept if len(kept) == len(value) or _holds_estimate(kept) else None
+
+
+def _holds_estimate(value: Any) -> bool:
+    if isinstance(value, dict | list | tuple):
+        return any(map(_holds_estimate, value.values() if isinstance(value, dict) else value))
+    return isinstance(value, Estimate)
+
+
+def _is_label(key: Any) -> bool:
+    if isinstance(key, tuple):
+        return all(map(_is_label, key))
+    return isinstance(key, Real) or (isinstance(key, str) and not os.path.isabs(key))
 
 
 def _is_numeric(value: Any) -> bool:

@@ -1,5 +1,6 @@
 """Set up the folder, imports and settings for a job's code, and restore them afterwards."""
 
+import ast
 import decimal
 import linecache
 import os
@@ -21,6 +22,7 @@ from typing import Any
 import cloudpickle
 import numpy as np
 
+from reroll.compute.claim_calls import ClaimCalls
 from reroll.compute.python.spawning import definitions_sent_to_new_processes
 from reroll.errors import faults_under
 from reroll.source.job import Job, file_digest
@@ -115,7 +117,10 @@ def compile_file(job: Job, name: str) -> CodeType:
 
 @lru_cache(maxsize=32)  # An answer key loads the same file under hundreds of seeds.
 def _compiled(text: str, name: str) -> CodeType:
-    return compile(text, name, "exec", dont_inherit=True)
+    tree = ast.parse(text, name)
+    if "claim" in text:
+        ClaimCalls().visit(tree)
+    return compile(tree, name, "exec", dont_inherit=True)
 
 
 def remember_source(name: str, text: str) -> None:

@@ -86,6 +86,9 @@ _MARKUP_SPACES = re.compile(
 _SHORTCODE = Rule("shortcode", r"\{\{\{?<", matching(r"\{\{<[^\n<]*?>\}\}|\{\{\{<[^\n<]*?>\}\}\}"))
 _DIAGRAM = re.compile(r"([ \t>]*`{3,}[ \t]*)\{(mermaid|dot)\b.*\}")
 _INLINE = re.compile(r"`(?:\{(python|r)\}|(r))[ \n]([^`]+)`")
+_STRAY_JINJA = re.compile(
+    r"\{%-? *(?:(?P<claim>claim)|if|for|set) |\{\{ [\w.]+ *\| *\w\w[^{}\n]* \}\}"
+)
 _JINJA_FILE = re.compile(r"""(\{%-?\s*(?:include|import|from|extends)\s+)(["'])(.+?)\2""")
 
 
@@ -133,10 +136,24 @@ class DocumentReader:
             position = span.end
         pieces.append(Piece("prose", passage.text[position:]))
         prose = "".join(piece.text if piece.kind == "prose" else " " for piece in pieces)
+        if not has_jinja:
+            self._warn_of_jinja(passage, pieces)
         self.sources.gather_images(prose, holder, self.source)
         template = Template(tuple(pieces), passage.places, has_jinja, tuple(chunks_above))
         self.document.templates[name] = template
         self._open.pop()
+
+    def _warn_of_jinja(self, passage: Passage, pieces: list[Piece]) -> None:
+        """A claim that is printed and not checked could be false."""
+        for piece in pieces:
+            for tag in _STRAY_JINJA.finditer(piece.text if piece.kind == "prose" else ""):
+                place = passage.place_at(max(passage.text.find(piece.text), 0) + tag.start())
+                message = "this is printed as it is typed, since only a .md has Jinja"
+                hint = "for a value, write `{python} expr`"
+                if tag["claim"]:
+                    message = "this claim is not checked, since only a .md has Jinja"
+                    hint = 'write `{python} claim(condition, "A sentence.")`'
+                self.document.warnings.append(Fault(message, place, hint))
 
     def read_cells(self, cells: list[notebook.Cell]) -> None:
         """Add each cell as a template of its own, so that nothing in one reaches another."""

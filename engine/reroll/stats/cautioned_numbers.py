@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from html import escape
 from typing import Any
 
 
@@ -79,6 +80,25 @@ class Count(_Cautioned, int):
         count = super().__new__(cls, number)
         count.caution = caution
         return count
+
+
+class Sentence(str):
+    """What `claim` gives. Its `caution` says why a reader should doubt it."""
+
+    caution: str | None = None
+
+    def __str__(self) -> str:
+        notice(self.caution)
+        return str.__str__(self)
+
+    def __format__(self, specification: str) -> str:
+        return format(str(self), specification)
+
+    def _repr_pretty_(self, printer: Any, _: bool) -> None:
+        printer.text(str(self))
+
+    def _repr_html_(self) -> str:
+        return f"<p>{escape(str(self), quote=False)}</p>"
 
 
 def _passing_on(operation: Callable[..., Any]) -> Callable[..., Any]:

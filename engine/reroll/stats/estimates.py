@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
@@ -12,9 +13,11 @@ from typing import Any, NoReturn
 import numpy as np
 
 from reroll.stats.cautioned_numbers import notice, notice_comparison, with_caution
+from reroll.text.intervals import with_interval
 
 ROUNDING = 1e-12  # numbers this close, for their size, are the same number
 USUAL_LEVEL = 0.95
+MAP_STEPS = 32  # across an interval, at which `map` checks that a function is monotone
 
 Exact = Fraction | float | None
 Constant = Fraction | float | Decimal
@@ -37,7 +40,7 @@ class Estimate:
     level: float = field(default=USUAL_LEVEL, kw_only=True)
     # Why the sample cannot support this estimate, if it cannot.
     caution: str | None = field(default=None, kw_only=True)
-    # The estimate that this one was before a constant moved it.
+    # The estimate that this one was before a constant or `map` moved it.
     _unscaled: "Estimate | None" = field(default=None, kw_only=True, compare=False)
 
     __array_ufunc__ = None  # so that a NumPy number on the left leaves the arithmetic to us
@@ -53,6 +56,24 @@ class Estimate:
         if self.caution:
             shown.append("caution")
         return "Estimate(" + ", ".join(f"{name}={getattr(self, name)!r}" for name in shown) + ")"
+
+    def __str__(self) -> str:
+        notice(self.caution)
+        value, se, low, high = (
+            None if number is None else float(number)
+            for number in (self.value, self.se, self.low, self.high)
+        )
+        return with_interval(value, se, low, high, self.level)
+
+    def _repr_pretty_(self, printer: Any, _: bool) -> None:
+        """What Jupyter shows."""
+        printer.text(str(self))
+
+    def map(self, function: Callable[[Any], Any]) -> "Estimate":
+        """The estimate of `function(value)`, for a function that only rises or only falls."""
+        from reroll.stats.measured import mapped
+
+        return mapped(self, function)
 
     @property
     def error(self) -> float | None:
@@ -182,6 +203,25 @@ class Estimate:
         exact = None if self.exact is None else move(_constant(self.exact))
         return self._with(value, se, low, high, exact)
 
+    def _through(self, function: Callable[[Any], Any]) -> "Estimate":
+        """`map`, in plain numbers. An end at which the function has no value is left open."""
+        value, low, high = (_image(function, x) for x in (self.value, self.low, self.high))
+        known = [float(x) for x in (self.value, self.low, self.high) if x is not None]
+        step = (self.se or max(map(abs, known), default=0) or 1) / 100
+        if known and min(known) < max(known):
+            points = np.linspace(min(known), max(known), MAP_STEPS + 1).tolist()
+            if _falls(function, points):
+                low, high = high, low
+        elif known and _falls(function, [known[0] - step, known[0], known[0] + step]):
+            low, high = high, low
+        se = None
+        if self.se is not None and self.value is not None and value is not None:
+            # The delta method, with the slope from whichever sides have a value.
+            sides = (_image(function, self.value + gap) for gap in (-step, step))
+            rises = [abs(side - value) for side in sides if side is not None]
+            se = self.se * sum(rises) / len(rises) / step if rises else None
+        return self._with(value, se, low, high, _exact_image(function, self.exact))
+
     def _with(
         self,
         value: float | None,
@@ -195,6 +235,45 @@ class Estimate:
         return Estimate(
             value, se, low, high, self.n, exact, level=level, caution=caution, _unscaled=unscaled
         )
+
+
+def _image(function: Callable[[Any], Any], number: Exact) -> float | None:
+    """None where the function has no finite value, as a logarithm has none at 0."""
+    if number is None:
+        return None
+    try:
+        with np.errstate(all="ignore"):
+            image = function(float(number))
+    except (ArithmeticError, ValueError):
+        return None
+    return float(image) + 0.0 if not isinstance(image, complex) and math.isfinite(image) else None
+
+
+def _exact_image(function: Callable[[Any], Any], exact: Exact) -> Exact:
+    """A fraction stays one, if the function keeps it so."""
+    with suppress(ArithmeticError, AttributeError, TypeError, ValueError):
+        image = function(Fraction(exact)) if isinstance(exact, Fraction | int) else None
+        if isinstance(image, Fraction):
+            return image
+    return _image(function, exact)
+
+
+def _falls(function: Callable[[Any], Any], points: list[float]) -> bool:
+    """Whether it falls over these points, rather than rises. It must do one or the other."""
+    found = [(i, y) for i, x in enumerate(points) if (y := _image(function, x)) is not None]
+    span = f"from {points[0]:.4g} to {points[-1]:.4g}"
+    if not found:
+        function(points[0])  # Its own error says more, if it has one.
+        raise ValueError(f"map(): the function has no value {span}")
+    positions, images = np.array(found).T
+    steps, dust = np.diff(images), ROUNDING * np.abs(images).max()
+    falls = bool(np.any(steps < -dust))
+    if np.any(np.diff(positions) > 1) or (falls and np.any(steps > dust)):
+        raise ValueError(
+            f"map() needs a function that only rises or only falls {span}; "
+            "for any other, use bootstrap() on the sample"
+        )
+    return falls
 
 
 def _value_of(other: Estimate | Constant) -> Constant:

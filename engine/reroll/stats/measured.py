@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from reroll.stats.estimates import Estimate
-from reroll.stats.quantities import in_unit, quantity, split, unit_of, unit_of_gaps
+from reroll.stats.quantities import in_unit, plain, quantity, split, unit_of, unit_of_gaps
 from reroll.stats.tally import Tally
 
 
@@ -35,10 +35,15 @@ class Measured(Estimate):
         return f"{self.magnitude!r} {self.units}"
 
     def __str__(self) -> str:
-        return f"{self.magnitude} {self.units:~P}"
+        value, bracket, interval = str(self.magnitude).partition(" (")
+        if interval[:1].isdigit():
+            interval = f"{interval[:-1]} {self.units:~P})"
+        return f"{value} {self.units:~P}{bracket}{interval}"
+
+    _repr_pretty_ = Estimate._repr_pretty_  # or Jupyter would prefer the `__repr__` above
 
     def __format__(self, specification: str) -> str:
-        return f"{self.magnitude:{specification}} {self.units:~P}"
+        return f"{self.magnitude:{specification}} {self.units:~P}" if specification else str(self)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Measured):
@@ -177,6 +182,21 @@ def with_unit(estimate: Estimate, unit: Any) -> Estimate:
     if unit is None or not f"{unit:~}":
         return estimate
     return Measured(estimate, unit)
+
+
+def mapped(estimate: Estimate, function: Callable[[Any], Any]) -> Estimate:
+    """`estimate.map`. The function is given quantities if there is a unit, and may return any."""
+    own = unit_of(estimate)
+    units: list[Any] = []  # of the first value that the function returns
+
+    def of_number(number: Any) -> Any:
+        image = function(number if own is None else quantity(number, own))
+        if not units:
+            units.append(unit_of(image))
+        return in_unit(image, units[0], "the function's value")
+
+    numbers = plain(estimate)._through(of_number)
+    return with_unit(numbers, units[0] if units else None)
 
 
 def as_measured(estimate: Estimate, like: Any) -> Measured:

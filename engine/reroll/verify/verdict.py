@@ -8,7 +8,7 @@ from typing import Any, Literal
 from reroll.compute.serialise import first_difference
 from reroll.errors import shorten
 from reroll.source.job import Job, digest
-from reroll.source.record import LEFT_OUT, Record
+from reroll.source.record import LEFT_OUT, Record, is_number
 from reroll.source.submission import Submission
 from reroll.source.versions import library_versions
 from reroll.verify.install_steps import install_steps
@@ -140,7 +140,13 @@ def comparable(rebuild: Rebuild, theirs: Record) -> Record:
     whole, shown = rebuild.whole_record, rebuild.record
     ours = replace(whole, has_checksum=theirs.has_checksum)
     if not theirs.has_checksum:  # 1.0 and 1.1 attached any data file that they would build with
-        ours = replace(ours, too_large=())
+        # Nor did they record a document's dicts, or its lists of them.
+        results = {
+            name: value
+            for name, value in ours.results.items()
+            if name in theirs.results or is_number(value) or not isinstance(value, dict | list)
+        }
+        ours = replace(ours, too_large=(), results=results)
     if theirs.attached:
         return ours
     cover = dict(whole.cover)

@@ -79,12 +79,13 @@ def check_names(job: Job, simulation: Simulation) -> None:
     code = "\n".join(chunk.code.text for chunk in job.document.chunks)
     in_chunks = set(re.findall(r"\w+", code))
     faults = found.broken | found.unknown | _precedence_faults(job, found)
-    missing = [use for use in found.names if use.name not in known and use.name not in in_chunks]
+    provided = {*known, *in_chunks, "code"}
+    missing = [use for use in found.names if use.name not in provided]
     if missing and not _chunks_may_set_any_name(job):
         choices = public({*known, *re.findall(r"(?m)^[ \t]*(\w+) *(?:=|<-)", code)})
         for use in missing:
             place = place_of(job, use.template, use.line)
-            hint = hints.for_unknown_name(use.name, choices)
+            hint = hints.for_unknown_name(use.name, choices, simulation.members)
             fault = Fault(f"unknown name `{use.name}`", place, hint)
             faults[fault] = faults.get(fault, False) or use.is_certain
     for template in job.document.templates.values():

@@ -1,26 +1,35 @@
-"""`{% claim CONDITION %}a sentence{% endclaim %}` prints the sentence or stops the build."""
+"""A claim gives its sentence, or stops the build.
+
+In a template it is `{% claim CONDITION %}A sentence.{% endclaim %}`, and in Python
+`claim(condition, "A sentence.")`.
+"""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from types import ModuleType
 from typing import Any
 
 from jinja2 import Undefined, nodes
 from jinja2.ext import Extension
 from jinja2.parser import Parser
 
+from reroll.compute import outputs
 from reroll.document import nodes as n
-from reroll.errors import Fault
-from reroll.stats.cautioned_numbers import notice, notice_comparison, noticing, reasons
+from reroll.errors import Fault, Place, ReportError, shorten
+from reroll.stats import cautions
+from reroll.stats.cautioned_numbers import Sentence, notice, notice_comparison, noticing, reasons
 from reroll.stats.estimates import Estimate
 from reroll.text.passage import VALUE_SLOT
 from reroll.weave.fragments import Fragment
-from reroll.weave.numbers.language import words
+from reroll.weave.numbers.language import in_language, words
 from reroll.weave.numbers.writing import Interval
 from reroll.weave.placing import Placer, as_text
 from reroll.weave.syntax import without_marks
 
 DEFERRED = "_deferred"  # the compiler writes a call of this as a function of no arguments
+_HOW_TO_SHOW = "run more trials, or compare `.value` if only this sample is meant"
 _ORDERINGS = ("lt", "lteq", "gt", "gteq")
 _ENDS_A_BLOCK = re.compile(r"\s*(?::::|\||```|~~~|\$\$|\\end|!\[)|.*(?:\$\$|\{#.*\})$")
 
@@ -29,12 +38,67 @@ class FalseClaim(Exception):
     def __init__(self, sentence: str, evidence: dict[str, Any]) -> None:
         self.sentence, self.evidence = sentence, evidence
 
+    def as_error(self, place: Place | None) -> ReportError:
+        detail = "\n".join(f"{name} = {_evidence(value)}" for name, value in self.evidence.items())
+        message = f"this claim is false: “{' '.join(self.sentence.split())}”"
+        hint = "a claim must hold under any seed and params; for what may vary use if and else"
+        return ReportError(message, place, hint, detail)
+
+
+def _evidence(value: Any) -> str:
+    is_plain = isinstance(value, bool | float | str) or value is None
+    return shorten(repr(value) if is_plain else str(value), 200)
+
 
 @dataclass(frozen=True)
 class Verdict:
     holds: bool
     not_shown: tuple[str, ...]  # why the sample does not settle it
     cautions: tuple[str, ...]  # of the numbers that it rests on
+
+    def cautions_by_name(self) -> dict[str, str]:
+        numbered = enumerate(self.cautions, 1)
+        return {f"caution {i}" if i > 1 else "caution": caution for i, caution in numbered}
+
+
+def claim(condition: object, sentence: str) -> str:
+    """The sentence, if the condition holds. Otherwise an error, which stops a build."""
+    return _watching(lambda: condition, {}, sentence)
+
+
+def _watching(
+    condition: Callable[[], Any], named: Mapping[str, Callable[[], Any]], sentence: str
+) -> str:
+    """`claim` in a build, which also gives it the values that the condition names."""
+    if not isinstance(sentence, str):
+        raise TypeError("claim() takes a condition, and then a sentence in quotes")
+    transcript = outputs.current.get()
+    with in_language(transcript.words if transcript else words()):
+        verdict = _judge(condition)
+    if not verdict.holds:
+        evidence = {}
+        for path, look_up in named.items():
+            with suppress(Exception):  # such as a name that only a comprehension has
+                if not (callable(value := look_up()) or isinstance(value, ModuleType)):
+                    evidence[path] = value
+        raise FalseClaim(sentence, evidence | verdict.cautions_by_name()).as_error(None)
+    for reason in verdict.not_shown:
+        if transcript:
+            transcript.warn(f"{reason}; {_HOW_TO_SHOW}")
+        else:
+            cautions.warn("", reason, _HOW_TO_SHOW)
+    said = Sentence(sentence)
+    doubts = (*verdict.not_shown, *verdict.cautions, getattr(sentence, "caution", None))
+    said.caution = "\n".join(reasons(doubts)) or None
+    notice(said.caution)
+    return said
+
+
+def _end(value: Any, end: str) -> Any:
+    return _end_of(value, end) if isinstance(value, Estimate) else getattr(value, end)
+
+
+vars(claim).update(watching=_watching, end=_end)  # for the calls that compute/claim_calls.py writes
 
 
 class Claims(Extension):
@@ -83,9 +147,7 @@ class Claims(Extension):
             if not (isinstance(value, Undefined) or callable(value)):
                 steps = (f".{step}" if isinstance(step, str) else f"[{step}]" for step in path[1:])
                 evidence[path[0] + "".join(steps)] = value
-        for number, caution in enumerate(verdict.cautions, 1):
-            evidence[f"caution {number}" if number > 1 else "caution"] = caution
-        raise FalseClaim(caller(), evidence)
+        raise FalseClaim(caller(), evidence | verdict.cautions_by_name())
 
 
 def _marked(sentence: Fragment, verdict: Verdict) -> Fragment:
@@ -94,9 +156,8 @@ def _marked(sentence: Fragment, verdict: Verdict) -> Fragment:
         return sentence
     placer, markdown = sentence.placer, sentence.markdown
     mark = placer.mark((*verdict.not_shown, *verdict.cautions))
-    hint = "run more trials, or compare `.value` if only this sample is meant"
     for reason in verdict.not_shown:
-        mark += placer.slot(n.Notice(n.UNPLACED, Fault(reason, None, hint)))
+        mark += placer.slot(n.Notice(n.UNPLACED, Fault(reason, None, _HOW_TO_SHOW)))
     lines = markdown.split("\n")
     last = max((i for i, line in enumerate(lines) if without_marks(line).strip()), default=0)
     if _ends_a_block(placer, without_marks(lines[last]).rstrip()):
@@ -139,8 +200,8 @@ def _judge(condition: Callable[[], Any]) -> Verdict:
     compared = noticed.comparisons or []
     not_shown = (_why_not(estimate, other) for estimate, other, settled in compared if not settled)
     sides = (side for estimate, other, _ in compared for side in (estimate, other))
-    cautions = (getattr(side, "caution", None) for side in sides)
-    return Verdict(holds, reasons(not_shown), reasons((*noticed.cautions, *cautions)))
+    doubts = (getattr(side, "caution", None) for side in sides)
+    return Verdict(holds, reasons(not_shown), reasons((*noticed.cautions, *doubts)))
 
 
 def _end_of(estimate: Estimate, end: str) -> Any:

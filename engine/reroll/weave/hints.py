@@ -1,7 +1,9 @@
 """Hints for those who write Python between a template's braces."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from types import ModuleType
+from typing import Any
 
 from reroll.errors import suggest
 
@@ -29,7 +31,14 @@ _HINT_FOR = {
 _UNEXPECTED = re.compile(r"(?:expected token '[^']*', got|unexpected char) '(.+)'(?: at \d+)?")
 
 
-def for_unknown_name(name: str, known: Iterable[str]) -> str:
+def for_unknown_name(name: str, known: Iterable[str], members: Mapping[str, Any]) -> str:
+    """`members` are all that the simulation defines, of which a template sees only some."""
+    member = members.get(name, len)
+    if not (callable(member) or isinstance(member, ModuleType)):
+        return (
+            f"a template cannot see the simulation's variables; return `{name}` from a function "
+            f"marked @result, or call it `{name.upper()}` if it is a constant"
+        )
     if name in _FILTER_FOR:
         return f"for Python's {name}(x), write `x | {_FILTER_FOR[name]}`"
     return suggest(name, known)

@@ -1,5 +1,6 @@
 """Give each value that a template shows a slot, and its forms for prose and for math."""
 
+import sys
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
@@ -137,8 +138,10 @@ def as_text(value: Any) -> str:
         raise ReportError("a DataFrame cannot be placed as text", hint=hint)
     if isinstance(value, Mapping):
         return ", ".join(f"{as_text(key)}: {as_text(item)}" for key, item in value.items())
+    if getattr(value, "is_Matrix", False) is True:  # SymPy's
+        return Shown(_series(value.tolist()), sys.modules["sympy"].latex(value))
     if isinstance(value, Iterable):
-        return _series(value)
+        return _matrix(value) or _series(value)
     if " at 0x" in (text := str(value)):
         raise ReportError(f"a {type(value).__name__} has no text to show", hint="show its parts")
     return text
@@ -151,10 +154,27 @@ def _quantity(value: Any) -> str:
     return unit(size, units.name_of(value)) if size != "" else ""
 
 
+def _matrix(value: Any) -> str:
+    """Rows of numbers, all of one length, are a matrix in math. Anything else gives ""."""
+    rows = np.asarray(value) if isinstance(value, np.matrix) else value
+    if not (_is_list(rows) and all(map(_is_list, rows)) and len(set(map(len, rows))) == 1):
+        return ""
+    if any(_is_list(entry) for row in rows for entry in row):
+        return ""
+    text = _series(rows)
+    if not isinstance(text, Shown):
+        return text
+    lines = (" & ".join(getattr(as_text(entry), "tex", "") for entry in row) for row in rows)
+    return Shown(text, r"\begin{bmatrix}" + r" \\ ".join(lines) + r"\end{bmatrix}")
+
+
+def _is_list(value: Any) -> bool:
+    return isinstance(value, list) or (isinstance(value, np.ndarray) and value.ndim > 0)
+
+
 def _item(value: Any) -> str:
     """A list inside a list has brackets, or the rows of a matrix would run together."""
-    is_list = isinstance(value, list) or (isinstance(value, np.ndarray) and value.ndim > 0)
-    return _series(value, is_inner=True) if is_list else as_text(value)
+    return _series(value, is_inner=True) if _is_list(value) else as_text(value)
 
 
 def _series(value: Iterable[Any], is_inner: bool = False) -> str:

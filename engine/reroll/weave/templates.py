@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NoReturn
 
 import jinja2
@@ -13,13 +14,13 @@ from reroll.compute.provenance import watching
 from reroll.compute.simulation import cover_fields
 from reroll.compute.values import Values, warning_of_cautions
 from reroll.document import nodes as n
-from reroll.errors import Place, ReportError, raise_all, shorten, suggest
+from reroll.errors import Place, ReportError, raise_all, suggest
 from reroll.source.formats.chunks import parameters
 from reroll.source.job import Job
 from reroll.stats.streams import seed_globals
 from reroll.text.decoding import printable
 from reroll.text.passage import LIFTED_SLOT
-from reroll.weave import hints, printed_values, syntax
+from reroll.weave import hints, listings, printed_values, syntax
 from reroll.weave.chunks import text_references
 from reroll.weave.chunks.outputs import chunk_markdown
 from reroll.weave.claims import FalseClaim
@@ -128,7 +129,10 @@ class _Weaver:
     def _names(self) -> dict[str, Any]:
         job, values, simulation = self.job, self.values, self.values.simulation
         known = simulation.params | values.results
-        names = simulation.helpers() | {"problem_statement": self.problem_statement}
+        names: dict[str, Any] = {}
+        if "code" not in values.rebound:  # Any name of the user's own wins over it.
+            names["code"] = partial(listings.code, job, values)
+        names |= simulation.helpers() | {"problem_statement": self.problem_statement}
         for name in known.keys() - values.rebound - values.variables.keys():
             names[name] = own_copy(known[name])
         names |= {name: _Variable(name) for name in values.variables}
@@ -191,7 +195,7 @@ class _Weaver:
         frames = frames_of(self.job, error)
         place = frames[-1][0] if frames else None
         if isinstance(error, FalseClaim):
-            raise _false_claim(error, place) from error
+            raise error.as_error(place) from error
         message = str(error)
         if isinstance(error, jinja2.TemplateSyntaxError):
             place = place_of(self.job, error.name, error.lineno)
@@ -213,19 +217,8 @@ class _Weaver:
         name = unknown[1]
         if name in self.values.rebound:
             return f"several chunks set `{name}`", f"write `{{python}} {name}` for its value here"
-        return f"unknown name `{name}`", hints.for_unknown_name(name, public(self.names))
-
-
-def _false_claim(claim: FalseClaim, place: Place | None) -> ReportError:
-    detail = "\n".join(f"{name} = {_evidence(value)}" for name, value in claim.evidence.items())
-    message = f"this claim is false: “{' '.join(claim.sentence.split())}”"
-    hint = "a claim must hold under any seed and params; for what may vary use if and else"
-    return ReportError(message, place, hint, detail)
-
-
-def _evidence(value: Any) -> str:
-    is_plain = isinstance(value, bool | float | str) or value is None
-    return shorten(repr(value) if is_plain else str(value), 200)
+        hint = hints.for_unknown_name(name, public(self.names), self.values.simulation.members)
+        return f"unknown name `{name}`", hint
 
 
 def _with_divs_whole(cells: list[n.Node]) -> n.Nodes:

@@ -6,26 +6,28 @@ import re
 from pathlib import Path
 
 from reroll.errors import Place, ReportError, UsageError
+from reroll.source import one_file
 from reroll.source.config.validation import json_schema
 from reroll.system.files import write_whole
 from reroll.system.paths import name_fault
-from reroll.workflows.sheet import project_from_sheet
+from reroll.workflows.sheet import document_from_sheet, project_from_sheet
 
 STARTER = Path(__file__).with_name("starter")
 SCHEMA = Path("configs/schema.json")
 
 
-def new(name: str, sheet: Path | None) -> list[Path]:
+def new(name: str, sheet: Path | None, kind: str | None = None) -> list[Path]:
     """Write the files, or none of them if one exists. Gives their paths."""
     if not re.fullmatch(r"\w[\w-]{,60}", name):
         raise UsageError(f"`{name}` cannot name an assignment", hint="use letters, digits, _ and -")
     if fault := name_fault(name):
         raise UsageError(f"`{name}` cannot name an assignment: {fault}", hint="choose another name")
+    if kind:
+        return [_new_document(Path(name + one_file.SUFFIXES[kind]), sheet, kind)]
     code = Path("engine/simulations" if os.path.isdir("engine/simulations") else "simulations")
     paths = [Path(f"configs/{name}.yaml"), Path(f"templates/{name}.md"), code / f"{name}.py"]
     for path in (*paths, Path(f"configs/{name}.yml")):
-        if os.path.lexists(path):
-            raise ReportError("this exists already", Place(str(path)), "choose another name")
+        _check_free(path)
     if sheet:
         config, template, simulation = project_from_sheet(sheet, paths[0].parent)
     else:
@@ -41,6 +43,25 @@ def new(name: str, sheet: Path | None) -> list[Path]:
     if not os.path.lexists(SCHEMA):
         write_whole(SCHEMA, schema_text().encode())
     return paths
+
+
+def _check_free(path: Path) -> None:
+    if os.path.lexists(path):
+        raise ReportError("this exists already", Place(str(path)), "choose another name")
+
+
+def _new_document(path: Path, sheet: Path | None, kind: str) -> Path:
+    _check_free(path)
+    header, cells = document_from_sheet(sheet, kind) if sheet else _starter_document()
+    write_whole(path, one_file.text_of(kind, header, cells).encode())
+    return path
+
+
+def _starter_document() -> tuple[str, list[one_file.Cell]]:
+    _, header, body = (STARTER / "document.qmd").read_text(encoding="utf-8").split("---\n", 2)
+    parts = re.split(r"(?ms)^```\{python\}\n(.*?)^```$", body)
+    cells = [one_file.Code(part) if i % 2 else part for i, part in enumerate(parts)]
+    return header, [*one_file.SEEDING, *cells]
 
 
 def schema_text() -> str:

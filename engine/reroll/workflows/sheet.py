@@ -2,10 +2,11 @@
 
 import re
 import textwrap
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from reroll.errors import Place, ReportError, faults_under
+from reroll.source import one_file
 from reroll.source.config import validation
 from reroll.source.config.authors import take_author_ids
 from reroll.source.config.scalars import as_yaml
@@ -32,6 +33,7 @@ _POINTS = re.compile(
     r"[*_]*[(\[] *(\d+(?:\.\d+)?) *(?:points?|pts?|marks?)\.? *[)\]][*_]*", re.IGNORECASE
 )
 
+BLANK_ANSWER = "::: answer\n<!-- Your answer goes here. -->\n:::"
 SIMULATION = '''"""What the report computes. Mark each result with @result."""
 
 from reroll import figure, mean, proportion, result  # noqa: F401
@@ -45,6 +47,14 @@ class _Question:
     statement: str
 
 
+@dataclass(frozen=True)
+class _Sheet:
+    title: str
+    settings: list[str]  # lines of YAML
+    statement: str
+    questions: list[_Question]
+
+
 def _header_and_body(name: str, text: str) -> tuple[Passage | None, Passage]:
     if not dialect_of(name).has_cells:
         return front_matter.split(Passage.of_file(name, text))
@@ -56,8 +66,8 @@ def _header_and_body(name: str, text: str) -> tuple[Passage | None, Passage]:
     return header, Passage.joined(parts)
 
 
-def project_from_sheet(path: Path, configs: Path) -> tuple[str, str, str]:
-    """The text of a config, a template and a simulation."""
+def _read(path: Path, destination: Path) -> _Sheet:
+    """Its images are named from the folder `destination`."""
     with faults_under(Path.cwd()):
         text = decode(read_bytes(path), str(path))
         header, body = _header_and_body(str(path), text)
@@ -66,7 +76,7 @@ def project_from_sheet(path: Path, configs: Path) -> tuple[str, str, str]:
         tree = metadata.merged([tree])
         tree.value = front_matter.adopt(tree, QUARTO)
         take_author_ids(tree)
-        folder = name_from(configs, path.parent) or path.parent.absolute().as_posix()
+        folder = name_from(destination, path.parent) or path.parent.absolute().as_posix()
         prose = _rebased(_without_machinery(body), folder)
     statement, questions = _split(Passage.at(Place(str(path)), prose))
     tidy = _from_plain_text if path.suffix.lower() == ".txt" else _from_markdown
@@ -76,29 +86,54 @@ def project_from_sheet(path: Path, configs: Path) -> tuple[str, str, str]:
     statement = tidy(statement)
     if authors := " and ".join(map(str, tree.value.get("author", []))):
         statement += f"\n\nThis assignment was set by {authors}."
+    keys = [key for key in ("course", "header_includes") if key in tree.value]
+    return _Sheet(
+        str(title or path.stem),
+        [f"{key}: {as_yaml(tree.value[key])}" for key in keys],
+        statement.strip(),
+        [replace(question, statement=tidy(question.statement)) for question in questions],
+    )
+
+
+def document_from_sheet(path: Path, kind: str) -> tuple[str, list[one_file.Cell]]:
+    """The front matter and the cells of a project in one file."""
+    sheet = _read(path, Path())
+    header = [f"title: {as_yaml(sheet.title)}", "author: Your Name", "date: today"]
+    # Other tools spell their keys with hyphens.
+    header += [line.replace("header_includes:", "header-includes:", 1) for line in sheet.settings]
+    cells: list[one_file.Cell] = [one_file.as_typed(kind, sheet.statement), *one_file.SEEDING]
+    cells.append(one_file.Code("from reroll import claim, mean, proportion"))
+    for number, question in enumerate(sheet.questions, start=1):
+        points = f" points={question.points}" if question.points else ""
+        title = one_file.as_typed(kind, question.title)
+        heading = " ".join(filter(None, ["#", title, f"{{#prb-{number}{points}}}"]))
+        cells.append(f"{heading}\n\n{one_file.as_typed(kind, question.statement)}")
+        cells += [one_file.Code("# Your code goes here."), BLANK_ANSWER]
+    return "\n".join(header), cells
+
+
+def project_from_sheet(path: Path, configs: Path) -> tuple[str, str, str]:
+    """The text of a config, a template and a simulation."""
+    sheet = _read(path, configs)
     lines = [
         "format: 1",
-        f"title: {as_yaml(str(title or path.stem))}",
+        f"title: {as_yaml(sheet.title)}",
         "author: Your Name",
         "date: today",
         "seed: 1",
         "simulation: ",
         "template: ",
-        *(
-            f"{key}: {as_yaml(tree.value[key])}"
-            for key in ("course", "header_includes")
-            if key in tree.value
-        ),
+        *sheet.settings,
         "sections: [Problem Statement, Methodology, Results, Conclusion]",
-        f"statement: {_block(statement, 2)}",
+        f"statement: {_block(sheet.statement, 2)}",
         "problems:",
     ]
     template = ["# Problem Statement", "{{ problem_statement() }}", "# Methodology", "# Results"]
-    for number, question in enumerate(questions, start=1):
+    for number, question in enumerate(sheet.questions, start=1):
         lines += [f"  - id: {number}", *[f"    points: {question.points}"] * bool(question.points)]
-        lines.append(f"    statement: {_block(tidy(question.statement), 6)}")
+        lines.append(f"    statement: {_block(question.statement, 6)}")
         heading = " ".join(filter(None, ["##", question.title, f"{{#prb-{number}}}"]))
-        template += [heading, "::: answer\n<!-- Your answer goes here. -->\n:::"]
+        template += [heading, BLANK_ANSWER]
     return "\n".join(lines) + "\n", "\n\n".join([*template, "# Conclusion"]) + "\n", SIMULATION
 
 
@@ -168,7 +203,5 @@ def _from_plain_text(text: str) -> str:
 
 
 def _block(markdown: str, indent: int) -> str:
-    markdown = markdown.strip()
-    if re.search(r"\{[{%#]", markdown):
-        markdown = f"{{% raw %}}{markdown}{{% endraw %}}"
+    markdown = one_file.as_typed("md", markdown.strip())
     return "|\n" + textwrap.indent(markdown, " " * indent) if markdown else '""'

@@ -15,11 +15,13 @@ from typing import Any
 import matplotlib
 import numpy as np
 
+import reroll
 from reroll.compute import figures, outputs
+from reroll.compute.claim_calls import ClaimCalls
 from reroll.compute.copies import own_copy, snapshot
 from reroll.compute.failures import users_code
 from reroll.compute.outputs import ChunkResult, Output, OutputLimitReached, Transcript
-from reroll.compute.python import displays
+from reroll.compute.python import child_output, displays
 from reroll.compute.python.bundles import best_output
 from reroll.compute.simulation import Simulation, cover_fields
 from reroll.compute.workspace import remember_source
@@ -28,6 +30,8 @@ from reroll.source.config.number_texts import holds_number_text
 from reroll.source.formats import chunks
 from reroll.source.formats.chunks import Chunk
 from reroll.source.job import Job
+from reroll.stats.cautioned_numbers import Sentence
+from reroll.stats.estimates import Estimate
 from reroll.stats.streams import seed_globals, stream
 from reroll.stats.unseeded import unseeded_from
 
@@ -52,6 +56,10 @@ class Kernel:
         self.params["seed"] = job.seed
         self.module = ModuleType("__main__")
         self.namespace = vars(self.module)
+        self._claim_calls: ClaimCalls | None = None
+        if any("claim" in chunk.code.text for chunk in job.document.chunks):
+            self.namespace["claim"] = reroll.claim  # first, so that the user's own names win
+            self._claim_calls = ClaimCalls()
         self.namespace |= simulation.helpers() | self.params
         self.namespace |= {name: own_copy(value) for name, value in simulation.results().items()}
         self.namespace |= {"params": self.params, "report": cover_fields(job)}
@@ -64,6 +72,7 @@ class Kernel:
         self._on_demand = ExitStack()  # closes the next two, if a chunk has needed them
         self._shell: Any = None
         self._event_loop: Any = None
+        self._children: child_output.ChildOutput | None = None
         self._filename = ""  # of the chunk that is running
         self._lines_above = 0
 
@@ -81,6 +90,7 @@ class Kernel:
                 stack.enter_context(np.printoptions())
                 stack.enter_context(np.errstate(**np.geterr()))
                 stack.enter_context(decimal.localcontext())
+            self._children = stack.enter_context(child_output.caught())
             stack.enter_context(self._on_demand)
             yield
 
@@ -96,14 +106,19 @@ class Kernel:
     def run(self, number: int, chunk: Chunk) -> ChunkResult:
         before = dict(self.namespace)
         code = self._with_params(chunk)
-        transcript = Transcript(self.draws and chunk.options.include and chunk.options.output)
+        draws = self.draws and chunk.options.include and chunk.options.output
+        transcript = Transcript(draws, self.job.words, self._children)
         self._filename = f"<chunk {number}>"
         self._lines_above = 0
         with users_code(self.job, lambda: chunk.place), _recording(transcript, chunk):
             try:
                 if chunk.inline:
-                    return ChunkResult(code, (self._inline(self._execute(code)),))
+                    value = self._inline(self._execute(code))
+                    transcript.catch_up()
+                    notices = (each for each in transcript.finish() if each.kind == "notice")
+                    return ChunkResult(code, (value, *notices))
                 self._run_body(self._with_params(chunk, for_running=True))
+                transcript.catch_up()
             except OutputLimitReached:
                 pass
             except Exception as error:
@@ -142,14 +157,20 @@ class Kernel:
             output = Output(output.kind, output.content.replace(typed, ran))
         return output
 
-    def _run_body(self, code: str) -> None:
+    def _run_body(self, code: str) -> Any:
         """Run a chunk, or what stands under a cell magic, and show its last value."""
         value = self._execute(code)
         if value is not None:
             self._show(value)
+        return value
 
     def _show(self, value: Any) -> None:
-        if transcript := outputs.current.get():
+        transcript = outputs.current.get()
+        if transcript and isinstance(value, Sentence):
+            transcript.publish(Output("html", value._repr_html_()))
+        elif transcript and isinstance(value, Estimate) and not self._shell:  # saves starting it
+            transcript.publish(Output("text", str(value)))
+        elif transcript:
             displays.show(value, transcript, bool(self._shell), self.shell)
 
     def _display(self, *values: Any, **options: Any) -> Any:
@@ -178,6 +199,8 @@ class Kernel:
             tree = ast.parse(code, self._filename)
         remember_source(self._filename, code)
         self._prepare_for(tree)
+        if self._claim_calls:
+            self._claim_calls.visit(tree)
         if self._shell and self._shell.ast_node_interactivity == "all":
             self._run_all_but_last(tree)
         last = tree.body[-1] if tree.body else None

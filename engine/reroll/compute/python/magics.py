@@ -4,6 +4,7 @@ import ast
 import re
 import subprocess
 import sys
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -14,8 +15,8 @@ from reroll.stats.streams import globals_restored
 
 # They set up the editor or the machine, and show nothing that belongs in a report.
 IDLE = (
-    "aimport autoreload autosave conda config gui load_ext mamba matplotlib micromamba pdb "
-    "pinfo pinfo2 pip pip3 reload_ext tensorflow_version unload_ext uv xmode"
+    "aimport autoreload autosave conda config gui mamba matplotlib micromamba pdb "
+    "pinfo pinfo2 pip pip3 tensorflow_version unload_ext uv xmode"
 ).split()
 LEFT_OUT = "debug edit load loadpy pastebin".split()
 SCRIPTS = "! bash cmd perl pypy python python2 python3 ruby script sh shell sx system".split()
@@ -57,6 +58,13 @@ def _is_local(command: str) -> bool:
     return all(words[0] in _LOCAL_COMMANDS for words in parts if words)
 
 
+def load_extension(shell: Any, name: str) -> None:
+    """It may bring magics that the chunks use. One that is absent often serves only the editor."""
+    if name != "autoreload":
+        with suppress(ImportError):
+            shell.extension_manager.load_extension(name)
+
+
 def leave_out(command: str) -> None:
     if transcript := outputs.current.get():
         transcript.show("omission", f"`{command}` was not run.")
@@ -67,7 +75,8 @@ def time(shell: Any, line: str, cell: str, local_ns: dict[str, Any]) -> Any:
     if transcript := outputs.current.get():
         transcript.add("notice", "`%time` prints no times in a report; `%timeit` does")
     if cell:
-        return shell.run_cell(cell)
+        shell.run_cell(cell)
+        return None
     tree = ast.parse(shell.transform_cell(line))
     match tree.body:
         case [ast.Expr(value)]:

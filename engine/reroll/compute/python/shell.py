@@ -11,7 +11,7 @@ from types import ModuleType
 from typing import Any
 
 from IPython.core.displaypub import DisplayPublisher
-from IPython.core.interactiveshell import InteractiveShell
+from IPython.core.interactiveshell import ExecutionInfo, ExecutionResult, InteractiveShell
 from traitlets.config import Config
 
 from reroll.compute import outputs
@@ -34,7 +34,7 @@ class _Publisher(DisplayPublisher):
 class Shell(InteractiveShell):
     """It transforms code and formats values. The kernel runs the code, so as to name its lines."""
 
-    run_body: Callable[[str], None]  # of a cell magic
+    run_body: Callable[[str], Any]  # of a cell magic
 
     def init_virtualenv(self) -> None:
         """Leave the import path as it is."""
@@ -54,11 +54,16 @@ class Shell(InteractiveShell):
             raise error
 
     def run_cell(self, raw_cell: str, *_: Any, **__: Any) -> Any:
-        self.run_body(raw_cell)
+        """An error in the cell stops the build, so whatever this returns has succeeded."""
+        result = ExecutionResult(ExecutionInfo(raw_cell, False, False, True, None))
+        result.result = self.run_body(raw_cell)
+        return result
 
     def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> Any:
         if magic_name in magics.IDLE and "ast_node_interactivity" not in line:
             return None
+        if magic_name in ("load_ext", "reload_ext"):
+            return magics.load_extension(self, line.partition("#")[0].strip())
         if magic_name in magics.LEFT_OUT:
             return magics.leave_out(f"%{magic_name}")
         if magic_name in magics.TIMERS:
@@ -81,7 +86,7 @@ class Shell(InteractiveShell):
 
 
 @contextmanager
-def started(module: ModuleType, run_body: Callable[[str], None]) -> Iterator[Any]:
+def started(module: ModuleType, run_body: Callable[[str], Any]) -> Iterator[Any]:
     """A shell on the chunks' namespace. It keeps no history, and leaves nothing behind."""
     config = Config()
     config.HistoryManager.enabled = False

@@ -6,7 +6,14 @@ from typing import Any
 
 from markupsafe import Markup
 
-from reroll.stats.cautioned_numbers import CautionedFloat, Count, noticing, reasons, with_caution
+from reroll.stats.cautioned_numbers import (
+    CautionedFloat,
+    Count,
+    Sentence,
+    noticing,
+    reasons,
+    with_caution,
+)
 from reroll.stats.estimates import Estimate
 from reroll.weave.fragments import Fragment
 from reroll.weave.numbers import units
@@ -22,7 +29,7 @@ def cautions_of(value: Any, whole: bool = False) -> tuple[str, ...]:
     """With `whole`, include the cautions of the items in a list or a dict."""
     if isinstance(value, Interval):
         value = value.estimate
-    if isinstance(value, Estimate | CautionedFloat | Count | Formatted | _Text):
+    if isinstance(value, Estimate | CautionedFloat | Count | Sentence | Formatted | _Text):
         return reasons([getattr(value, "caution", None)])
     if units.is_quantity(value):
         return cautions_of(value.magnitude)

@@ -63,8 +63,7 @@ def table(
         found = read_data(data, len(listed) if isinstance(listed, Sequence) else None, index)
     parts = _columns(placer, found, columns, formats)
     if intervals:
-        has_headers = any(part.header for part in parts)
-        parts = [each for part in parts for each in _with_interval(part, has_headers)]
+        parts = [each for part in parts for each in _with_interval(part)]
     parts = [_with_unit_in_header(placer, part) for part in parts]
     cells = [_cells(placer, part) for part in parts]
     rows = tuple(_row(row, parts) for row in zip(*cells, strict=True))
@@ -109,12 +108,12 @@ def _columns(
     ]
 
 
-def _with_interval(column: _Column, has_headers: bool) -> list[_Column]:
+def _with_interval(column: _Column) -> list[_Column]:
     """A column of estimates, and one of their intervals. Any other column stays alone."""
     levels = {value.level for value in column.values if isinstance(value, Estimate)}
     if not levels or column.form in OF_ESTIMATES:
         return [column]
-    is_level_in_header = has_headers and len(levels) == 1
+    is_level_in_header = len(levels) == 1
     word = "interval_at" if is_level_in_header else "interval"
     title = words().fill(word, level=level_text(min(levels)))
     values, intervals = [], []
@@ -126,7 +125,7 @@ def _with_interval(column: _Column, has_headers: bool) -> list[_Column]:
         else:
             values.append(value)
         intervals.append(Interval(value, not is_level_in_header) if is_estimate else None)
-    header = (n.Text(n.UNPLACED, title),) if has_headers else ()
+    header = (n.Text(n.UNPLACED, title),)
     form = None if column.form == "fraction" else column.form
     return [replace(column, values=values), _Column(header, intervals, form, classes=("interval",))]
 
