@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, ParamSpec
 
 from reroll import limits
+from reroll.compute.drawing import Drawing
 from reroll.compute.python.child_output import ChildOutput
 from reroll.stats.cautioned_numbers import noticing
 from reroll.system.libraries import LIBRARIES
@@ -202,17 +203,24 @@ class Transcript(io.TextIOBase):
     def show_figures(self) -> None:
         from reroll.compute import figures
 
-        for figure in figures.open_figures():
-            self.show_figure(figure)
+        # Only the drawings refer to the figures, so they can tell whether the code still does.
+        for drawing in [Drawing(figure, self) for figure in figures.open_figures()]:
+            self._show_drawing(drawing)
 
     def show_figure(self, figure: Any) -> None:
-        from reroll.compute import figures
+        self._show_drawing(Drawing(figure, self))
 
+    def _show_drawing(self, drawing: Drawing) -> None:
         if self._clears_next:
             self.clear()
-        if not any(figure is shown for shown in self._shown):
-            self.add("image", figures.render(figure) if self.draws else None)
-            self._shown.append(figure)
+        if not any(drawing.figure is shown for shown in self._shown):
+            self.add("image", drawing.image() if self.draws else None)
+            self._shown.append(drawing.figure)
+
+    @property
+    def characters(self) -> int:
+        """How much has been printed or shown, with warnings."""
+        return self._characters
 
     def publish(self, output: Output, name: str | None = None) -> None:
         """Show a value. One with a name takes the place of the last with that name."""

@@ -12,6 +12,7 @@ import numpy as np
 
 from reroll.cache import Step
 from reroll.compute.copies import snapshot
+from reroll.compute.drawing import Drawing, drawn_by
 from reroll.compute.failures import place_of
 from reroll.compute.outputs import ChunkResult
 from reroll.compute.provenance import Provenance, note_import, watching
@@ -19,6 +20,7 @@ from reroll.compute.python import stored
 from reroll.compute.serialise import RECORDED_ITEMS
 from reroll.compute.simulation import Simulation, cover_fields
 from reroll.compute.workspace import Workspace, workspace
+from reroll.document.image import Image
 from reroll.errors import Fault, Place, ReportError, collecting_warnings, warn
 from reroll.source.document import body_length
 from reroll.source.formats.chunks import ignored_options
@@ -166,10 +168,7 @@ def _run_python(job: Job, chunks: dict[int, Any], r: dict[int, Any], values: Val
     code = "\n".join(chunk.code.text for chunk in chunks.values())
     words = set(re.findall(r"\w+", code))
     options = (
-        [
-            (number, c.code.text, c.options.with_captions(lambda _: ""), c.inline)
-            for number, c in chunks.items()
-        ],
+        _as_keyed(chunks),
         sorted(_tag_names(job, words)),
         sorted(document.tag_positions) if _tag_names(job, words) else None,
         values.draws,
@@ -191,6 +190,14 @@ def _run_python(job: Job, chunks: dict[int, Any], r: dict[int, Any], values: Val
     }
 
 
+def _as_keyed(chunks: dict[int, Any]) -> list[object]:
+    """What the cache compares. A caption is prose."""
+    return [
+        (number, chunk.code.text, chunk.options.with_captions(lambda _: ""), chunk.inline)
+        for number, chunk in chunks.items()
+    ]
+
+
 def _tag_names(job: Job, words_in_code: set[str]) -> set[str]:
     """The names in Jinja's tags that a chunk could set. With `import *` or `exec`, that is any."""
     chunks = job.document.chunks
@@ -208,7 +215,14 @@ def _run_kernel(job: Job, chunks: dict[int, Any], r: dict[int, Any], values: Val
     unused = generator.state
     possible_exit = _possible_exit(chunks, r)
     cut_off = range(0)
-    with kernel.session():
+
+    def draw(drawing: Drawing) -> Image:
+        if kernel.timings:
+            return drawing.draw()
+        so_far = _as_keyed({n: chunk for n, chunk in chunks.items() if n <= number})
+        return values.simulation.cache.get_or_draw(number, (so_far, cut_off), drawing)
+
+    with kernel.session(), drawn_by(draw):
         for number, chunk in enumerate(job.document.chunks):
             if number in job.document.tag_positions:
                 names = job.document.tag_words & kernel.bindings.keys() & kernel.namespace.keys()
