@@ -230,6 +230,8 @@ class Transcript(io.TextIOBase):
             self.add_text(output.content + "\n" if output.content else "")
         else:
             self.show(output.kind, output.content)
+            if isinstance(output, Plot) and not self._is_cut:  # It keeps the size it asked for.
+                self._outputs[-1] = output
             if name and not self._is_cut:
                 self._named[name] = len(self._outputs) - 1
 

@@ -87,10 +87,9 @@ def warning_of_cautions(job: Job) -> Iterator[list[Caution]]:
 
 
 def warn_of_unlisted_files(job: Job, names: Iterable[str]) -> None:
-    hint = "list it under `data:`, so that the report's record has its hash"
-    for name in names:
-        if name not in job.large_files:
-            warn(Fault(f"the code reads {name}", Place(job.source), hint))
+    if unlisted := [name for name in names if name not in job.large_files]:
+        hint = "list such files under `data:`, so that the report's record has their hashes"
+        warn(Fault(f"the code reads {', '.join(unlisted)}", Place(job.source), hint))
 
 
 def compute(job: Job, space: Workspace, draws: bool = True, check: Check | None = None) -> Values:

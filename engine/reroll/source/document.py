@@ -43,6 +43,8 @@ class SourceDocument:
 
     templates: dict[str, Template] = field(default_factory=dict)
     cells: list[str] = field(default_factory=list)  # a notebook's templates, in place of BODY
+    before: list[str] = field(default_factory=list)  # the templates of `include-before-body`
+    after: list[str] = field(default_factory=list)
     chunks: list[Chunk] = field(default_factory=list)  # in the order in which they run
     tag_positions: set[int] = field(default_factory=set)  # how many chunks precede each Jinja tag
     tag_words: set[str] = field(default_factory=set)  # every name that the tags could be using
@@ -50,7 +52,7 @@ class SourceDocument:
 
     def body_names(self) -> list[str]:
         """The templates of the body, in order. A notebook with no cells to show has none."""
-        return [BODY] if BODY in self.templates else self.cells
+        return [*self.before, *([BODY] if BODY in self.templates else self.cells), *self.after]
 
 
 _QUOTED = r""""[^"\\]*(?:\\.[^"\\]*)*"|'[^'\\]*(?:\\.[^'\\]*)*'"""
@@ -100,9 +102,11 @@ class DocumentReader:
         defaults: Options,
         metadata: Mapping[str, Any],
         project: Project,
+        to: str = "pdf",
     ) -> None:
         self.sources, self.source, self.defaults = sources, source, defaults
         self.project = project
+        self.scope = front_matter.r_scope(metadata, to)
         self.is_enabled = front_matter.is_execution_enabled(metadata)
         self.shortcodes = Shortcodes(metadata, project.variables, self._code_file, self._complain)
         self.document = SourceDocument()
@@ -166,6 +170,19 @@ class DocumentReader:
             else:
                 self.read(name, cell.passage, has_jinja=False)
 
+    def read_beside_body(self, before: list[Passage], after: list[Passage]) -> None:
+        """Pandoc adds these once the code has run, so they hold no chunks."""
+        document = self.document
+        for side, names, passages in (
+            ("before", document.before, before),
+            ("after", document.after, after),
+        ):
+            for passage in passages:
+                names.append(f":{side} {len(names)}")
+                pieces = (Piece("verbatim", passage.text),)
+                document.templates[names[-1]] = Template(pieces, passage.places, False, ())
+                self.sources.gather_images(passage.text, passage.places[0].file, self.source)
+
     def _piece(self, passage: Passage, span: Span, holder: str, has_jinja: bool) -> Piece:
         text, place = passage.text[span.start : span.end], passage.place_at(span.start)
         match span.kind:
@@ -196,7 +213,8 @@ class DocumentReader:
         return Piece("verbatim", text)
 
     def _block(self, block: Passage) -> Piece:
-        chunk, number = chunks.read_chunk(block, self.defaults), len(self.document.chunks)
+        chunk = chunks.read_chunk(block, self.defaults, self.scope)
+        number = len(self.document.chunks)
         if not self.is_enabled:
             chunk = replace(chunk, options=replace(chunk.options, eval=False))
         self.document.chunks.append(chunk)
@@ -210,13 +228,16 @@ class DocumentReader:
         settings = re.search(r"opts_chunk\$set\((.*)\)", chunk.code.text, re.DOTALL)
         if settings and chunk.language == "r":  # they hold for Python chunks too, and without R
             text = re.split(r"\)\s*\n\s*[\w.:$]+\s*(?:\(|<-)", re.sub("#.*", "", settings[1]))[0]
-            given = chunks.knitr_options(text, lenient=True)
+            given = chunks.knitr_options(text, lenient=True, scope=self.scope)
             self.defaults = chunks.configure(self.defaults, given, chunk.place)
         return Piece("chunk", block.text, number)
 
     def _inline(self, code: re.Match[str], place: Place) -> int:
-        passage, options = Passage.at(place, code[3].strip()), Options(eval=self.defaults.eval)
-        self.document.chunks.append(Chunk(code[1] or "r", passage, options, inline=True))
+        language, passage = code[1] or "r", Passage.at(place, code[3].strip())
+        # knitr runs inline code even where chunks have `eval=FALSE`.
+        is_knitrs = language == "r" and dialect_of(self.source).has_knitr_defaults
+        options = Options(eval=self.is_enabled if is_knitrs else self.defaults.eval)
+        self.document.chunks.append(Chunk(language, passage, options, inline=True))
         return len(self.document.chunks) - 1
 
     def _shortcode(self, text: str, holder: str, place: Place, has_jinja: bool) -> Piece:
@@ -264,7 +285,8 @@ class DocumentReader:
 def split_document(name: str, text: str) -> tuple[Passage | None, Passage | list[notebook.Cell]]:
     """A document's front matter, if it has any, and its body or its cells."""
     if dialect_of(name).has_cells:
-        return notebook.split(notebook.read_notebook(name, text))
+        header, cells = notebook.split(notebook.read_notebook(name, text))
+        return notebook.with_title_block(header, name, text), cells
     return front_matter.split(Passage.of_file(name, text))
 
 

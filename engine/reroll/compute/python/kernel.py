@@ -4,6 +4,7 @@ import ast
 import decimal
 import importlib
 import inspect
+import io
 import re
 import sys
 import warnings
@@ -285,7 +286,7 @@ def _recording(transcript: Transcript, chunk: Chunk) -> Iterator[None]:
     warnings.showwarning = show_warning
     token = outputs.current.set(transcript)
     try:
-        with redirect_stdout(transcript):
+        with redirect_stdout(transcript if options.stdout else io.StringIO()):
             yield
     finally:
         outputs.current.reset(token)

@@ -21,10 +21,10 @@ from reroll.system.recording import paused
 
 
 class _Publisher(DisplayPublisher):
-    def publish(self, data: Any, *_: Any, **details: Any) -> None:
+    def publish(self, data: Any, metadata: Any = None, *_: Any, **details: Any) -> None:
         if transcript := outputs.current.get():
             name = (details.get("transient") or {}).get("display_id")
-            transcript.publish(best_output(data), name)
+            transcript.publish(best_output(data, metadata), name)
 
     def clear_output(self, wait: bool = False) -> None:
         if transcript := outputs.current.get():
