@@ -207,3 +207,28 @@ def test_a_subprocess_that_never_stops_printing_is_stopped(project):
     child = "while True: print('x' * 100_000)"
     code = f"import subprocess, sys\nsubprocess.run([sys.executable, '-c', {child!r}])"
     assert "printed too much" in refusal(page, project, chunks(code))
+
+
+def test_a_dict_is_recorded_if_the_pages_show_its_code_and_its_keys(project):
+    code = """
+squares = {2: 4, 3: 9}
+by_size = {size: p for size in range(5, 8)}
+pay = {name: 1000 for name in people}
+grown = {"a": 1}
+"""
+    hidden = "#| echo: false\n"
+    text = chunks(hidden + ESTIMATES + "people = ['Ann']", code, hidden + "grown['a'] = 7")
+    [record] = project.pdf(text, "doc.qmd").attachments.values()
+    assert json.loads(record)["results"].keys() == {"squares", "by_size"}
+
+
+def test_a_draft_may_have_a_param_that_nothing_uses_yet(project):
+    config = project.assignment("{{ n }}", config="params: {n: 70, share: 0.01}")
+    [warning] = build(config, to="html", draft=True).warnings
+    assert warning.message == "nothing uses the param `share` yet"
+    assert "unknown key `share`" in refusal(build, config)
+
+
+def test_a_column_of_intervals_always_has_its_level(project):
+    text = chunks(ESTIMATES) + '{{ {"Plain": p} | table(intervals=true) }}'
+    assert "95% interval" in page(project, text, "doc.md")[0]

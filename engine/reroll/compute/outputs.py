@@ -129,6 +129,7 @@ class Transcript(io.TextIOBase):
         self._clears_next = False
         self.was_stopped = False  # even if the code caught the exception
         self.is_timed = False
+        self.shows_children = True
 
     def write(self, text: str) -> int:
         if os.getpid() != self._process:  # A fork's copy of the transcript would be lost with it.
@@ -148,7 +149,7 @@ class Transcript(io.TextIOBase):
             return
         printed = self._children.take()
         self.was_stopped |= self._children.is_endless
-        if kept := self._within_limits(printed):
+        if self.shows_children and (kept := self._within_limits(printed)):
             self._text.append(kept)
 
     def warn(self, message: str) -> None:

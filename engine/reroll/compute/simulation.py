@@ -22,7 +22,7 @@ from reroll.compute.failures import place_of, users_code
 from reroll.compute.used_names import may_give, unused_params, used_names
 from reroll.compute.workspace import SIMULATION, compile_file
 from reroll.document.image import Image
-from reroll.errors import Fault, Place, ReportError, nearest, raise_all, suggest
+from reroll.errors import Fault, Place, ReportError, nearest, raise_all, suggest, warn
 from reroll.source.config.scalars import resolve
 from reroll.source.config.settings import COVER
 from reroll.source.job import Job
@@ -292,6 +292,10 @@ class Simulation:
         missing = self._missing_arguments()
         for key in unused_params(job):
             meant = nearest(key, [*missing, *used_names(job)])
+            if job.request.draft and meant not in missing:  # Its problem may still be unanswered.
+                hint = f"did you mean `{meant}`?" if meant else "use or remove it before you finish"
+                warn(Fault(f"nothing uses the param `{key}` yet", job.place("params", key), hint))
+                continue
             if meant:
                 missing.pop(meant, None)  # one typo makes one fault
                 hint = f"did you mean `{meant}`?"

@@ -53,7 +53,11 @@ class Pages:
         checked = [steps_to(name) for problem in self.job.config.problems for name in problem.check]
         shown = {}
         for name, value in results.items():
-            if self.print_whole(name, value) or (is_number(value) and self.print_code_of(name)):
+            if (
+                self.print_whole(name, value)
+                or (is_number(value) and self.print_code_of(name))
+                or self.print_code_and_keys_of(name, value)
+            ):
                 shown[name] = value
             elif paths := [steps[1:] for steps in checked if steps[0] == name]:
                 shown[name] = _parts_named(value, paths)
@@ -84,6 +88,51 @@ class Pages:
         """All the code that sets a name must be on the pages."""
         definitions = self.definitions.get(name, [])
         return bool(definitions) and all(code in self.code for code in definitions)
+
+    def print_code_and_keys_of(self, name: str, value: Any) -> bool:
+        """A document's dict counts as so many variables, if the printed code spells out its keys.
+
+        Other keys may be data, such as people's names. Only estimates may have any number as a key.
+        """
+        if not isinstance(value, dict | list):
+            return False
+        chunks = [chunk for chunk in self.job.document.chunks if not chunk.inline]
+        word = re.compile(rf"\b{re.escape(name)}\b")
+        users = [chunk for chunk in chunks if word.search(chunk.code.text)]  # Any may add to it.
+        if not (
+            users and self.print_code_of(name) and all(c.code.text in self.code for c in users)
+        ):
+            return False
+        printed = (chunk.code.text for chunk in chunks if chunk.code.text in self.code)
+        nodes = (node for code in printed for node in _parsed(_without_magics(code)))
+        return _has_known_keys(value, set(map(_spelled, nodes)))
+
+
+def _spelled(node: ast.AST) -> str | None:
+    """The key that this piece of code could give, as a record has it."""
+    if isinstance(node, ast.Constant):
+        return str(node.value)
+    return node.arg if isinstance(node, ast.keyword) else None
+
+
+def _has_known_keys(value: Any, spelled: set[str | None]) -> bool:
+    if is_number(value):
+        return True
+    if isinstance(value, list):
+        return all(_is_estimate(item) for item in value)
+    return isinstance(value, dict) and all(
+        (key in spelled and _has_known_keys(item, spelled))
+        or (_is_estimate(item) and not re.search(r"[^\d\s.,()e+-]", key))
+        for key, item in value.items()
+    )
+
+
+def _is_estimate(value: Any) -> bool:
+    return isinstance(value, dict) and is_number(value) and "se" in value
+
+
+def _without_magics(code: str) -> str:
+    return re.sub(r"(?m)^([ \t]*)[%!].*", r"\1pass", code)
 
 
 def _line_of(place: Place) -> tuple[object, ...]:
@@ -147,7 +196,7 @@ def _assigned(chunk: Chunk) -> set[str]:
         targets = re.findall(r"([\w.]+)(?:[\[$][^\n=<]*)?\s*(?:<<?-|=(?!=))|->>?\s*([\w.]+)", code)
         return {before or after for before, after in targets}
     names = set()
-    for node in _parsed(re.sub(r"(?m)^([ \t]*)[%!].*", r"\1pass", code)):  # skip IPython magics
+    for node in _parsed(_without_magics(code)):
         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
             names.add(node.id)
     return names

@@ -109,6 +109,7 @@ class Kernel:
         code = self._with_params(chunk)
         draws = self.draws and chunk.options.include and chunk.options.output
         transcript = Transcript(draws, self.job.words, self._children)
+        transcript.shows_children = chunk.options.stdout
         self._filename = f"<chunk {number}>"
         self._lines_above = 0
         with users_code(self.job, lambda: chunk.place), _recording(transcript, chunk):
