@@ -82,7 +82,7 @@ class Kernel:
         seed_globals(self.job.seed, "<chunks>")
         with ExitStack() as stack:
             stack.enter_context(unseeded_from(self.job.seed, "<chunks>"))
-            stack.enter_context(figures.style())
+            stack.enter_context(figures.style(self.job))
             stack.enter_context(warnings.catch_warnings())
             stack.callback(sys.modules.__setitem__, "__main__", sys.modules["__main__"])
             sys.modules["__main__"] = self.module  # as in Jupyter, so that pickle finds its classes
