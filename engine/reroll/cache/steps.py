@@ -39,8 +39,7 @@ from reroll.system.footprints import ENTRY, FILE, Footprint, is_lasting, name_in
 
 T = TypeVar("T")
 
-SLOW_SECONDS = 1.0  # the build says what became of a step that takes this long
-WORTH_KEEPING = 0.05  # as a share of that; what takes less is simply run
+SLOW_SECONDS = 1.0  # A step that takes less is simply run, which can never be stale.
 # The longest that hashing a step's variables may take. A figure is quick to draw again.
 HASHING_SECONDS, HASHING_SECONDS_FOR_A_FIGURE = 0.5, 0.05
 
@@ -108,8 +107,7 @@ class StepCache:
         with recording.paused():
             self._note_outputs()
             is_slow = effects.seconds >= slow_seconds()
-            is_worth_keeping = effects.seconds >= WORTH_KEEPING * slow_seconds()
-            if not obstacle and (is_worth_keeping or step.kind == "figure"):
+            if not obstacle and (is_slow or step.kind == "figure"):
                 try:
                     self._check_effects(step, effects, before)
                     data = pack(value, before, HASHING_SECONDS + effects.seconds / 10)
