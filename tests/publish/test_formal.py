@@ -76,7 +76,7 @@ def test_the_history_and_the_approvals_follow_the_cover(pdf):
 
 
 def test_an_id_is_on_the_cover_and_in_the_record_and_is_no_part_of_the_name(pdf):
-    assert "A. Student (ID 00123) B. Student" in pdf.pages[0]
+    assert "A. Student1 (ID 00123) B. Student" in pdf.pages[0]  # 1 marks the affiliation
     assert pdf.reader.metadata.author == "A. Student, B. Student"
     assert json.loads(pdf.attachments["reroll-record.json"])["cover"]["author_ids"] == ["00123", ""]
 

@@ -31,8 +31,8 @@ from reroll.source.config.yaml_reader import Tree, read_yaml
 from reroll.source.dialects import dialect_of
 from reroll.source.document import BODY, DocumentReader, SourceDocument, split_document
 from reroll.source.formats import chunks, front_matter, metadata, notebook
-from reroll.source.formats.headers import read_headers
-from reroll.source.formats.ignored_keys import ignored_keys
+from reroll.source.formats.headers import beside_body, read_headers
+from reroll.source.formats.ignored_keys import ignored_keys, refuse_filters
 from reroll.source.formats.problem_headings import add_problems, has_statements
 from reroll.source.formats.project import Project, check_profiles, read_project, unknown_profiles
 from reroll.source.job import Job, Request
@@ -86,13 +86,19 @@ def _read_job(sources: Sources, source: str, request: Request, keep: validation.
     project = Project(profiles=request.profiles)
     given: dict[str, Any] = {}
     warnings: list[Fault] = []
+    before: list[Passage] = []
+    after: list[Passage] = []
     check_profiles(request)
     if body is not None and not sources.text(source).strip():
         warnings.append(Fault("this file is empty", Place(source), "has it been saved?"))
     if body is not None:
         project = read_project(sources, source, tree, request.profiles)
-        tree = metadata.merged([*project.layers, tree])
+        tree = metadata.merged([*project.layers, tree], request.to)
         given = settings.as_requested(tree.value, request)
+        if request.edition == "handout":
+            refuse_filters(tree, request.to)
+        before = beside_body(sources, source, tree, "before")
+        after = beside_body(sources, source, tree, "after")
         warnings += _adopt(sources, source, tree)
     settings.apply_overrides(tree, request.overrides)
     author_ids = take_author_ids(tree)
@@ -102,12 +108,13 @@ def _read_job(sources: Sources, source: str, request: Request, keep: validation.
         faults += gather_style(sources, source, tree)
     else:  # Pandoc may find a style where we cannot
         unusable = gather_style(sources, source, tree)
-        warnings += [replace(f, message=f"{f.message}, so works are numbered") for f in unusable]
+        warnings += [replace(f, message=f"{f.message}, so `csl` is ignored") for f in unusable]
     expand_ranges(tree)
     may_head_problems = body is not None and not has_statements(tree.value)
     config = validation.validate(_without_marks(tree) if may_head_problems else tree, faults, keep)
     defaults = chunks.configure(chunks.Options(), config.execute, tree.place("execute"))
-    reader = DocumentReader(sources, source, defaults, given, project)
+    reader = DocumentReader(sources, source, defaults, given, project, request.to)
+    reader.read_beside_body(before, after)
     document = _read_document(reader, config, tree, body)
     if may_head_problems:
         add_problems(tree, document)

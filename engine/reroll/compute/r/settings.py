@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from reroll import limits
+from reroll.compute.figure_sizes import usual_size
 from reroll.compute.outputs import CUT
 from reroll.compute.text_params import text_params
 from reroll.source.config.scalars import Typed, meaning, resolve
@@ -22,9 +23,6 @@ from reroll.text.decoding import decode
 from reroll.text.passage import Passage
 
 LARGEST_INTEGER = 2**31 - 1
-# The inches that each tool gives a figure, by Pandoc's name for the format.
-_RMARKDOWN_FIGURES = {"latex": (6.5, 4.5), "html": (7, 5), "docx": (5, 4)}
-_QUARTO_FIGURES = {"latex": (5.5, 3.5), "html": (7, 5), "docx": (5, 4)}
 _OUR_FIGURE = (5.4, 3.4)
 _KNITR_TRUTHS = {"yes": True, "on": True, "no": False, "off": False}
 _KNITR_DATES = {"!date": "as.Date({})", "!datetime": 'as.POSIXct({}, tz = "GMT")'}
@@ -36,10 +34,9 @@ def settings(job: Job) -> str:
     to = "latex"
     if job.dialect.has_knitr_defaults or job.request.to == "docx":
         to = pandoc_format(job.metadata, job.request.to)
-    is_quarto = job.dialect.name == "quarto"
     size: tuple[float, float] = _OUR_FIGURE
     if job.dialect.has_knitr_defaults:
-        size = (_QUARTO_FIGURES if is_quarto else _RMARKDOWN_FIGURES)[to]
+        size = usual_size(job)
     usual_print = "paged" if name == "html_notebook" else "default"
     df_print = job.metadata.get("df_print")
     code = "\n".join(chunk.code.text for chunk in job.document.chunks)
