@@ -67,6 +67,9 @@ class Typist:
         # Pandoc's versions disagree on how much indent keeps a block inside a definition.
         if above == self.definition:
             return ["", "W", ""]
+        # Pandoc takes a heading into a list or quotation that is straight above it. We do not.
+        if below == self.heading and above in (self.items, self.quotation):
+            return self.pick(gaps)
         # Straight under a line of text, Pandoc prints a rule's marks. We draw the rule.
         # Straight under a quotation, it takes in a ~~~ fence without the code's indents.
         if below == self.rule or (above, below) == (self.quotation, self.fence):
@@ -171,7 +174,8 @@ def theirs(part):
         case "Para" | "Plain":
             if content[-1]["t"] == "LineBreak":  # from spaces at an item's end; it shows nothing
                 content = content[:-1]
-            return inside("paragraph", theirs(content))
+            is_an_item = content[0]["t"] == "Str" and re.fullmatch(r"\d+[.)]", content[0]["c"])
+            return inside("paragraph", ["#"] * bool(is_an_item) + theirs(content))
         case "Header":
             return inside(f"heading{content[0]}", theirs(content[2]))
         case "Code":
@@ -255,6 +259,7 @@ def prints_a_blocks_marks(expected):
     - A heading, a div or a caption that is indented by a space or two.
     - A table, a div or a `~~~` fence with no blank line above it.
     - A formula whose lines start with `>`, in a quotation that has no blank line above it.
+    - In Pandoc 3, a list inside another that does not start at 1.
     - Fenced code in an item, when its fences or lines are indented unevenly.
     """
     text = " ".join(expected)

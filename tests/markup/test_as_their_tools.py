@@ -24,6 +24,20 @@ def test_lists_and_quotations_end_where_pandoc_ends_them(project, typed, skeleto
     assert read(project, typed, "doc.qmd").skeleton == skeleton
 
 
+@pytest.mark.parametrize("above", ["- a\n  ```\n  x\n  ```", "> ## a", "- a\n  - b\n\n    ***"])
+@pytest.mark.parametrize("heading", ["## Key {.hidden}", "Key {.hidden}\n==="])
+def test_a_hidden_heading_straight_under_a_block_hides_its_whole_section(project, above, heading):
+    shown = read(project, f"{above}\n{heading}\n\nsecret\n\n# Next", "doc.qmd")
+    assert "secret" not in shown.text
+    assert shown.text.endswith("Next")
+
+
+def test_a_comment_in_unevenly_indented_code_stays_code(project):
+    shown = read(project, "- a\n\n  ```\n# note\nx\n  ```\n- b", "doc.qmd")
+    assert (shown.headings, shown.html.count("<ul")) == ([], 1)
+    assert "# note" in shown.text
+
+
 def test_a_callout_keeps_its_title_and_its_heading(project):
     shown = read(project, '::: {.callout-note title="Mind"}\n## Part\n\nText.\n:::', "doc.qmd")
     assert shown.text == "Mind Part Text."

@@ -18,6 +18,8 @@ _PLAIN_MARKER = re.compile(
     r"(?P<open>)(?P<label>)(?:[-+*]|(?P<numeral>\d{1,9})(?P<close>[.)]))(?P<gap>[ \t]+|$)"
 )
 _FENCE = re.compile(r"`{3,}(?=[^`]*$)|~{3,}")
+_HASHES = re.compile(r"#{1,6}\s")
+_UNDERLINE = re.compile(r"(?:=+|-{2,})\s*")
 
 
 def plugin(md: MarkdownIt) -> None:
@@ -84,10 +86,15 @@ def _item(state: StateBlock, start: int, end: int, marker: re.Match[str]) -> int
     if marker["numeral"] == "@":  # Its label may be long, so four spaces are enough.
         indent = min(indent, state.blkIndent + 4)
     margins = [text]
+    after_code = _end_of_fence(state, start, end, marker.string[marker.end() :])
     for line in range(start + 1, _end_of_item(state, start, end, marker, indent)):
         is_indented = state.sCount[line] >= indent or state.isEmpty(line)
-        columns = indent if is_indented else state.blkIndent
-        margins.append(Margin.of(state, line).less(state.src, columns))
+        margin = Margin.of(state, line).less(state.src, indent if is_indented else state.blkIndent)
+        if line >= after_code:
+            after_code = _end_of_fence(state, line, end, rules.line_text(state, line))
+            if not is_indented and _is_heading(state, line, end):
+                margin = margin.only_in_a_paragraph()
+        margins.append(margin)
     last = read_lines(state, start, margins, in_list=True)
     opening.map = [start, last]
     state.push("list_item_close", "li", -1)
@@ -124,6 +131,12 @@ def _end_of_fence(state: StateBlock, start: int, end: int, text: str) -> int:
     return start + 1
 
 
+def _is_heading(state: StateBlock, line: int, end: int) -> bool:
+    """Pandoc may take a heading into the block above. A hidden one would then hide too little."""
+    is_underlined = line + 1 < end and _UNDERLINE.fullmatch(rules.line_text(state, line + 1))
+    return bool(is_underlined or _HASHES.match(rules.line_text(state, line)))
+
+
 def _starts_block(state: StateBlock, line: int, end: int) -> bool:
     """Divs, chunks and the like are never taken for the rest of a paragraph."""
     return any(rule(state, line, end, True) for rule in state.md.block.ruler.getRules("list"))
@@ -142,6 +155,8 @@ def _quotation(state: StateBlock, start: int, end: int, silent: bool) -> bool:
             margins.append(margin.after_mark(state.src, 1).less(state.src, 1))
         elif state.isEmpty(line) or _ends_quotation(state, line, end):
             break
+        elif _is_heading(state, line, end):
+            margins.append(margin.only_in_a_paragraph())
         else:
             margins.append(margin.less(state.src, margin.columns))
     opening = state.push("blockquote_open", "blockquote", 1)

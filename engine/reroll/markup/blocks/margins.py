@@ -1,6 +1,6 @@
 """Read some lines as a document of their own, without the marks and indent that set them off."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from markdown_it.rules_block import StateBlock
 
@@ -31,6 +31,10 @@ class Margin:
         columns = len((" " * before + source[start:end]).expandtabs(4)) - before
         return Margin(start, end - start, columns, before)
 
+    def only_in_a_paragraph(self) -> "Margin":
+        """To markdown-it, such a line may go on with a paragraph, and ends any other block."""
+        return replace(self, columns=-1)
+
     def less(self, source: str, columns: int) -> "Margin":
         """Take some columns off the indent. A tab that reaches past them stays."""
         columns = max(min(columns, self.columns), 0)
@@ -45,7 +49,7 @@ class Margin:
 
 
 def read_lines(state: StateBlock, start: int, margins: list[Margin], in_list: bool) -> int:
-    """Read one line for each margin, and return the number of the next line."""
+    """Read up to one line for each margin, and return the number of the next line."""
     end = start + len(margins)
     own = [Margin.of(state, line) for line in range(start, end)]
     outer = state.blkIndent, state.listIndent, state.lineMax
@@ -57,4 +61,4 @@ def read_lines(state: StateBlock, start: int, margins: list[Margin], in_list: bo
     state.blkIndent, state.listIndent, state.lineMax = outer
     for line, margin in enumerate(own, start):
         margin.put(state, line)
-    return end
+    return min(state.line, end)
