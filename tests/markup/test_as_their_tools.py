@@ -139,6 +139,13 @@ def test_the_title_and_the_lists_stand_where_their_commands_do(project):
     assert f"Queues A · B Before {lists}".lower() in first.lower()
 
 
+def test_the_contents_are_not_at_the_front_as_well(project):
+    source = project.write("doc.qmd", "---\ntoc: true\n---\nBefore.\n\n\\tableofcontents\n\n# A")
+    html = build(source, to="html").data.decode()
+    assert html.count(">Contents<") == 1
+    assert html.index("Before.") < html.index(">Contents<")
+
+
 @pytest.mark.slow
 def test_word_has_fields_for_lists_in_the_body(project):
     data = build(project.write("doc.qmd", LISTS), to="docx").data

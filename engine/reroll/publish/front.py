@@ -8,6 +8,7 @@ from reroll.document import nodes as n
 from reroll.document.plain import plain_text
 from reroll.document.tree import find, repeatable, rewrite_all
 from reroll.errors import Place
+from reroll.resolve.formal.contents import is_contents
 from reroll.resolve.images import pictures
 from reroll.source.config.model import Problem
 from reroll.source.formats.page_setup import toc_depth
@@ -80,6 +81,8 @@ def logo(job: Job) -> n.Picture | None:
 def contents(job: Job, document: n.Document) -> list[Entry]:
     if not job.config.toc or job.request.edition != "report":
         return []
+    if any(map(is_contents, find(n.Div, *document.body))):
+        return []  # A \tableofcontents has put them in the body.
     return [
         Entry(heading.level, heading.attributes.id, heading.lead, repeatable(heading.children))
         for heading in find(n.Heading, document)

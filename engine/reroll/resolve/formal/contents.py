@@ -7,7 +7,11 @@ from reroll.document.plain import is_blank
 from reroll.document.tree import find, repeatable, rewrite
 from reroll.errors import Place
 
-DEPTH = 3  # as in LaTeX
+_CLASSES = ("contents", "in-the-body")
+
+
+def is_contents(div: n.Div) -> bool:
+    return div.attributes.classes == _CLASSES
 
 
 def is_mark(node: n.Node, name: str) -> bool:
@@ -33,14 +37,14 @@ def at_mark(document: n.Document, name: str, section: n.Node) -> n.Document:
     return rewrite(document, n.Parent, placed)
 
 
-def contents(document: n.Document, place: Place, title: str) -> n.Node:
+def contents(document: n.Document, place: Place, title: str, depth: int) -> n.Node:
     entries = (
         _entry(heading)
         for heading in find(n.Heading, document)
-        if heading.level <= DEPTH and "unlisted" not in heading.attributes.classes
+        if heading.level <= depth and "unlisted" not in heading.attributes.classes
     )
     heading = n.Paragraph(place, (n.Text(place, title),), n.styled_as("front-title"))
-    return n.Div(place, (heading, *entries), n.styled_as("contents"))
+    return n.Div(place, (heading, *entries), n.styled_as(*_CLASSES))
 
 
 def _entry(heading: n.Heading) -> n.Node:
@@ -48,7 +52,6 @@ def _entry(heading: n.Heading) -> n.Node:
     if heading.lead:
         number = n.Span(place, (n.Text(place, heading.lead),), n.styled_as("number"))
         words = (number, n.Text(place, " "), *words)
-    indent = "margin-left:2.6em" if heading.level == DEPTH else ""
-    attributes = n.styled_as(f"level-{heading.level}", style=indent)
+    attributes = n.styled_as(f"level-{heading.level}")
     link = n.Link(place, words, attributes, address=f"#{heading.attributes.id}")
     return n.Paragraph(place, (link,), n.styled_as(style="margin:0"))

@@ -6,6 +6,7 @@ from reroll.document import nodes as n
 from reroll.document.tree import find, repeatable, rewrite
 from reroll.errors import Place
 from reroll.resolve.formal.contents import at_mark, contents, has_mark
+from reroll.source.formats.page_setup import toc_depth
 from reroll.source.job import Job
 
 
@@ -17,7 +18,7 @@ def list_floats(document: n.Document, job: Job) -> n.Document:
             title = job.words[f"list_of_{plural}"]
             document = _with_list(document, job.place(key), kind, plural, title)
     if has_mark(document, "tableofcontents"):
-        section = contents(document, job.place("toc"), job.words["contents"])
+        section = contents(document, job.place("toc"), job.words["contents"], toc_depth(job))
         document = at_mark(document, "tableofcontents", section)
     return document
 

@@ -6,6 +6,7 @@ from itertools import groupby
 from reroll.document import nodes as n
 from reroll.document.tree import find
 from reroll.publish import front
+from reroll.source.formats.page_setup import toc_depth
 from reroll.source.job import Job
 from reroll.word import elements as e
 from reroll.word.elements import Json
@@ -25,7 +26,8 @@ def front_pages(job: Job, document: n.Document, writer: Writer) -> list[Json]:
     if entries := front.contents(job, document):
         if job.config.cover and document.front and document.lists:  # as in print.css
             blocks += writer.write((n.PageBreak(n.UNPLACED),))
-        blocks += [_title(job.words["contents"]), *_listed(writer, entries, r'TOC \o "1-2" \h')]
+        instruction = rf'TOC \o "1-{toc_depth(job)}" \h'
+        blocks += [_title(job.words["contents"]), *_listed(writer, entries, instruction)]
     for section in document.lists:
         blocks += _list_of_floats(writer, section)
     if scores := front.scores(job, document):
@@ -100,9 +102,11 @@ def _contents(writer: Writer, section: n.Node) -> list[Json]:
     assert isinstance(section, n.Div)
     entries = []
     for link in find(n.Link, section):
-        level = 1 if "level-1" in link.attributes.classes else 2
+        level = int(link.attributes.classes[0].removeprefix("level-"))
         entries.append(front.Entry(level, link.address.removeprefix("#"), "", link.children))
-    return [*writer.write(section.children[:1]), *_listed(writer, entries, r'TOC \o "1-3" \h')]
+    depth = max((entry.level for entry in entries), default=1)
+    listed = _listed(writer, entries, rf'TOC \o "1-{depth}" \h')
+    return [*writer.write(section.children[:1]), *listed]
 
 
 def _comment(text: str, layout: Layout) -> list[Json]:
