@@ -208,8 +208,10 @@ class Definition(Parent):
 
 @dataclass(frozen=True, kw_only=True)
 class Table(Parent):
-    """Rows of cells. The first row is the header, and is not shown if it is empty."""
+    """Rows of cells. The first are the header, which is not shown if it is empty."""
 
+    header_rows: int = 1
+    widths: tuple[float, ...] = ()  # of the first columns, as shares of the line
     aligns: tuple[str, ...] = ()  # left, center, right, or empty to suit the column
     numeric: tuple[bool, ...] = ()  # for each column, True if it is known to hold numbers
 
@@ -283,6 +285,8 @@ class ChunkOutput(Parent):
     """What a chunk shows. Its first table takes the caption, and the id as its label."""
 
     caption: Nodes = ()
+    subcaptions: Nodes = ()  # a Span for each table, which makes them parts of one
+    widths: str = ""  # `tbl-colwidths`, as typed
 
 
 # From markup to resolve

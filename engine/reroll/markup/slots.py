@@ -9,13 +9,14 @@ from markdown_it.token import Token
 
 from reroll.document import nodes as n
 from reroll.document.plain import plain_text
-from reroll.document.tree import rewrite_all
+from reroll.document.tree import find, rewrite_all
 from reroll.errors import Place
 from reroll.markup import rules
-from reroll.markup.blocks import captions, tables
+from reroll.markup.blocks import captions, panels, tables
 from reroll.markup.passages import read_unread
 from reroll.markup.reader import Reader
 from reroll.text.passage import VALUE_SLOT
+from reroll.weave.tables.grid import with_widths
 
 
 def plugin(md: MarkdownIt) -> None:
@@ -122,10 +123,17 @@ def _with_caption_read(figure: n.Float) -> n.Node:
 
 
 def _caption_its_table(reader: Reader, output: n.ChunkOutput) -> n.Nodes:
+    output = replace(output, children=with_widths(output.children, output.widths))
     if captions.first_table(output.children):
+        if not output.caption and not output.attributes.id and not output.subcaptions:
+            return output.children
+        if output.subcaptions or any(find(n.Columns, *output.children)):
+            return panels.as_sub_tables(output)
         return captions.as_table(
             output.place, output.children, output.caption, output.attributes.id
         )
+    if output.widths and not output.caption and not output.attributes.id:
+        return output.children
     message = "this chunk has a table's caption or label, but shows no table"
     hint = "end it with a DataFrame, or print Markdown with `#| output: asis`"
     return (*output.children, reader.warning(message, output.place, hint))

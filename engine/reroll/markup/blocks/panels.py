@@ -1,7 +1,9 @@
 """Divs that are figures, tables or listings, or that set their blocks side by side."""
 
+import itertools
 import math
 import re
+from dataclasses import replace
 
 from reroll.document import nodes as n
 from reroll.document.labels import kind_of
@@ -30,12 +32,40 @@ def panel(place: Place, children: n.Nodes, given: n.Attributes) -> n.Parent:
     if kind == "tbl" and _has_layout(given):
         parts = n.Columns(place, children, columns=columns)
         return n.Float(place, (parts,), given, kind="tbl", caption=caption)
+    if kind == "tbl" and sum(bool(captions.first_table((child,))) for child in children) > 1:
+        return n.Float(place, children, given, kind="tbl", caption=caption)
     if kind == "tbl":
         children = captions.as_table(place, children, caption, given.id)
         return n.Div(place, children, given).with_id("")
     if kind == "fig" or caption:
         return n.Float(place, children, given, kind="fig", caption=caption, columns=columns)
     return n.Columns(place, children, given, columns=columns)
+
+
+def as_sub_tables(output: n.ChunkOutput) -> n.Nodes:
+    """A chunk's tables as the parts of one. The parts of `tbl-a` are `tbl-a-1`, `tbl-a-2`, …"""
+    label = output.attributes.id
+    subcaptions = [span.children for span in output.subcaptions if isinstance(span, n.Span)]
+    numbers = itertools.count(1)
+
+    def lettered(node: n.Node) -> n.Node:
+        if not captions.is_table(node):
+            if isinstance(node, n.Parent):
+                return replace(node, children=tuple(map(lettered, node.children)))
+            return node
+        number = next(numbers)
+        caption = subcaptions[number - 1] if number <= len(subcaptions) else ()
+        own_label = f"{label}-{number}" if label else ""
+        return captions.as_table(node.place, (node,), caption, own_label)[0]
+
+    blocks = tuple(map(lettered, output.children)) if subcaptions else output.children
+    shown = [index for index, block in enumerate(blocks) if captions.first_table((block,))]
+    start, end = shown[0], shown[-1] + 1
+    caption, label = captions.split_label(output.caption, label)
+    whole = n.Float(
+        output.place, blocks[start:end], n.Attributes(label), kind="tbl", caption=caption
+    )
+    return (*blocks[:start], whole, *blocks[end:])
 
 
 def with_columns(div: n.Div) -> n.Node:

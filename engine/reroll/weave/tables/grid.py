@@ -1,10 +1,13 @@
 """A table's cells as a grid, and HTML's `<table>` as our own table."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import takewhile
 
 from reroll.document import nodes as n
-from reroll.document.plain import plain_text
+from reroll.document.plain import is_blank, plain_text
+from reroll.document.tree import rewrite_all
 
 WIDEST_SPAN = 999  # columns
 
@@ -27,6 +30,45 @@ def grid_of(table: n.Table) -> list[list[n.Cell | None]]:
             grid[-1] += [cell] + [None] * (cell.span - 1)
     width = max(map(len, grid), default=0)
     return [row + [n.Cell(table.place)] * (width - len(row)) for row in grid]
+
+
+def cells_in(row: list[n.Cell | None], columns: Sequence[int]) -> list[tuple[int, int]]:
+    """For each cell that reaches these columns: where it starts, and how many of them it spans."""
+    spans: dict[int, int] = {}
+    for start in columns:
+        while row[start] is None:
+            start -= 1
+        spans[start] = spans.get(start, 0) + 1
+    return list(spans.items())
+
+
+def has_header(table: n.Table) -> bool:
+    return any(
+        cell.children for row in table.children[: table.header_rows] for cell in cells_of(row)
+    )
+
+
+def with_widths(nodes: n.Nodes, typed: str) -> n.Nodes:
+    """Give the tables among these nodes their `tbl-colwidths`, which are percentages."""
+    numbers = [float(number) for number in re.findall(r"\d{1,9}(?:\.\d+)?|\.\d+", typed)]
+    if not any(numbers):  # such as `auto`
+        return nodes
+    widths = tuple(number / max(sum(numbers), 100) for number in numbers)
+    return rewrite_all(nodes, n.Table, lambda table: replace(table, widths=widths))
+
+
+def with_html_header(element: n.Element) -> n.Table:
+    """The header is the `<thead>`, or else the first rows, if they have only `<th>` cells."""
+
+    def is_heading(row: n.Element) -> bool:
+        return all(is_blank(*cell.children) for cell in children_of(row, "td"))
+
+    table = from_html(element)
+    count = sum(len(list(children_of(head, "tr"))) for head in children_of(element, "thead"))
+    count = count or len(list(takewhile(is_heading, children_of(element, "tr"))))
+    if not count:
+        return replace(table, children=(n.Row(table.place), *table.children))
+    return replace(table, header_rows=count if count < len(table.children) else 1)
 
 
 def from_html(table: n.Element) -> n.Table:
