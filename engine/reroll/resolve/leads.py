@@ -23,7 +23,7 @@ def add_leads(document: n.Document, job: Job) -> n.Document:
         if callout := next((name for name in classes if name.startswith("callout-")), None):
             kind = callout.removeprefix("callout-")
             return _callout(div, job.words[kind] if kind in _CALLOUTS else kind.capitalize())
-        if kind_of(div.attributes.id) == "alg":
+        if kind_of(div.attributes.id) == "alg" or "latex-algorithm" in classes:
             return _algorithm(div)
         if div.noun:
             return _theorem(div)
@@ -65,7 +65,8 @@ def _algorithm(div: n.Div) -> n.Node:
     words = (name, n.Text(place, " "), *div.title)
     title = n.Paragraph(place, words, n.styled_as("algorithm-title"))
     div = replace(div, children=(title, *div.children), title=()).with_class("algorithm")
-    is_short = len(list(find(n.Item, div))) <= _STEPS_KEPT_WHOLE
+    lines = [line for line in find(n.Paragraph, div) if "step" in line.attributes.classes]
+    is_short = len([*find(n.Item, div), *lines]) <= _STEPS_KEPT_WHOLE
     return div.with_class("whole") if is_short else div
 
 

@@ -62,6 +62,8 @@ class _Numberer:
                 return replace(node, noun=self.words["section"], number=self.section)
             case n.Div() if node.counter:
                 return self._latex_theorem(node)
+            case n.Div() if "latex-algorithm" in node.attributes.classes:  # with any label, or none
+                return replace(node, noun=self.words["algorithm"], number=self._next("alg"))
             case n.Div() if kind_of(node.attributes.id) in (*THEOREMS, *CALLOUTS):
                 kind = kind_of(node.attributes.id)
                 return replace(node, noun=self.words[NOUNS[kind]], number=self._next(kind))

@@ -9,7 +9,7 @@ from reroll.document.labels import NOUNS, THEOREMS
 from reroll.document.tree import find, rewrite_all
 from reroll.errors import Place
 from reroll.markup.blocks import captions
-from reroll.markup.latex import commands, lists, tables, vocabulary
+from reroll.markup.latex import algorithms, commands, lists, tables, vocabulary
 from reroll.markup.latex.tree import LatexNode, arguments_of, option_of
 from reroll.text.lengths import css_length
 
@@ -38,6 +38,8 @@ def read(latex: "LatexReader", environment: LatexNode) -> n.Nodes:
             return _float(latex, place, environment.nodelist, "fig")
         case "subfigure" | "subtable" | "minipage" if arguments_of(environment):
             return (_part(latex, environment),)
+        case "algorithm" | "algorithmic":
+            return algorithms.read(latex, environment)
         case "verbatim":
             text = n.Text(place, latex.reader.plain(environment.nodeargd.verbatim_text))
             return (n.Element(place, (text,), tag="pre"),)
