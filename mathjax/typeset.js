@@ -1,12 +1,14 @@
 // TeX in, SVG out. hatch_build.py bundles it with MathJax.
 import { mathjax } from "@mathjax/src/js/mathjax.js";
 import { STATE } from "@mathjax/src/js/core/MathItem.js";
+import { TEXCLASS } from "@mathjax/src/js/core/MmlTree/MmlNode.js";
 import { SerializedMmlVisitor } from "@mathjax/src/js/core/MmlTree/SerializedMmlVisitor.js";
 import { liteAdaptor } from "@mathjax/src/js/adaptors/liteAdaptor.js";
 import { RegisterHTMLHandler } from "@mathjax/src/js/handlers/html.js";
 import { TeX } from "@mathjax/src/js/input/tex.js";
 import { SVG } from "@mathjax/src/js/output/svg.js";
 import { SvgWrapper } from "@mathjax/src/js/output/svg/Wrapper.js";
+import { SvgMrow } from "@mathjax/src/js/output/svg/Wrappers/mrow.js";
 import { SvgMtable } from "@mathjax/src/js/output/svg/Wrappers/mtable.js";
 import { SvgMtr } from "@mathjax/src/js/output/svg/Wrappers/mtr.js";
 import { MathJaxMhchemFontExtension } from "@mathjax/mathjax-mhchem-font-extension/js/svg.js";
@@ -78,6 +80,32 @@ SvgWrapper.prototype.charNode = function (variant, code, path) {
   const [, , width] = this.getVariantChar(variant, parseInt(code, 16));
   this.adaptor.setAttribute(node, "data-advance", Math.round(1000 * width));
   return node;
+};
+
+// TeX's rule: after a relation or a binary operator, unless \nobreak or \allowbreak says otherwise.
+function mayBreakBetween(before, after) {
+  if ([before, after].some((node) => node.attributes.get("linebreak") === "nobreak")) return false;
+  if (before.isKind("mspace") && !before.attributes.hasExplicit("width")) return true;
+  const isOperator = [TEXCLASS.REL, TEXCLASS.BIN].includes(before.texClass);
+  return isOperator && after.texClass !== TEXCLASS.REL;
+}
+
+// Say where a line of text may end within a formula, in ems from its left. MathJax's own inline
+// breaks would need a second run to give the whole formula, which tables and Word use.
+const drawAtoms = SvgMrow.prototype.addChildren;
+SvgMrow.prototype.addChildren = function (parents) {
+  drawAtoms.call(this, parents);
+  if (this.jax.math.display) return;
+  let [x, before] = [0, null];
+  for (const atom of this.childNodes) {
+    const { L, w, R, rscale } = atom.getOuterBBox();
+    if (before && atom.dom?.[0] && mayBreakBetween(before.node, atom.node)) {
+      const edge = x + 0.75 * L * rscale; // a browser would crop a letter that overhangs
+      this.adaptor.setAttribute(atom.dom[0], "data-may-start-line", edge.toFixed(3));
+    }
+    x += (L + w + R) * rscale;
+    before = atom;
+  }
 };
 
 // MathJax narrows every column of a wide alignment alike, and so would break even `y = 2`.

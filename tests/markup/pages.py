@@ -7,6 +7,7 @@ from reroll import ReportError, pipeline
 from reroll.document.nodes import Heading
 from reroll.document.tree import find
 from reroll.errors import collecting_warnings, warnings_so_far
+from reroll.publish.html.formulas import CONTINUED
 from reroll.publish.html.writer import Writer
 from reroll.source.job import Request
 from reroll.source.load import load_job
@@ -25,6 +26,7 @@ class Page:
             faults = warnings_so_far()
         writer = Writer("pdf")
         body = writer.write(self.document.body).replace("<span> </span>", " ")
+        body = re.sub(f'<img class="math"[^>]*alt="{CONTINUED}[^>]*>', "", body)
         body = re.sub(r'<img class="math"[^>]*alt="([^"]*)"[^>]*>', r"⟦\1⟧", body)
         body = re.sub(r"<span [^>]*>([⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)</span>", r"\1", body)  # an exponent's font
         self.images = list(writer.images)

@@ -29,6 +29,7 @@ class Formula:
     rows: tuple[float, ...]
     strips: tuple["Formula", ...] = ()  # its rows one by one, if a page may end among them
     scale: float = 1  # of its type, to that of the text
+    pieces: tuple["Formula", ...] = ()  # its parts side by side, if a line may end among them
 
     def scaled(self, factor: float) -> "Formula":
         return Formula(

@@ -75,6 +75,7 @@ class _Linker:
     def _math(self, math: n.Math) -> n.Node:
         def as_text(reference: re.Match[str]) -> str:
             number = tex_text(self._target(canonical(reference["label"]), math.place).number)
-            return rf"\text{{({number})}}" if reference["brackets"] else rf"\text{{{number}}}"
+            shown = f"({number})" if reference["brackets"] else number
+            return rf"\textnormal{{{shown}}}"  # unlike \text, this may stand inside \text
 
         return replace(math, tex=_IN_MATH.sub(as_text, math.tex))

@@ -115,7 +115,7 @@ def test_nothing_in_a_listing_is_latex(project):
 @pytest.mark.parametrize(
     ("typed", "text", "message"),
     [
-        (r"$\nope x$ b", r"\nope x b", "bad math: Undefined control sequence"),
+        (r"$\nope x$ b", r"⟦\nope x⟧ b", "bad math: Undefined control sequence"),
         (r"$$\frac{1}$$ {#eq-a} @eq-a", r"\frac{1} (1) Equation 1", "bad math: Missing argument"),
         ("$x = 5% y$", r"⟦x = 5\% y⟧", "a bare %"),
     ],

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from reroll.publish.html.writer import Writer
 
 LINE = 34  # ems
+# In a PDF this starts the description of each later piece, which is then tagged with the first.
+CONTINUED = "\u2060"
 
 
 def write(writer: "Writer", math: n.Math) -> str:
@@ -20,11 +22,20 @@ def write(writer: "Writer", math: n.Math) -> str:
     if not formula.width or not formula.height:
         return f'<span style="padding-left:{max(formula.width, 0):.3f}em"></span>'
     if not math.is_display:
-        return _image(writer, formula, math.description, f";vertical-align:{-formula.depth:.3f}em")
+        return _inline(writer, formula, math.description)
     rows = list(find(n.EquationRow, math))
     if formula.strips:
         return _in_strips(writer, formula, math.description, rows)
     return _equation(writer, _image(writer, formula, math.description), formula, rows)
+
+
+def _inline(writer: "Writer", formula: Formula, description: str) -> str:
+    """A line may end between two images. Text from right to left would reverse their order."""
+    first, *rest = (not writer.has_both_directions and formula.pieces) or (formula,)
+    style = f";vertical-align:{-first.depth:.3f}em"
+    later = CONTINUED + description if writer.medium == "pdf" else ""
+    images = [_image(writer, piece, later, style) for piece in rest]
+    return "".join([_image(writer, first, description, style), *images])
 
 
 def _image(writer: "Writer", formula: Formula, description: str, more_style: str = "") -> str:

@@ -27,7 +27,7 @@ def room_for_numbers(rows: Sequence[n.EquationRow]) -> float:
 
 def rows_of(svg: str) -> list[Row]:
     """Empty, unless the formula is one alignment."""
-    path = _path_to_table(_parse(svg))
+    path = _path_to_table(parse(svg))
     shift, scale = 0.0, 1.0
     for node in path:
         shift += scale * _vertical(node, "translate", 0)
@@ -42,7 +42,7 @@ def rows_of(svg: str) -> list[Row]:
 
 def one_row_each(svg: str) -> Iterator[str]:
     """The drawing of each row, in its own place. Nothing if rules run between the rows."""
-    root = _parse(svg)
+    root = parse(svg)
     table = _path_to_table(root)[-1]
     rows = list(table)
     if all(map(_is_row, rows)):
@@ -51,7 +51,7 @@ def one_row_each(svg: str) -> Iterator[str]:
             yield ElementTree.tostring(root, encoding="unicode")
 
 
-def _parse(svg: str) -> Element:
+def parse(svg: str) -> Element:
     return ElementTree.fromstring(svg.replace(' xmlns="http://www.w3.org/2000/svg"', ""))
 
 

@@ -11,6 +11,7 @@ from reroll.document.tree import find, rewrite
 from reroll.errors import Fault, ReportError, warn, warnings_so_far
 from reroll.markup.math.formulas import DELIMITED
 from reroll.resolve.formal import landscape
+from reroll.resolve.math import unknown_macros
 from reroll.resolve.math.alignments import room_for_numbers
 from reroll.resolve.math.mathjax import typeset
 from reroll.source.job import Job
@@ -22,6 +23,7 @@ _BARE_NUMBER = re.compile(r"(\{)?-?(\\\$)?\d(\d|[./]|\{,\}){,20}(\\%)?(?(1)\})",
 TEXT_WIDTH, TEXT_HEIGHT = 388.8, 600  # points that a formula may take
 LANDSCAPE = 72 * landscape.WIDTH, 72 * landscape.HEIGHT - 50
 SMALLEST = 7  # points
+MOST_UNKNOWN = 10  # macros in one formula; each costs another try
 
 _sound_shapes: set[tuple[str, bool, tuple[str, ...]]] = set()
 
@@ -30,12 +32,16 @@ def typeset_formulas(document: n.Document, job: Job) -> n.Document:
     errors: list[Fault] = []
     turned = filter(landscape.is_landscape, find(n.Div, *document.body))
     in_landscape = {math.place for math in find(n.Math, *turned)}
+    in_tables = {id(math) for math in find(n.Math, *find(n.Table, document))}
 
     def with_formula(math: n.Math) -> n.Node:
         if not math.is_display and _BARE_NUMBER.fullmatch(math.tex):  # so it can be searched for
             text = re.sub(r"[{}\\]", "", math.tex).replace("-", "−")
             return n.Styled(math.place, (n.Text(math.place, text),), style="unbroken")
+        is_in_table = id(math) in in_tables
         try:
+            if job.dialect.forgives_faults:
+                math = _with_unknown_macros_marked(math)
             formula = typeset(math.tex, math.is_display, math.definitions)
         except ReportError as error:
             faults = [replace(fault, place=math.place) for fault in error.faults]
@@ -44,6 +50,8 @@ def typeset_formulas(document: n.Document, job: Job) -> n.Document:
                 return math
             warn(*(replace(f, message=f"{f.message}; it is shown as typed") for f in faults))
             return _stand_in(math)
+        if is_in_table:  # a column is as wide as its formulas
+            formula = replace(formula, pieces=())
         width, height = LANDSCAPE if math.place in in_landscape else (TEXT_WIDTH, TEXT_HEIGHT)
         formula = _no_taller_than(height, formula, job.config.fontsize)
         size = _size_on_page(math, formula, job.config.fontsize, width)
@@ -53,6 +61,25 @@ def typeset_formulas(document: n.Document, job: Job) -> n.Document:
         return replace(math, formula=formula)
 
     return rewrite(document, n.Math, with_formula).with_errors(errors)
+
+
+def _with_unknown_macros_marked(math: n.Math) -> n.Math:
+    """Any other fault is raised, as is one macro too many."""
+    faults: list[Fault] = []
+    while True:
+        try:
+            typeset(math.tex, math.is_display, math.definitions)
+        except ReportError as error:
+            message = error.faults[0].message
+            marked = unknown_macros.marked(math, message)
+            if not marked or len(faults) == MOST_UNKNOWN:
+                raise
+            hint = r"define it with \newcommand"
+            faults.append(Fault(f"{message}; it is shown in red", math.place, hint))
+            math = marked
+        else:
+            warn(*faults)
+            return math
 
 
 def _stand_in(math: n.Math) -> n.Node:
@@ -75,7 +102,7 @@ def _no_taller_than(height: float, formula: Formula, font_size: float) -> Formul
 def _size_on_page(math: n.Math, formula: Formula, font_size: float, width: float) -> float:
     """In points. A formula that is wider than the line shrinks to it."""
     room = width - font_size * room_for_numbers(list(find(n.EquationRow, math)))
-    if formula.width * font_size <= room:
+    if formula.pieces or formula.width * font_size <= room:
         return formula.scale * font_size
     return formula.scale * max(room, 0) / max(formula.width, 1)
 

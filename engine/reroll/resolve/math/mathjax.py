@@ -3,6 +3,7 @@
 import json
 import re
 import threading
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, lru_cache
 from itertools import pairwise
@@ -12,13 +13,14 @@ from typing import Any
 from reroll.cache import kept
 from reroll.document.image import Formula, Image
 from reroll.errors import ReportError
-from reroll.resolve.math import alignments
+from reroll.resolve.math import alignments, pieces
 from reroll.resolve.math.alignments import EM
 
 LINE = 31  # ems that a numbered equation may take on the page
 UNLIMITED_WIDTH = 100_000  # ems; with no width, MathJax would crop to the previous one
 SQUEEZE = 1.25  # a formula is shrunk this much before it is broken into lines
 TALL = 16  # ems; a taller alignment may go on to the next page
+SHORT = 6  # ems; a shorter inline formula is never broken
 SECONDS = 20
 
 # All but what a PDF needs to give the text: characters, their widths, and what a fraction holds.
@@ -61,6 +63,24 @@ def typeset(tex: str, display: bool, definitions: tuple[str, ...]) -> Formula:
 def _typeset(tex: str, display: bool, definitions: tuple[str, ...]) -> Formula:
     svg = _svg(tex, display, definitions, UNLIMITED_WIDTH)
     formula = _measure(svg)
+    whole = _within_a_line(formula, svg, tex, display, definitions)
+    if display or formula.width < SHORT or "data-may-start-line" not in svg:
+        return whole
+    parts = tuple(_pieces(formula, svg))
+    fits = len(parts) > 1 and max(part.width for part in parts) <= LINE
+    return replace(whole, pieces=parts) if fits else whole
+
+
+def _pieces(formula: Formula, svg: str) -> Iterator[Formula]:
+    top, height = EM * (formula.depth - formula.height), EM * formula.height
+    for drawing, left, right in pieces.cut(svg, formula.width):
+        image = _image(drawing, f"{EM * left:.1f} {top:.1f} {EM * (right - left):.1f} {height:.1f}")
+        yield Formula(image, right - left, formula.height, formula.depth, ())
+
+
+def _within_a_line(
+    formula: Formula, svg: str, tex: str, display: bool, definitions: tuple[str, ...]
+) -> Formula:
     if formula.width <= LINE * SQUEEZE:
         return formula
     # MathJax crops a matrix that it fails to break, so what holds one only shrinks.

@@ -4,12 +4,14 @@ from typing import Any
 
 import pydyf
 
+from reroll.publish.html.formulas import CONTINUED
 from reroll.publish.html.page import THEME
 
 
 def conform(pdf: pydyf.PDF) -> None:
     _declare_accessible(pdf)
     _tag_links(pdf)
+    _join_formulas(pdf)
     _tag_item_bodies(pdf)
     for stream in pdf.objects:
         if isinstance(stream, pydyf.Stream):
@@ -36,6 +38,24 @@ def _tag_links(pdf: pydyf.PDF) -> None:
             link.update(K=pydyf.Array([owner["K"][0]]), Pg=owner["Pg"])
             pdf.add_object(link)
             owner["K"][0] = owners[index] = link.reference
+
+
+def _join_formulas(pdf: pydyf.PDF) -> None:
+    """The later pieces of a formula go inside the tag of its first, which describes them all."""
+    firsts: dict[str, Any] = {}
+    for figure in pdf.objects:
+        if not isinstance(figure, pydyf.Dictionary) or "Alt" not in figure:
+            continue
+        description = figure["Alt"].string
+        first = description.startswith(CONTINUED) and firsts.get(description[1:])
+        if not first:
+            firsts[description] = figure
+            continue
+        _follow(pdf, figure["P"])["K"].remove(figure.reference)
+        first["K"].append(figure.reference)
+        figure.update(S="/Span", P=first.reference)
+        del figure["Alt"], figure["A"]
+        first.pop("A", None)  # the box of one piece is not that of the formula
 
 
 def _tag_item_bodies(pdf: pydyf.PDF) -> None:
