@@ -41,7 +41,7 @@ def test_knitr_runs_chunks_with_their_params_and_options(project):
         overrides=WITH_CODE,
     )
     text = shown(read)
-    assert text.startswith("x <- params$n * sum(params$pays) x ## [1] 15 as is ## Error")
+    assert text.startswith("x <- params$n * sum(params$pays) x [1] 15 as is Error")
     assert text.endswith("kept Zoë has ⟦x = 15⟧ and 10⁵, 10⁻⁹.")
     assert "cat('*as is*')" in appendix(read)
     assert "x <- params" not in appendix(read)

@@ -98,6 +98,16 @@ def test_figures_take_their_options(project):
     assert not warnings
 
 
+@pytest.mark.parametrize("evaluate", [True, False])
+def test_a_chunks_tables_may_be_parts_of_one(project, evaluate):
+    options = ["#| label: tbl-a", "#| tbl-cap: Both", "#| tbl-subcap: [One, Two]"]
+    options += ["#| layout-ncol: 2", "#| output: asis"]
+    body = chunk("python", *options, r"print('| a |\n|---|\n| 1 |\n\n' * 2)") + "See @tbl-a-2."
+    _, words, warnings = page(project, body, "echo: false", evaluate=evaluate)
+    assert re.search(r"Table 1\. Both.*\(a\) One.*\(b\) Two.*See Table 1\(b\)", words)
+    assert not warnings
+
+
 def test_without_running_figures_and_tables_keep_their_numbers(project):
     body = chunk("r fig-a, fig.cap='Walk'", "plot(1)")
     body += chunk("r fig-b, fig.cap='Never', eval=FALSE")

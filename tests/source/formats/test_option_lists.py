@@ -16,12 +16,12 @@ APPLIED_TO_CHUNKS = """
     error=true comment collapse=true code-line-numbers=false lst-label lst-cap filename fig-width=3
     fig-height=3 fig-dim=[3,2] fig-asp=1 fig-cap fig-subcap fig-scap fig-alt fig-align=left
     fig-keep=last fig-show=hide out-width out-height layout=[[1,1]] layout-ncol=2 layout-nrow=2
-    tbl-cap
+    tbl-cap tbl-subcap tbl-colwidths=[80,20]
 """.split()
 NAMED_IN_CHUNKS = """
     tidy=true prompt=true highlight=false strip.white=false render ref.label child file code engine
     opts.label fig-link fig-env out-extra layout-align layout-valign column fig-column tbl-column
-    cap-location fig-cap-location tbl-cap-location tbl-subcap tbl-colwidths
+    cap-location fig-cap-location tbl-cap-location
 """.split()
 # These are for caches, devices, other formats, or LaTeX's floats. Only R has messages.
 IDLE_IN_CHUNKS = """

@@ -45,6 +45,7 @@ class Options:
     fig_show: str = ""
     fig_keep: str = ""
     tbl_cap: str = ""
+    tbl_subcap: tuple[str, ...] = ()
     tbl_colwidths: tuple[str, ...] = ()
     lst_cap: str = ""
     lst_label: str = ""
@@ -69,6 +70,7 @@ class Options:
             fig_cap=tuple(map(change, self.fig_cap)),
             fig_subcap=tuple(map(change, self.fig_subcap)),
             tbl_cap=change(self.tbl_cap),
+            tbl_subcap=tuple(map(change, self.tbl_subcap)),
             lst_cap=change(self.lst_cap),
         )
 
@@ -126,7 +128,7 @@ TAGS = {"raises-exception": ("error", True), "skip-execution": ("eval", False)} 
         ("stdout", "stdout"), ("stderr", "warning"), ("warnings", "warning"),
     )
 }  # fmt: skip
-_QUARTOS = {"layout", "layout_ncol", "layout_nrow", "tbl_cap", "code_line_numbers"}
+_QUARTOS = {name for name in _NAMES if name.startswith(("layout", "tbl_", "lst_"))}
 _APPLIED_BY_KNITR = {*KNITR_ALONE, *_NAMES, "results", "fig_dim"} - _QUARTOS
 _KNITR_WIDTH = 6.5  # inches, of a figure in a PDF
 _SWITCHES = ("echo", "eval", "include")

@@ -17,8 +17,7 @@ KNITR_ALONE = (
 )  # fmt: skip
 NOT_APPLIED = (
     "cap_location", "column", "fig_cap_location", "fig_column", "fig_env", "fig_link", "highlight",
-    "layout_align", "layout_valign", "out_extra", "tbl_cap_location", "tbl_colwidths",
-    "tbl_column", "tbl_subcap",
+    "layout_align", "layout_valign", "out_extra", "tbl_cap_location", "tbl_column",
 )  # fmt: skip
 _CHANGE_THE_PAGE = """
     abstract_title biblio_config biblio_style biblio_title biblatexoptions block_headings brand

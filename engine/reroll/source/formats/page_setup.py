@@ -16,8 +16,12 @@ _LEAST_MARGIN = 0.35  # for the running header and the page's number
 _PAPERS = {"letter": (8.5, 11), "a4": (8.27, 11.69)}
 _UNITS = {"in": 1, "cm": 1 / 2.54, "mm": 1 / 25.4, "pt": 1 / 72.27}
 _SIDES = ("top", "right", "bottom", "left")
-_SETS = {side: (side,) for side in _SIDES} | {f"{side[0]}margin": (side,) for side in _SIDES}
-_SETS |= {"margin": _SIDES, "hmargin": ("left", "right"), "vmargin": ("top", "bottom")}
+_SETS: dict[str, tuple[str, ...]] = {
+    "margin": _SIDES,
+    "hmargin": ("left", "right"),
+    "vmargin": ("top", "bottom"),
+    **{name: (side,) for side in _SIDES for name in (side, f"{side[0]}margin")},
+}
 
 
 @dataclass(frozen=True)

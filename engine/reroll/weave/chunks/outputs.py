@@ -8,7 +8,7 @@ from typing import Any, TypeGuard
 from reroll.compute.outputs import ChunkResult, Output
 from reroll.document import nodes as n
 from reroll.document.tree import find
-from reroll.errors import Fault
+from reroll.errors import Fault, Place
 from reroll.source.formats.chunks import UNLISTED, Chunk, Options, parameters
 from reroll.source.job import Job
 from reroll.text.addresses import without_addresses
@@ -71,10 +71,18 @@ def _stand_ins(chunk: Chunk, options: Options) -> n.Nodes:
     label = "tbl-" + options.label.removeprefix("tbl-") if options.label else ""
     for text in captions:
         content = n.Paragraph(place, (figures.stand_in(place),), _CENTRED)
-        title = figures.caption(place, text)
-        blocks.append(n.Float(place, (content,), n.Attributes(label), kind="tbl", caption=title))
+        parts = tuple(
+            _table(place, (content,), label and f"{label}-{number}", subcaption)
+            for number, subcaption in enumerate(options.tbl_subcap, start=1)
+        )
+        blocks.append(_table(place, parts or (content,), label, text))
         label = ""
     return tuple(blocks)
+
+
+def _table(place: Place, content: n.Nodes, label: str, text: str) -> n.Node:
+    caption = figures.caption(place, text)
+    return n.Float(place, content, n.Attributes(label), kind="tbl", caption=caption)
 
 
 def _shows_figures(options: Options) -> bool:
@@ -126,7 +134,7 @@ def _side_by_side(chunk: Chunk, options: Options, blocks: n.Nodes) -> n.Nodes:
     shown = tuple(block for block in blocks if not _is_listing(block))
     across = figures.columns(options, len(shown))
     has_figures = any(isinstance(block, n.Float | n.Columns) for block in shown)
-    if across < 2 or has_figures or not shown or options.tbl_cap:
+    if across < 2 or has_figures or not shown:
         return blocks
     return (*filter(_is_listing, blocks), n.Columns(chunk.place, shown, columns=across))
 
@@ -251,7 +259,8 @@ def _with_table_caption(
     chunk: Chunk, options: Options, blocks: n.Nodes, result: ChunkResult
 ) -> n.Nodes:
     """As in bookdown, a caption that `kable` wrote takes the chunk's label, whatever that is."""
-    is_for_table = bool(options.tbl_cap) or options.label.startswith("tbl-")
+    is_for_table = bool(options.tbl_cap or options.tbl_subcap or any(options.tbl_colwidths))
+    is_for_table = is_for_table or options.label.startswith("tbl-")
     has_kable = result.typeset and any(
         _KABLE_CAPTION.search(block.text) for block in find(n.Unread, *blocks)
     )
@@ -261,4 +270,7 @@ def _with_table_caption(
     if has_kable and options.label:
         label = "tbl-" + options.label.removeprefix("tbl-")
     caption = figures.caption(chunk.place, options.tbl_cap)
-    return (n.ChunkOutput(chunk.place, blocks, n.Attributes(label), caption=caption),)
+    place, widths = chunk.place, ",".join(options.tbl_colwidths)
+    parts = tuple(n.Span(place, figures.caption(place, text)) for text in options.tbl_subcap)
+    whole = n.ChunkOutput(place, blocks, n.Attributes(label), caption=caption)
+    return (replace(whole, subcaptions=parts, widths=widths),)
