@@ -23,6 +23,7 @@ from reroll.resolve.leads import add_leads
 from reroll.resolve.leftovers import warn_of_leftovers
 from reroll.resolve.numbers import give_numbers
 from reroll.resolve.references import link_references
+from reroll.resolve.titles import flatten_titles
 from reroll.source.job import Job
 
 Pass = Callable[[n.Document, Job], n.Document]
@@ -67,6 +68,7 @@ PASSES: tuple[Pass, ...] = (
     add_code_appendix,
     tell_citations_from_references,
     gather_notices,
+    flatten_titles,
     label_code_blocks,
     warn_of_leftovers,
     load_pictures,
