@@ -85,6 +85,9 @@ def lift(reader: Reader, passage: Passage, rules: Sequence[Rule] = ()) -> Passag
         elif span.kind == "address":  # Pandoc allows spaces in an image's path
             parts.append(re.sub(r'^\]\(([^<"]* [^"]*\.\w{3,4})\)$', r"](<\1>)", source))
         elif span.kind == "comment" and (end := _end_of_own_line(text, span)):
+            if _divides_lists(text, span):  # It stays, as an empty paragraph.
+                parts.append(reader.lift("comment", passage.cut(span.start, span.end)) + "\n\n")
+                places += [places[-1], places[-1]]
             parts[-1] = parts[-1].rstrip(" \t")
             position, places[-1] = end, passage.place_at(end)
         elif span.kind == "quotes":
@@ -123,6 +126,16 @@ def _line_start(text: str, span: Span) -> str:
 def _end_of_own_line(text: str, span: Span) -> int | None:
     rest = re.compile(r"[ \t]*\n").match(text, span.end)
     return rest.end() if rest and not _line_start(text, span).strip() else None
+
+
+def _divides_lists(text: str, span: Span) -> bool:
+    """A comment between a blank line and an item starts a new list, with its own numbers."""
+    indent = _line_start(text, span)
+    follows_blank_line = re.search(
+        r"\n[ \t]*\n[ \t]*\Z", text[max(span.start - 200, 0) : span.start]
+    )
+    item = re.compile(rf"(?:[ \t]*\n)++{indent}\(?(?:\d+|[a-zA-Z#]|[ivxIVX]+)[.)]\s")
+    return bool(follows_blank_line and item.match(text, span.end))
 
 
 def _without_quote_marks(text: str, span: Span, source: str) -> str:

@@ -16,6 +16,11 @@ from reroll.text.passage import LIFTED_SLOT
 
 _MISTAKES = (
     (
+        re.compile(r"\A[A-Z]\. \S.*\n +(?:[-*+]|\w[.)]) "),
+        "a capital letter and one space start no list, so the lines below run together",
+        "put two spaces after `A.`",
+    ),
+    (
         re.compile(r"\n *(#{1,6} +\S|[-*+] +\S.*\n *[-*+] |1[.)] +\S.*\n *2[.)] )"),
         "this line continues the paragraph above it",
         "put a blank line above it to make it a heading or a list",
