@@ -10,6 +10,7 @@ PDF_BYTES = 200_000_000  # a PDF to verify, and its attachments unpacked
 ZIP_FILES = 20_000  # in a zip of submissions
 ZIP_BYTES = 20_000_000_000  # in such a zip, unpacked
 RECORD_BYTES = 10_000_000  # in the record of a PDF to grade
+IMAGE_PAGES = 100  # of a PDF that is used as an image
 TABLE_ROWS = 10_000
 TABLE_CELLS = 1_000_000
 REPORTS = 100_000  # students or seeds

@@ -11,7 +11,7 @@ from PIL import Image as Pillow
 
 from reroll.document import nodes as n
 from reroll.document.image import SVG, Image
-from reroll.resolve.images.pictures import MOST_PIXELS, PRINT_DPI
+from reroll.resolve.images.pdf_pages import MOST_PIXELS, PRINT_DPI
 from reroll.resolve.images.svg_files import for_print
 from reroll.text.lengths import css_length
 from reroll.word.css import declared, points

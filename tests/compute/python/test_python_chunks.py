@@ -43,7 +43,7 @@ def test_an_option_means_the_same_in_each_form(project, form, name, value, code,
 @pytest.mark.parametrize("form", ["line", "header", "default"])
 def test_a_figure_has_the_size_asked_for(project, form):
     assert sizes(sheet(project, with_option(form, "fig-width", "3", PLOT))) == [(3, 2.4)]
-    assert sizes(sheet(project, with_option(form, "fig-height", "2", PLOT))) == [(5.4, 2)]
+    assert sizes(sheet(project, with_option(form, "fig-height", "2", PLOT))) == [(7, 2)]
 
 
 @pytest.mark.parametrize(
@@ -96,7 +96,7 @@ def test_figures_take_captions_descriptions_and_panels(project):
         ),
         "See \\@ref(fig:walk), @fig-two and @fig-two-2.",
     )
-    assert sizes(read)[:2] == [(5.4, 2.7), (2.7, 2.2)]
+    assert sizes(read)[:2] == [(7, 5), (3.5, 2.8)]
     assert 'alt="It rises"' in read.html
     assert shown(read) == (
         "Figure 1. A walk (a) Left (b) Right Figure 2. Both, ⟦n = 2⟧ "

@@ -84,11 +84,15 @@ def write_picture(writer: "Writer", picture: n.Picture) -> str:
     description = given.get("fig-alt") or plain_text(*picture.children) or picture.name
     image = for_print(picture.image) if writer.medium == "pdf" else picture.image
     opening = f'<img src="{writer.address(image)}" alt="{escape(description)}"'
-    style = _size(picture, writer.stretch) + given.get("style", "")
+    if "sheet" in picture.attributes.classes:
+        opening += ' class="sheet"'
+    elif image.drawn and not given.keys() & {"width", "height", "style"}:
+        opening += ' class="unsized"'
+    style = _size(picture, writer) + given.get("style", "")
     return f'{opening} style="{escape(style)}">' if style else f"{opening}>"
 
 
-def _size(picture: n.Picture, stretch: float) -> str:
+def _size(picture: n.Picture, writer: "Writer") -> str:
     """Always a width, so that an image too large for the page shrinks in proportion."""
     width = css_length(picture.attributes.values.get("width", ""))
     height = css_length(picture.attributes.values.get("height", ""))
@@ -99,7 +103,7 @@ def _size(picture: n.Picture, stretch: float) -> str:
         natural = re.search(rb'<svg [^>]*?width="([\d.]+pt)"', picture.image.data)
         width = natural[1].decode() if natural else None
     style = f"width:{width};" if width else ""
-    tallest = TALLEST if stretch == 1 else TALLEST_IN_LANDSCAPE
-    if picture.ratio * tallest < TEXT_WIDTH * stretch:
+    tallest = TALLEST_IN_LANDSCAPE if writer.is_turned else TALLEST
+    if picture.ratio * tallest < TEXT_WIDTH * writer.stretch:
         style += f"max-width:{picture.ratio * tallest:.2f}in;"
     return style

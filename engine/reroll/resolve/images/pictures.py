@@ -13,13 +13,12 @@ from reroll.document.image import SVG, Image, kind_of
 from reroll.document.plain import plain_text
 from reroll.document.tree import rewrite
 from reroll.errors import Fault, Place, ReportError, shorten
+from reroll.resolve.images import pdf_pages
+from reroll.resolve.images.sizes import aligned, width_on_paper, with_size
 from reroll.resolve.images.svg_files import check_svg
 from reroll.source.image_metadata import without_metadata
 from reroll.source.job import Job
 from reroll.source.sources import WEB_ADDRESS, locate, spellings
-
-PRINT_DPI = 300
-MOST_PIXELS = 3_000  # along a side
 
 
 def load_pictures(document: n.Document, job: Job) -> n.Document:
@@ -34,13 +33,11 @@ def load_pictures(document: n.Document, job: Job) -> n.Document:
         try:
             image = _cleaned(picture.image or _found(job, picture.address, picture.place))
             if image.kind.endswith("/pdf"):
-                image, width = _first_page(image, name, picture.place)
-                sizes = {"width": width} if "height" not in picture.attributes.values else {}
-                values = {**sizes, **picture.attributes.values}
-                picture = replace(picture, attributes=replace(picture.attributes, values=values))
+                return _pages(replace(picture, name=name), image)
             ratio = check(image, name, picture.place)
             check_svg(image, name, picture.place)
-            return replace(picture, name=name, image=image, ratio=ratio)
+            picture = replace(picture, name=name, image=image, ratio=ratio)
+            return with_size(picture, width_on_paper(image))
         except ReportError as error:
             faults.extend(error.faults)
             return _stand_in(picture, name, job)
@@ -49,7 +46,7 @@ def load_pictures(document: n.Document, job: Job) -> n.Document:
         image = load(job, logo, Place(job.source))
         check(image, logo, job.place("logo"))
         check_svg(image, logo, job.place("logo"))
-    document = rewrite(document, n.Picture, loaded)
+    document = rewrite(rewrite(document, n.Picture, loaded), n.Float, aligned)
     return document.with_faults(faults, is_lenient=job.dialect.forgives_faults)
 
 
@@ -95,18 +92,19 @@ def _found(job: Job, address: str, place: Place) -> Image:
     raise ReportError(f"there is no image `{shorten(address)}`", place, hint)
 
 
-def _first_page(pdf: Image, name: str, place: Place) -> tuple[Image, str]:
-    """A figure that was saved as a PDF, as pixels fine enough to print, and its own width."""
-    import pypdfium2
-
-    try:
-        page = pypdfium2.PdfDocument(pdf.data)[0]
-        scale = min(PRINT_DPI / 72, MOST_PIXELS / max(page.get_size()))
-        png = io.BytesIO()
-        page.render(scale=scale).to_pil().save(png, "PNG")
-    except pypdfium2.PdfiumError:
-        raise ReportError(f"the image `{name}` is damaged", place, "save it again") from None
-    return Image(png.getvalue(), "image/png"), f"{page.get_width():.1f}pt"
+def _pages(picture: n.Picture, pdf: Image) -> n.Nodes:
+    """A picture for each page. Only the first keeps the label."""
+    name, place = picture.name, picture.place
+    pages = pdf_pages.pages(pdf, picture.attributes.values.get("page"), name, place)
+    if len(pages) > 1:  # One below the other, so that a page may end between them.
+        picture = replace(picture, attributes=replace(picture.attributes, classes=("sheet",)))
+    shown = []
+    for image, width in pages:
+        shown.append(
+            with_size(replace(picture, image=image, ratio=check(image, name, place)), width)
+        )
+        picture = picture.with_id("")
+    return tuple(shown)
 
 
 def check(found: Image, name: str, place: Place) -> float:
