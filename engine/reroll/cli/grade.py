@@ -31,7 +31,7 @@ from reroll.classes import (
 )
 from reroll.cli import console, requests
 from reroll.errors import ReportError, shorten, shown_path
-from reroll.publish.front import points_earned, points_possible
+from reroll.publish.front import points_possible
 from reroll.source.job import Job
 from reroll.source.load import load_job
 from reroll.source.location import find_source
@@ -169,7 +169,7 @@ def _write_gradebook(
     totals = {}
     unfinished = []
     for student in students:
-        earned = points_earned(config.problems, marks.get(student.id, Marks()).points)
+        earned = marks.get(student.id, Marks()).total(config.problems)
         if earned is None:
             unfinished.append(student.name)
         else:

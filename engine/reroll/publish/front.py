@@ -13,7 +13,7 @@ from reroll.resolve.images import pictures
 from reroll.source.config.model import Problem
 from reroll.source.formats.page_setup import toc_depth
 from reroll.source.job import Job
-from reroll.text.points import format_points, round_points
+from reroll.text.points import format_change, format_points, round_points
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Score:
-    number: int
+    number: int | str  # empty for extra or lost points
     title: n.Nodes
     anchor: str | None
     points: str
@@ -109,6 +109,9 @@ def scores(job: Job, document: n.Document) -> list[Score]:
             unanswered=job.request.edition == "report" and problem.id not in document.answered,
         )
         found.append(score)
+    for reason, change in config.adjustments.items():
+        title = (n.Text(job.place("adjustments"), reason),)
+        found.append(Score("", title, None, "", format_change(change), "", unanswered=False))
     return found
 
 
@@ -117,16 +120,24 @@ def total_points(job: Job) -> str:
 
 
 def total_mark(job: Job) -> str:
-    return format_points(points_earned(job.config.problems, job.config.marks))
+    config = job.config
+    return format_points(points_earned(config.problems, config.marks, config.adjustments))
 
 
 def points_possible(problems: Sequence[Problem]) -> Decimal:
     return sum((round_points(problem.points) for problem in problems if problem.points), Decimal(0))
 
 
-def points_earned(problems: Sequence[Problem], marks: Mapping[str, Decimal]) -> Decimal | None:
-    """A student's total, or None until every problem that is worth points has a mark."""
-    if not marks or any(problem.points and problem.id not in marks for problem in problems):
+def points_earned(
+    problems: Sequence[Problem], marks: Mapping[str, Decimal], adjustments: Mapping[str, Decimal]
+) -> Decimal | None:
+    """A student's total, or None until every problem that is worth points has a mark.
+
+    `problems` are those that the student was shown. A mark for any other does not count.
+    """
+    counted = [marks[problem.id] for problem in problems if problem.id in marks]
+    if not counted or any(problem.points and problem.id not in marks for problem in problems):
         return None
     # Add the marks as they are printed, so that a reader can check the sum.
-    return sum(map(round_points, marks.values()), Decimal(0))
+    total = sum(map(round_points, [*counted, *adjustments.values()]), Decimal(0))
+    return max(total, Decimal(0))

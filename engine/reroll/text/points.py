@@ -22,5 +22,11 @@ def format_points(points: Decimal | None) -> str:
     return f"{round_points(Decimal(str(points))).normalize():f}"
 
 
+def format_change(points: Decimal) -> str:
+    """Extra or lost points, with their sign."""
+    sign = "−" if points < 0 else "+"
+    return sign + format_points(abs(points))
+
+
 def is_above(mark: Decimal, worth: Decimal | None) -> bool:
     return worth is not None and mark > worth + _ROUNDING

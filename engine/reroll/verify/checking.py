@@ -33,7 +33,7 @@ from reroll.verify.verdict import Rebuild, Verdict, has_same_inputs, judge, othe
 # Any other key could make the checker's machine read a file or run a template that a PDF chose.
 SAFE_KEYS = {*COVER, "today", "seed", "marks", "comments", "attach", "paper", "fontsize", "lang",
             "cover", "toc", "number_sections", "page_per_problem", "appendices", "lof", "lot",
-            "document", "revisions", "approvals"}  # fmt: skip
+            "document", "revisions", "approvals", "adjustments"}  # fmt: skip
 
 
 def extract(submission: Submission, folder: Path) -> None:

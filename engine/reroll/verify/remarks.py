@@ -18,7 +18,7 @@ from reroll.system.checksums import checksum_state
 from reroll.text.decoding import decode
 from reroll.text.passage import Passage
 
-_GRADERS_KEYS = ("marks", "comments")
+_GRADERS_KEYS = ("marks", "adjustments", "comments")
 _PROJECT_FILE = re.compile(r"_(quarto(-.+)?|metadata)\.ya?ml")
 _OFF_SCREEN = AnnotationFlag.INVISIBLE | AnnotationFlag.HIDDEN | AnnotationFlag.NO_VIEW
 

@@ -46,6 +46,7 @@ class Order:
     id: str = ""
     marks: Mapping[str, Decimal | None] = field(default_factory=dict)  # by problem
     is_starter: bool = False  # a zip around the handout
+    adjustments: Mapping[str, Decimal] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -100,6 +101,8 @@ def _order_for(job: Job, student: Student, marks: Marks | None, attach: bool) ->
     if marks:
         overrides["marks"] = as_yaml(marks.points)
         overrides["comments"] = as_yaml(marks.comments)
+        if marks.adjustments:
+            overrides["adjustments"] = as_yaml(marks.adjustments)
         for problem in job.config.problems:
             points[problem.id] = marks.points.get(problem.id)
     # Params and overrides are printed, and either may hold the class seed, which is secret.
@@ -107,7 +110,9 @@ def _order_for(job: Job, student: Student, marks: Marks | None, attach: bool) ->
     params.pop("seed", None)
     overrides.pop("seed", None)
     request = replace(request, params=params, overrides=overrides)
-    return Order(f"{file_stem(student)}.pdf", request, student.name, shown_id, points)
+    file = f"{file_stem(student)}.pdf"
+    adjustments = marks.adjustments if marks else {}
+    return Order(file, request, student.name, shown_id, points, adjustments=adjustments)
 
 
 def batch(job: Job, orders: Sequence[Order], outbox: Outbox, pool: Pool, timeout: float) -> Batch:
@@ -238,7 +243,7 @@ def _rows(
         marked = {problem: mark for problem, mark in order.marks.items() if mark is not None}
         hidden = ready[order.file].hidden_problems if order.file in ready else ()
         problems = [problem for problem in job.config.problems if problem.id not in hidden]
-        total = points_earned(problems, marked)
+        total = points_earned(problems, marked, order.adjustments)
         yield Row(
             order.student, order.id, seed, params, order.file, status, order.marks, total, scalars
         )

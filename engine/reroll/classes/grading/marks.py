@@ -14,6 +14,7 @@ from reroll.classes.rosters.sites import student_rows
 from reroll.classes.rosters.spreadsheet import Row, overlong, read_table
 from reroll.classes.rosters.titles import is_canvas, is_filler, title_key
 from reroll.errors import Fault, Place, ReportError, raise_all
+from reroll.publish.front import points_earned
 from reroll.source.config.model import Problem
 from reroll.text.points import is_above, round_points
 
@@ -26,6 +27,16 @@ class Marks:
 
     points: dict[str, Decimal] = field(default_factory=dict)
     comments: dict[str, str] = field(default_factory=dict)
+    adjustments: dict[str, Decimal] = field(default_factory=dict)  # by the column's title
+    excused: frozenset[str] = frozenset()  # the problems that are marked EX
+
+    def total(self, problems: Sequence[Problem]) -> Decimal | None:
+        return points_earned(problems, self.points, self.adjustments)
+
+    def is_excused(self, problems: Sequence[Problem]) -> bool:
+        """Whether every problem that counts is marked EX."""
+        counted = [problem for problem in problems if problem.points] or problems
+        return all(problem.id in self.excused for problem in counted)
 
 
 def read_marks(

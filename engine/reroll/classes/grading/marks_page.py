@@ -1,7 +1,7 @@
 """The page of marks and comments that goes in front of a student's own PDF."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 
 from markupsafe import Markup
@@ -16,7 +16,7 @@ from reroll.publish.pdf.writer import A4, write_loose_page
 from reroll.resolve.math.mathjax import typeset
 from reroll.source.config.model import Config
 from reroll.text.passage import Passage
-from reroll.text.points import format_points
+from reroll.text.points import format_change, format_points
 from reroll.text.scanner import MATH, scan
 from reroll.text.words import Words
 
@@ -30,6 +30,7 @@ class MarksPage:
     points: Mapping[str, Decimal]  # by problem id
     comments: Mapping[str, str]  # by problem id, or `overall`
     total: Decimal | None
+    adjustments: Mapping[str, Decimal] = field(default_factory=dict)  # by reason
 
 
 def write_marks_page(config: Config, page: MarksPage) -> tuple[bytes, list[str]]:
@@ -47,6 +48,7 @@ def write_marks_page(config: Config, page: MarksPage) -> tuple[bytes, list[str]]
         comments=comments,
         possible=points_possible(config.problems),
         amount=format_points,
+        change=format_change,
         paper=Markup(A4 if config.paper == "a4" else ""),
     )
     data, missing = write_loose_page(html, list(writer.images))

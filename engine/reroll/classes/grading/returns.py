@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from reroll.classes.grading.marks import Marks
 from reroll.classes.grading.uploads import Contents, Upload, open_pdf
 from reroll.classes.rosters.roster import Student
-from reroll.publish.front import points_earned
 from reroll.source.config.model import Config
 from reroll.source.job import digest
 
@@ -39,7 +38,8 @@ def marked_pdf(config: Config, order: Return) -> tuple[bytes, list[str]]:
         id=student.id if student.has_id else "",
         points=marks.points,
         comments=marks.comments,
-        total=points_earned(config.problems, marks.points),
+        total=marks.total(config.problems),
+        adjustments=marks.adjustments,
     )
     front, warnings = write_marks_page(config, page)
     files = [upload.read() for upload in order.uploads]

@@ -112,6 +112,7 @@ class Config:
     statement: str = _key("", "What is asked, in Markdown; it may place values.")
     problems: tuple[Problem, ...] = _key((), "The questions, in order.")
     marks: dict[str, Decimal] = _mapping("The points earned, by problem id.")
+    adjustments: dict[str, Decimal] = _mapping("Extra points, or lost ones if negative, by reason.")
     comments: dict[str, str] = _mapping("The grader's comments, by problem id or `overall`.")
 
     paper: Literal["letter", "a4"] = _key("letter", "The size of the page.")

@@ -217,6 +217,9 @@ def _inconsistencies(config: Config, tree: Tree) -> Iterator[Fault]:
         worth = points.get(name)
         if mark < 0 or (worth is not None and mark > worth):
             yield Fault(f"a mark of {mark} is not from 0 to {worth}", tree.place("marks", name))
+    for name, change in config.adjustments.items():
+        if abs(change) > 1_000_000:
+            yield Fault(f"{change} is too many points", tree.place("adjustments", name))
 
 
 def json_schema() -> dict[str, Any]:
