@@ -8,6 +8,7 @@ from reroll.document.tree import child_lists, find
 from reroll.markup import rules
 from reroll.markup.blocks import tables
 from reroll.markup.html import raw
+from reroll.markup.latex import shorthands
 from reroll.markup.lifting import lift
 from reroll.markup.nesting import DEEPEST
 from reroll.markup.reader import Reader
@@ -31,7 +32,7 @@ def _read(reader: Reader, unread: n.Unread) -> n.Nodes:
     passage = Passage(unread.text, unread.places)
     if not unread.places:
         passage = Passage.at(unread.place, unread.text)
-    passage = lift(reader, passage)
+    passage = lift(reader, shorthands.write_out(reader, passage))
     _check_text(passage)
     return reader.read_all(reader.parse(passage, is_inline=unread.syntax == "inline"))
 
