@@ -128,7 +128,7 @@ def test_headings_lists_notes_and_links_are_words_own(word):
     assert "(https://example.org/?a=1&b=2)" in markdown
     assert "**bold**, *slanted*, ~~struck~~, H~2~O, x^2^, `a  <b>`" in markdown
     assert "Abbildung 1, Tabelle 1, Gleichung 2, Listing 1, Satz 1 and Abschnitt 1" in word.text
-    assert word.styled("Bibliography")[0].startswith("[1]Donald Knuth")
+    assert word.styled("Bibliography")[0].startswith("Knuth, Donald. 1997.")
     assert word.styled("SourceCode")[1:] == ["def total(xs):  # all", "", "    return sum(xs)"]
 
 

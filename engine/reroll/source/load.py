@@ -100,6 +100,9 @@ def _read_job(sources: Sources, source: str, request: Request, keep: validation.
         before = beside_body(sources, source, tree, "before")
         after = beside_body(sources, source, tree, "after")
         warnings += _adopt(sources, source, tree)
+        # A style sheet may be what hides the solutions, so a handout needs them all.
+        if dialect_of(source).forgives_faults and request.edition != "handout":
+            warnings += _drop_missing_css(sources, source, tree)
     settings.apply_overrides(tree, request.overrides)
     author_ids = take_author_ids(tree)
     faults = _missing_keys(tree) if body is None else []
@@ -177,6 +180,18 @@ def _adopt(sources: Sources, source: str, tree: Tree) -> list[Fault]:
     warnings = ignored_keys(tree, entries)
     tree.value = entries
     return warnings
+
+
+def _drop_missing_css(sources: Sources, source: str, tree: Tree) -> list[Fault]:
+    """Other tools make a PDF without reading its style sheets, so a lost one stops nothing."""
+    sheets = tree.value.get("css")
+    sheets = sheets if isinstance(sheets, list) else [sheets]
+    lost = [name for name in sheets if isinstance(name, str) and not sources.find(name, source)]
+    if lost:
+        tree.value["css"] = [name for name in sheets if name not in lost]
+    return [
+        Fault(f"there is no file `{name}`, so it is ignored", tree.place("css")) for name in lost
+    ]
 
 
 def _uses_today(config: Config, document: SourceDocument) -> bool:

@@ -218,3 +218,9 @@ def test_knitr_runs_inline_code_and_labels_one_table_of_a_chunk(project):
     assert "It is 42." in words
     assert "Table 2. C" in words
     assert not warnings
+
+
+def test_only_a_handout_needs_a_lost_style_sheet(project):
+    source = project.write("a.qmd", "---\ncss: lost.css\n---\n\n# One {#prb-a}")
+    assert "`lost.css`, so it is ignored" in load_job(source, Request()).warnings[0].message
+    assert "lost.css" in refusal(load_job, source, Request(edition="handout"))
