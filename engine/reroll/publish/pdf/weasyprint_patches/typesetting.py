@@ -11,6 +11,7 @@ from typing import Any
 from reroll.publish.pdf.weasy import weasyprint
 from reroll.publish.pdf.weasyprint_patches.floating_figures import asks_for, with_floating_figures
 from reroll.publish.pdf.weasyprint_patches.footnote_layout import mend_footnotes
+from reroll.publish.pdf.weasyprint_patches.justifying import justify_with_care
 from reroll.publish.pdf.weasyprint_patches.listing_rows import draw_rows_in_colour, row_as_one_box
 from reroll.publish.pdf.weasyprint_patches.shortcuts import take_shortcuts
 
@@ -23,6 +24,7 @@ def extend_weasyprint() -> None:
     _block.iter_line_boxes = _lines
     _block._in_flow_layout = with_floating_figures
     mend_footnotes()
+    justify_with_care()
     take_shortcuts()
     draw_rows_in_colour()
 
