@@ -15,7 +15,7 @@ from reroll.source.job import Job
 
 
 def give_numbers(document: n.Document, job: Job) -> n.Document:
-    numberer = _Numberer(problems.without_hidden(job, document))
+    numberer = _Numberer(problems.without_hidden(job, document), _top_level(document))
     document = rewrite(document, n.Parent, numberer.numbered)
     if not any(find(n.ExampleNumber, document)):
         return document
@@ -31,8 +31,19 @@ def give_numbers(document: n.Document, job: Job) -> n.Document:
     return document.with_faults(faults, is_lenient=is_lenient or job.dialect.forgives_faults)
 
 
+def _top_level(document: n.Document) -> int:
+    """The highest level that a numbered section was typed at."""
+    levels = (
+        heading.level
+        for heading in find(n.Heading, *document.body)
+        if not {"unnumbered", "appendix"}.intersection(heading.attributes.classes)
+    )
+    return min(levels, default=1)
+
+
 class _Numberer:
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, top_level: int) -> None:
+        self.top_level = top_level
         self.job = job
         self.words = job.words
         self.counts: Counter[str] = Counter()
@@ -141,9 +152,14 @@ class _Numberer:
 
     def _next_section(self, depth: int) -> str:
         """As in LaTeX, an unnumbered heading resets no counter, so no number is used twice."""
+        # A subsection above the first section is 0.1, and takes no section's number.
+        is_early = self.open_levels[0] > self.top_level and not self.appendix
+        if is_early:
+            depth += 1
         *above, last = (self.outline + ["0"] * depth)[:depth]
         self.outline = [*above, str(int(last) + 1) if last.isdigit() else "1"]
-        return ".".join(self.outline).removeprefix("0.")
+        number = ".".join(self.outline)
+        return number if is_early else number.removeprefix("0.")
 
     def _float(self, whole: n.Float) -> n.Node:
         noun, number = self.words[NOUNS[whole.kind]], self._next(whole.kind)
