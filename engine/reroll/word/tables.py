@@ -1,16 +1,12 @@
 """A table with three rules, a header on each page, and its numbers aligned on the point."""
 
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import TYPE_CHECKING
-
-from PIL import ImageFont
 
 from reroll.document import nodes as n
 from reroll.document.tree import find
-from reroll.publish.fonts import font_path
-from reroll.publish.html import tables
-from reroll.weave.tables.grid import grid_of, text_of
+from reroll.publish.html import table_widths, tables
+from reroll.weave.tables.grid import cells_in, grid_of, has_header, text_of
 from reroll.word import css
 from reroll.word.elements import Json
 from reroll.word.grids import GridCell, GridRow, grid
@@ -34,6 +30,7 @@ _LOWERED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "−0123456789")
 
 @dataclass(frozen=True)
 class _Column:
+    index: int
     cells: list[n.Cell | None]  # None where the cell on the left spans it
     align: str
     pads: list[float]  # the ems after each cell
@@ -43,14 +40,13 @@ class _Column:
 
 def write(writer: "Writer", table: n.Table, kind: str) -> list[Json]:
     """As in the PDF, a wide table gets smaller type, and a very wide one is shown in parts."""
-    cells_by_row = grid_of(table)
+    cells_by_row, top = grid_of(table), table.header_rows
     found = [
-        _column(list(cells), *tables.column_style(table, index, cells, writer.words))
+        _column(index, list(cells), top, *tables.column_style(table, index, cells, writer.words))
         for index, cells in enumerate(zip(*cells_by_row, strict=True))
     ]
     if not found:
         return []
-    has_header = any(cell and cell.children for cell in cells_by_row[0])
     usual = TABLE_SCALE * writer.size
     parts = tables.parts_that_fit(
         found, cells_by_row, lambda part: _fits(part, writer.room, tables.SMALLEST * usual)
@@ -61,38 +57,43 @@ def write(writer: "Writer", table: n.Table, kind: str) -> list[Json]:
     for part in parts:
         widths = _widths(part, writer.room, size)
         spare = writer.room - sum(widths)
-        if kind == "nomenclature":
+        if table.widths and len(parts) == 1:
+            widths = _as_asked(part, tables.shares_of(table, len(part)), writer.room, size)
+        elif kind == "nomenclature":
             widths[-1] += spare
         elif kind == "approvals":
             widths = [writer.room / len(part)] * len(part)  # so there is room to sign
         elif kind:
             widths = [width + spare / len(widths) for width in widths]
-        made = _rows(writer, part, widths, size)
+        made = _rows(writer, table, found, part, widths, size)
         if kind == "approvals":
             made[1:] = [replace(row, height=_ROOM_TO_SIGN) for row in made[1:]]
-        if made := made if has_header else made[1:]:
+        if made := made if has_header(table) else made[top:]:
             blocks += grid(KINDS.get(kind, "Table"), widths, made, writer.layout)
     return blocks
 
 
-def _column(cells: list[n.Cell | None], align: str, is_numeric: bool) -> _Column:
-    body = [text_of(cell) for cell in cells[1:]]
+def _column(
+    index: int, cells: list[n.Cell | None], top: int, align: str, is_numeric: bool
+) -> _Column:
+    """The first `top` cells are in the header."""
+    body = [text_of(cell) for cell in cells[top:]]
     pads = [0.0] * len(cells)
     if is_numeric:
-        cells = [cells[0], *(cell and tables.with_minus(cell) for cell in cells[1:])]
+        cells = [*cells[:top], *(cell and tables.with_minus(cell) for cell in cells[top:])]
         if align == "right":
-            pads = [0.0, *tables.decimal_pads(body)]
+            pads[top:] = tables.decimal_pads(body)
     sizes = [
-        _extent(cell, is_header=row == 0)
+        _extent(cell, is_header=row < top)
         for row, cell in enumerate(cells)
         if cell and cell.span == 1
     ]
     least = max((least for least, _ in sizes), default=0)
     most = max((most for _, most in sizes), default=0)
     if is_numeric:
-        widths = (_ems(text, False) + pad for text, pad in zip(body, pads[1:], strict=True))
-        least = max(least, *widths)
-    return _Column(cells, align, pads, max(least, 1), max(most, least, 1))
+        widths = (_ems(text, False) + pad for text, pad in zip(body, pads[top:], strict=True))
+        least = max([least, *widths])
+    return _Column(index, cells, align, pads, max(least, 1), max(most, least, 1))
 
 
 def _extent(cell: n.Cell, is_header: bool) -> tuple[float, float]:
@@ -101,7 +102,7 @@ def _extent(cell: n.Cell, is_header: bool) -> tuple[float, float]:
     is_bold = is_header or any(part.style == "strong" for part in find(n.Styled, cell))
     others = [1.2 * math.formula.width + 0.5 for math in find(n.Math, cell) if math.formula]
     others += [_PICTURE for _ in find(n.Picture, cell)]
-    words = [word[: tables.LONG_WORD] for word in text.split()]
+    words = table_widths.kept_whole(text)
     least, most = max((_ems(word, is_bold) for word in words), default=0), _ems(text, is_bold)
     if any(find(n.Code, cell)):
         least = max(least, _MONOSPACED * max(map(len, words), default=0))
@@ -111,16 +112,8 @@ def _extent(cell: n.Cell, is_header: bool) -> tuple[float, float]:
 
 
 def _ems(text: str, is_bold: bool) -> float:
-    font = _font(is_bold)
     # Word may take a raised digit from another font, so each is given the room of a full one.
-    return font.getlength(text[:1000].translate(_LOWERED)) / font.size + _TO_SPARE
-
-
-@cache
-def _font(is_bold: bool) -> ImageFont.FreeTypeFont:
-    """STIX has nearly the widths of Times New Roman, and is the same on every machine."""
-    path = font_path("STIXGeneralBol.ttf" if is_bold else "STIXGeneral.ttf")
-    return ImageFont.truetype(path, 100, layout_engine=ImageFont.Layout.BASIC)
+    return table_widths.ems(text.translate(_LOWERED), is_bold) + _TO_SPARE
 
 
 def _largest_type(part: list[_Column], room: float) -> float:
@@ -142,26 +135,45 @@ def _widths(part: list[_Column], room: float, size: float) -> list[float]:
     return [width + share * more for width, more in zip(least, wanted, strict=True)]
 
 
-def _rows(writer: "Writer", part: list[_Column], widths: list[float], size: float) -> list[GridRow]:
-    count = len(part[0].cells)
+def _as_asked(part: list[_Column], shares: list[float], room: float, size: float) -> list[float]:
+    """A column that needs more than its share takes it from those that have some to spare."""
+    least = [size * column.least + 2 * CELL_PADDING for column in part]
+    extra = [max(share * room - width, 0) for share, width in zip(shares, least, strict=True)]
+    kept = min(1, max(room - sum(least), 0) / sum(extra)) if any(extra) else 0
+    return [width + kept * more for width, more in zip(least, extra, strict=True)]
+
+
+def _rows(
+    writer: "Writer",
+    table: n.Table,
+    columns: list[_Column],
+    part: list[_Column],
+    widths: list[float],
+    size: float,
+) -> list[GridRow]:
+    count, top = len(part[0].cells), table.header_rows
     rows = []
     for row in range(count):
-        style = "Table Text" if row else "Table Heading"
+        style = "Table Heading" if row < top else "Table Text"
         if size < TABLE_SCALE * writer.size:
             style = writer.parts.resized(style, size)
-        is_tied = count <= tables.KEPT_WHOLE or row in (0, 1, count - 2)
+        is_tied = count <= tables.KEPT_WHOLE or row <= top or row == count - 2
         is_tied = is_tied if row < count - 1 else writer.layout.keeps_with_next
         layout = Layout(style, keeps_with_next=is_tied)
-        starts = [index for index, column in enumerate(part) if column.cells[row] or not index]
-        cells = []
-        for start, end in zip(starts, [*starts[1:], len(part)], strict=True):
-            column = part[start]
-            cell = column.cells[row] or n.Cell(n.UNPLACED)
-            align = css.alignment(cell) or column.align
+        whole_row = [column.cells[row] for column in columns]
+        cells, left = [], 0
+        for start, span in cells_in(whole_row, [column.index for column in part]):
+            column, cell = columns[start], whole_row[start]
+            assert cell
+            is_group = tables.is_group(table, row, cell)
+            align = css.alignment(cell) or ("center" if is_group else column.align)
             own = replace(layout, align=align, right=size * column.pads[row])
-            inner = writer.inside(sum(widths[start:end]) - 2 * CELL_PADDING, own)
-            made = GridCell(inner.write(cell.children), end - start)
-            cells.append(made if row else replace(made, rule="bottom", level="bottom"))
+            inner = writer.inside(sum(widths[left : left + span]) - 2 * CELL_PADDING, own)
+            made = GridCell(inner.write(cell.children), span)
+            if is_group or row == top - 1:
+                made = replace(made, rule="bottom")
+            cells.append(replace(made, level="bottom") if row < top else made)
+            left += span
         is_long = any(len(text_of(column.cells[row])) > 500 for column in part)
-        rows.append(GridRow(cells, is_header=row == 0, may_split=is_long))
+        rows.append(GridRow(cells, is_header=row < top, may_split=is_long))
     return rows

@@ -11,7 +11,7 @@ from reroll.document.plain import is_blank, plain_text
 from reroll.document.tree import find, rewrite
 from reroll.publish.html.writer import Writer
 from reroll.resolve.images.pictures import check
-from reroll.weave.tables.grid import from_html
+from reroll.weave.tables.grid import with_html_header
 
 _STYLES: dict[str, n.Style] = {
     "b": "strong", "strong": "strong", "i": "emphasis", "em": "emphasis", "cite": "emphasis",
@@ -79,10 +79,7 @@ def _verbatim(node: n.Node) -> str:
 
 
 def _table(element: n.Element) -> n.Node:
-    place, table = element.place, from_html(element)
-    first_cell = next((e for e in find(n.Element, element) if e.tag in ("td", "th")), None)
-    if first_cell and first_cell.tag == "td":  # it has no header
-        table = replace(table, children=(n.Row(place), *table.children))
+    place, table = element.place, with_html_header(element)
     outside = tuple(_outside_cells(element))
     above = (n.Paragraph(place, outside, n.styled_as("caption")),) if outside else ()
     return n.Div(place, (*above, table), n.Attributes(element.attributes.id))

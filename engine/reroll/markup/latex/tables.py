@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from reroll.document import nodes as n
-from reroll.document.plain import is_blank
+from reroll.document.plain import is_blank, plain_text
 from reroll.document.tree import find, rewrite_all
 from reroll.markup.blocks import captions
 from reroll.markup.latex.tree import LatexNode, arguments_of, is_command, split_at
@@ -21,7 +21,11 @@ _REPEAT = re.compile(rf"\*\s*\{{?(\d\d?)\}}?\s*({_GROUP})")
 _COLUMN = re.compile(rf">\s*(?P<before>{_GROUP})|{_GROUP}|\[[^\]]*\]|\\\w+|(?P<letter>[A-Za-z])")
 _SECTION_ENDS = ("endfirsthead", "endhead", "endfoot", "endlastfoot")
 _ROW_ENDS = ("\\", "tabularnewline", "cr", *_SECTION_ENDS)
-_RULES = ("hline", "cline", "hhline", "midrule", "cmidrule", "specialrule")
+_FULL_RULES = ("hline", "hhline", "midrule", "specialrule")
+_RULES = (*_FULL_RULES, "cline", "cmidrule")
+_HEADER_ENDS = (*_FULL_RULES, "endfirsthead", "endhead")
+_MOST_HEADER_ROWS = 4
+_NUMBER = re.compile(r"[-−+]?[\d.,]*\d%?")
 
 _Rows = list[list[n.Cell]]
 
@@ -33,9 +37,12 @@ def read(latex: "LatexReader", table: LatexNode) -> n.Nodes:
     rows: _Rows = []
     labels: list[n.Node] = []
     ruled: set[int] = set()  # the rows that have a rule above them
+    header_end = 0
     for run in split_at(body, lambda node: is_command(node, *_ROW_ENDS)):
         if any(is_command(node, *_RULES) for node in run):
             ruled.add(len(rows))
+        if not header_end and any(is_command(node, *_HEADER_ENDS) for node in run):
+            header_end = len(rows)
         content = [node for node in run if not is_command(node, *_ROW_ENDS)]
         first, *others = split_at(content, lambda node: node.latex_verbatim() == "&")
         typed = [first, *(cell[1:] for cell in others)]
@@ -47,17 +54,32 @@ def read(latex: "LatexReader", table: LatexNode) -> n.Nodes:
         rows.append(cells)
         _raise_multirows(latex, typed, rows)
     columns = _spelt_out(latex.source(arguments_of(table)[-1]))
-    if _has_lost_rules(ruled, len(rows), columns):
+    top = header_end if _is_tall_header(rows, header_end) else 1
+    if _has_lost_rules(ruled, range(top, len(rows)), columns):
         message = "the rules inside this table are not drawn"
         hint = r"to keep them, write it as math: $$\begin{array}{c|cc} … \end{array}$$"
         labels.append(latex.reader.warning(message, place, hint))
-    has_header = 1 in ruled or any(is_command(node, *_SECTION_ENDS) for node in body)
+    has_header = top in ruled or any(is_command(node, *_SECTION_ENDS) for node in body)
     if rows and not has_header:
         rows.insert(0, [])
     made = n.Table(place, tuple(n.Row(place, tuple(row)) for row in rows), aligns=_aligns(columns))
+    made = replace(made, header_rows=top)
     if caption:
         return captions.as_table(place, (made,), *split_label((*caption, *labels)))
     return *labels, made
+
+
+def _is_tall_header(rows: _Rows, end: int) -> bool:
+    """Whether the rows above the first rule are headings, and not, say, what a total adds up."""
+    if not 1 < end <= min(_MOST_HEADER_ROWS, len(rows) - 1):
+        return False
+    if any(cell.span > 1 for row in rows[: end - 1] for cell in row):
+        return True
+
+    def has_numbers(part: _Rows) -> bool:
+        return any(_NUMBER.fullmatch(plain_text(cell)) for row in part for cell in row)
+
+    return not has_numbers(rows[:end]) and (has_numbers(rows[end:]) or end < len(rows) - end)
 
 
 def _take_caption(latex: "LatexReader", nodes: list[LatexNode]) -> tuple[n.Nodes, list[LatexNode]]:
@@ -95,12 +117,12 @@ def _spelt_out(columns: str) -> str:
     return _REPEAT.sub(lambda repeat: repeat[2][1:-1] * int(repeat[1]), columns)
 
 
-def _has_lost_rules(ruled: set[int], rows: int, columns: str) -> bool:
+def _has_lost_rules(ruled: set[int], body: range, columns: str) -> bool:
     """Whether rules set some rows or columns apart, as they do a total. A full grid does not.
 
     Nor does the rule after the first row or column, which only marks off the headings.
     """
-    between_rows = [row in ruled for row in range(1, rows)]
+    between_rows = [row in ruled for row in body]
     marks = _COLUMN.sub(lambda part: "c" if part["letter"] else "", columns)
     between_columns = ["|" in gap for gap in marks.split("c")[1:-1]]
     return any(any(gaps[1:]) and not all(gaps) for gaps in (between_rows, between_columns))

@@ -10,12 +10,13 @@ from pygments.token import Comment, Keyword, Name, String
 from pygments.util import ClassNotFound
 
 from reroll.document import nodes as n
+from reroll.publish.html.printed_tables import in_parts
 
 if TYPE_CHECKING:
     from reroll.publish.html.writer import Writer
 
 COLUMNS, FEWEST_COLUMNS = 80, 20
-POINTS, SMALLEST = 7.5, 5.5  # the size of the type
+POINTS, SMALLEST = 7.5, 5.0  # the size of the type
 KEPT_WHOLE = 8  # rows
 _PLAIN = ("output", "text")
 # Few styles: each span costs layout time, and the page has one accent colour.
@@ -50,6 +51,8 @@ def has_line_numbers(block: n.CodeBlock) -> bool:
 def write(writer: "Writer", block: n.CodeBlock) -> str:
     text = block.text.rstrip("\n").expandtabs(4)
     room = max(COLUMNS - writer.inset, FEWEST_COLUMNS)
+    if language_of(block) in _PLAIN and "command" not in block.attributes.classes:
+        text = in_parts(text, int(room * POINTS / SMALLEST))
     columns = _columns(block, text, room)
     is_numbered = has_line_numbers(block)
     rows = []

@@ -7,8 +7,16 @@ from typing import TYPE_CHECKING, TypeVar
 
 from reroll.document import nodes as n
 from reroll.document.tree import find
+from reroll.publish.html import table_widths
 from reroll.text.words import Words
-from reroll.weave.tables.grid import cells_of, children_of, from_html, grid_of, text_of
+from reroll.weave.tables.grid import (
+    cells_in,
+    children_of,
+    grid_of,
+    has_header,
+    text_of,
+    with_html_header,
+)
 
 if TYPE_CHECKING:
     from reroll.publish.html.writer import Writer
@@ -18,8 +26,7 @@ Column = TypeVar("Column")
 LINE = 38.0  # ems of a table's type across the page
 SMALLEST = 0.68  # the smallest font scale; a table that is still too wide is split
 KEPT_WHOLE = 16  # rows
-LETTER, PADDING = 0.52, 1.2  # ems
-LONG_WORD = 20  # letters; a longer one may be broken
+PADDING, MONOSPACED = 1.2, 0.5  # ems: in a cell, and of a letter of code
 _NUMBER = re.compile(r"[-−+]?[$€£]?\d[\d,]*(?P<decimals>\.\d+)?(?P<percent>%?)")
 _ONE = r"[-−+]?[$€£]?(\d[\d,]*(\.\d+)?|∞)(\s×\s10[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+)?[%°]?"
 _MARGIN = rf"\s±\s{_ONE}|\s\({_ONE},\s{_ONE}\)"
@@ -27,21 +34,24 @@ _MARGIN = rf"\s±\s{_ONE}|\s\({_ONE},\s{_ONE}\)"
 
 @dataclass(frozen=True)
 class _Column:
-    cells: list[str]  # as HTML
+    index: int
+    classes: tuple[str, ...]
+    pads: list[float]  # the ems after each cell
+    is_numeric: bool
     width: float  # the least that it needs, in ems
 
 
 def write(writer: "Writer", table: n.Table, caption: str = "") -> str:
     grid = grid_of(table)
-    columns = []
-    for index, cells in enumerate(zip(*grid, strict=True)):
-        align, is_numeric = column_style(table, index, cells, writer.words)
-        columns.append(_column(writer, cells, align, is_numeric))
+    columns = _columns(table, writer.words)
     line = LINE * writer.stretch
     parts = parts_that_fit(columns, grid, lambda part: _width(part) * SMALLEST <= line)
     widest = max((_width(part) for part in parts), default=line)
-    has_header = bool(grid) and any(cell and cell.children for cell in grid[0])
-    html = "".join(_part(part, has_header, line / widest) for part in parts)
+    html = ""
+    for part in parts:
+        rows = [_row(writer, table, row, number, columns, part) for number, row in enumerate(grid)]
+        shares = shares_of(table, len(columns)) if len(parts) == 1 else []
+        html += _part(table, rows, shares, line / widest)
     classes = ["table"]
     if 0 < len(grid) <= KEPT_WHOLE:
         classes.append("whole" if len(parts) == 1 else "whole-parts")
@@ -53,19 +63,33 @@ def write(writer: "Writer", table: n.Table, caption: str = "") -> str:
 
 def write_if_too_wide(writer: "Writer", element: n.Element) -> str | None:
     """An HTML table keeps its own styles, unless it needs our layout to fit the page."""
-    table = from_html(element)
-    longest: dict[int, int] = {}  # the letters in each column's longest word
-    for row in table.children:
-        for index, cell in enumerate(cells_of(row)):
-            longest[index] = max([longest.get(index, 0), *map(len, text_of(cell).split())])
-    width = sum(LETTER * letters + PADDING for letters in longest.values())
-    if width <= LINE * writer.stretch * 0.9:
+    table = with_html_header(element)
+    if _least_width(table, writer.words) <= LINE * writer.stretch * 0.9:
         return None
     captions = "".join(
         writer.tag("p", writer.write(caption.children), n.styled_as("caption"))
         for caption in children_of(element, "caption")
     )
+    if "kable_wrapper" in element.attributes.classes:  # it only holds tables side by side
+        cells = (cell for row in grid_of(table) for cell in row if cell)
+        return captions + "".join(writer.write(cell.children) for cell in cells)
     return captions + write(writer, table)
+
+
+def shares_of(table: n.Table, count: int) -> list[float]:
+    """Each column's share of the line, if any is given. Those with none divide what is left."""
+    given = list(table.widths[:count])
+    others = count - len(given)
+    return given + [(1 - sum(given)) / others for _ in range(others)] if given else []
+
+
+def _least_width(table: n.Table, words: Words) -> float:
+    return _width(_columns(table, words))
+
+
+def _columns(table: n.Table, words: Words) -> list[_Column]:
+    by_column = zip(*grid_of(table), strict=True)
+    return [_column(table, index, cells, words) for index, cells in enumerate(by_column)]
 
 
 def column_style(
@@ -73,7 +97,8 @@ def column_style(
 ) -> tuple[str, bool]:
     """A column's alignment, and whether it holds numbers. A typed table has only its text."""
     is_numeric = index < len(table.numeric) and table.numeric[index]
-    is_numeric = is_numeric or _look_like_numbers([text_of(cell) for cell in cells[1:]], words)
+    body = [text_of(cell) for cell in cells[table.header_rows :]]
+    is_numeric = is_numeric or _look_like_numbers(body, words)
     align = table.aligns[index] if index < len(table.aligns) else ""
     return align or ("right" if is_numeric else "left"), is_numeric
 
@@ -89,25 +114,41 @@ def _look_like_numbers(texts: list[str], words: Words) -> bool:
     return any(texts) and all(re.fullmatch(numeric, text) for text in texts)
 
 
-def _column(
-    writer: "Writer", cells: Sequence[n.Cell | None], align: str, is_numeric: bool
-) -> _Column:
-    header, *body = map(text_of, cells)
-    words = header.split() + (body if is_numeric else " ".join(body).split())
-    longest = max(map(len, words), default=0)
-    classes = [align]
-    if is_numeric:
-        classes.append("nowrap")
-    if longest > LONG_WORD:
-        classes.append("anywhere")
-    pads = decimal_pads(body) if is_numeric and "right" in classes else [0.0] * len(body)
-    written = [_cell(writer, "th", cells[0], classes, 0)]
-    for cell, pad in zip(cells[1:], pads, strict=True):
-        shown = with_minus(cell) if cell and is_numeric else cell
-        written.append(_cell(writer, "td", shown, classes, pad))
-    letters = longest if is_numeric else min(longest, LONG_WORD)
-    formulas = [math.formula.width for math in find(n.Math, *filter(None, cells)) if math.formula]
-    return _Column(written, max([LETTER * letters, *formulas]) + PADDING)
+def _column(table: n.Table, index: int, cells: Sequence[n.Cell | None], words: Words) -> _Column:
+    align, is_numeric = column_style(table, index, cells, words)
+    top = table.header_rows
+    pads = [0.0] * len(cells)
+    if is_numeric and align == "right":
+        pads[top:] = decimal_pads([text_of(cell) for cell in cells[top:]])
+    bold: list[str] = []
+    plain: list[str] = []
+    for number, cell in enumerate(cells):
+        if cell and cell.span == 1 and not _tables_in(cell):
+            text = text_of(cell)
+            pieces = [text] if is_numeric and number >= top else table_widths.kept_whole(text)
+            is_bold = number < top or any(find(n.Styled, cell))
+            (bold if is_bold else plain).extend(pieces)
+    shown = [cell for cell in cells if cell]
+    needs = [table_widths.widest(bold, is_bold=True), table_widths.widest(plain) + max(pads)]
+    needs += [math.formula.width for math in find(n.Math, *shown) if math.formula]
+    for code in find(n.Code, *shown):
+        needs.append(MONOSPACED * max(map(len, table_widths.kept_whole(code.text))))
+    needs += [_least_width(inner, words) for cell in shown for inner in _tables_in(cell)]
+    classes = (align, "nowrap") if is_numeric else (align,)
+    return _Column(index, classes, pads, is_numeric, max(needs) + PADDING)
+
+
+def _tables_in(node: n.Parent) -> list[n.Table]:
+    """The outermost tables that it holds."""
+    found = []
+    for child in node.children:
+        if isinstance(child, n.Table):
+            found.append(child)
+        elif isinstance(child, n.Element) and child.tag == "table":
+            found.append(with_html_header(child))
+        elif isinstance(child, n.Parent):
+            found += _tables_in(child)
+    return found
 
 
 def with_minus(cell: n.Cell) -> n.Cell:
@@ -119,19 +160,41 @@ def with_minus(cell: n.Cell) -> n.Cell:
     return replace(cell, children=(minus, *cell.children[1:]))
 
 
-def _cell(writer: "Writer", tag: str, cell: n.Cell | None, classes: list[str], pad: float) -> str:
-    if cell is None:
-        return ""
-    style = f"padding-right:{PADDING / 2 + pad:g}em" if pad else ""
-    style = style or cell.attributes.values.get("style", "")
-    span = cell.span if cell.span > 1 else ""
-    return writer.tag(
-        tag,
-        writer.write(cell.children),
-        n.styled_as(*classes, style=style),
-        colspan=span,
-        dir=writer.direction(cell),
-    )
+def _row(
+    writer: "Writer",
+    table: n.Table,
+    row: list[n.Cell | None],
+    number: int,
+    columns: list[_Column],
+    part: list[_Column],
+) -> str:
+    is_header = number < table.header_rows
+    html = ""
+    for start, span in cells_in(row, [column.index for column in part]):
+        cell, column = row[start], columns[start]
+        assert cell
+        classes, pad = column.classes, column.pads[number]
+        style = f"padding-right:{PADDING / 2 + pad:g}em" if pad else ""
+        style = style or cell.attributes.values.get("style", "")
+        if column.is_numeric and not is_header:
+            cell = with_minus(cell)
+        elif table_widths.has_long_word(text_of(cell)):
+            classes += ("anywhere",)
+        if is_group(table, number, cell):
+            classes = ("center", "group")
+        html += writer.tag(
+            "th" if is_header else "td",
+            writer.write(cell.children),
+            n.styled_as(*classes, style=style),
+            colspan=span if span > 1 else "",
+            dir=writer.direction(cell),
+        )
+    return f"<tr>{html}</tr>"
+
+
+def is_group(table: n.Table, row: int, cell: n.Cell) -> bool:
+    """Whether it heads several of the headings below it."""
+    return row < table.header_rows - 1 and cell.span > 1 and bool(cell.children)
 
 
 def decimal_pads(numbers: list[str]) -> list[float]:
@@ -178,9 +241,14 @@ def parts_that_fit(
     return parts
 
 
-def _part(columns: list[_Column], has_header: bool, scale: float) -> str:
-    rows = zip(*(column.cells for column in columns), strict=True)
-    head, *body = (f"<tr>{''.join(row)}</tr>" for row in rows)
-    style = f' style="font-size:{scale:.2f}em"' if scale < 1 else ""
-    header = f"<thead>{head}</thead>" if has_header else ""
-    return f"<table{style}>{header}<tbody>{''.join(body)}</tbody></table>"
+def _part(table: n.Table, rows: list[str], shares: list[float], scale: float) -> str:
+    # Rounding up would leave the longest words no room.
+    styles = [f"font-size:{int(100 * scale) / 100:.2f}em"] if scale < 1 else []
+    html = ""
+    if shares:
+        styles.append(f"width:{sum(shares):.1%}")
+        html = "".join(f'<col style="width:{share / (sum(shares) or 1):.1%}">' for share in shares)
+    if has_header(table):
+        html += f"<thead>{''.join(rows[: table.header_rows])}</thead>"
+    style = f' style="{";".join(styles)}"' if styles else ""
+    return f"<table{style}>{html}<tbody>{''.join(rows[table.header_rows :])}</tbody></table>"

@@ -130,8 +130,11 @@ def _write(
     with _logged() as log, environment_with("SOURCE_DATE_EPOCH", "946684800"):
         laid_out = lay_out()
         overflows = find_overflows(laid_out)
-        if too_tall := {overflow.unbroken for overflow in overflows} - {None}:
-            laid_out = lay_out(_as_blocks(too_tall))
+        freed: dict[int | None, bool] = {}
+        # Each new layout moves the page breaks, and so may show another box that does not fit.
+        while more := [each for each in overflows if each.unbroken not in (None, *freed)]:
+            freed |= {overflow.unbroken: overflow.is_crowded for overflow in more}
+            laid_out = lay_out(_as_blocks(freed))
             overflows = find_overflows(laid_out)
         raise_all(_explain(overflow, list(places), job) for overflow in overflows)
         put_equations_in_order(laid_out)
@@ -154,10 +157,16 @@ def write_loose_page(html: str, images: list[Image]) -> tuple[bytes, list[str]]:
     return data, _missing_characters(log)
 
 
-def _as_blocks(marks: set[int | None]) -> Any:
-    """A box within a line cannot break across pages, and a block can."""
-    selectors = ", ".join(f':is({_BOXES})[{MARK}="{mark}"]' for mark in marks)
-    return weasyprint.CSS(string=f"{selectors} {{ display: block !important }}")
+def _as_blocks(is_crowded: dict[int | None, bool]) -> Any:
+    """A block can break across pages, and has nothing beside it. Columns are stacked together."""
+    rules = ""
+    for mark, needs_room in is_crowded.items():
+        box = f':is({_BOXES})[{MARK}="{mark}"]'
+        width = "width: auto !important" if needs_room else ""
+        rules += f"{box} {{ display: block !important; {width} }}"
+        columns = f'.panel:has(> [{MARK}="{mark}"]) > .column-of-panel'
+        rules += f"{columns} {{ display: block !important; width: auto !important; padding: 0 !important }}"
+    return weasyprint.CSS(string=rules)
 
 
 def _explain(overflow: Overflow, places: list[Place], job: Job) -> Fault:

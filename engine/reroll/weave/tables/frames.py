@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from html.parser import HTMLParser
+from itertools import groupby
 
 from reroll import limits
 from reroll.document import nodes as n
@@ -121,11 +122,24 @@ def _table(frame: _Frame, place: Place) -> n.Table:
         del columns[0]
     # pandas gives the name of the rows a line of the header to itself.
     names_rows = not any(any(column.labels[-1:]) for column in columns if not column.is_index)
-    rows = [tuple(n.Cell(place, _header(column, names_rows, place)) for column in columns)]
+    upper = max(len(frame.head) - 1 - names_rows, 0)  # the levels above the last
+    rows = [_groups(columns, level, place) for level in range(upper)]
+    headers = (_header(column, upper, names_rows, place) for column in columns)
+    rows.append(tuple(n.Cell(place, header) for header in headers))
     for number in range(len(frame.body)):
         rows.append(tuple(_body_cell(column, number, place) for column in columns))
     numeric = tuple(map(_is_numeric, columns))
-    return n.Table(place, tuple(n.Row(place, cells) for cells in rows), numeric=numeric)
+    made = tuple(n.Row(place, cells) for cells in rows)
+    return n.Table(place, made, header_rows=upper + 1, numeric=numeric)
+
+
+def _groups(columns: list[_Column], level: int, place: Place) -> tuple[n.Cell, ...]:
+    """A row of the header, in which a label spans the columns that it is over."""
+    groups = groupby(columns, key=lambda column: (column.is_index, column.labels[: level + 1]))
+    return tuple(
+        n.Cell(place, _with_math(labels[-1], place), span=len(list(under)))
+        for (_, labels), under in groups
+    )
 
 
 def _is_row_numbers(column: _Column) -> bool:
@@ -137,9 +151,9 @@ def _is_numeric(column: _Column) -> bool:
     return all(_NUMBER.fullmatch(value) for value in column.values)
 
 
-def _header(column: _Column, names_rows: bool, place: Place) -> n.Nodes:
-    """Each level of the column labels gets a line. The corner cell names the levels."""
-    labels = [label for label in column.labels if label]
+def _header(column: _Column, upper: int, names_rows: bool, place: Place) -> n.Nodes:
+    """The last row of the header. The corner cell names both the rows and the columns."""
+    labels = [label for label in column.labels[upper:] if label]
     if column.is_index and names_rows and len(labels) > 1 and column.labels[-1]:
         rows_name = labels.pop()
         labels[-1] = f"{rows_name} \\ {labels[-1]}"
