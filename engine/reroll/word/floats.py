@@ -8,6 +8,7 @@ from reroll.document.plain import plain_text
 from reroll.document.tree import find
 from reroll.publish.html.floats import in_columns
 from reroll.word import elements as e
+from reroll.word.css import alignment
 from reroll.word.elements import Json
 from reroll.word.flow import first_line
 from reroll.word.grids import GridCell, GridRow, grid
@@ -26,7 +27,9 @@ def write(writer: "Writer", node: n.Float) -> list[Json]:
     """A figure's caption goes below it, and any other above."""
     if node.kind != "fig":
         return [*_caption(writer, node), *writer.write(node.children)]
-    inner = writer.with_layout(style="Figure", align="", keeps_with_next=bool(node.lead))
+    inner = writer.with_layout(
+        style="Figure", align=alignment(node), keeps_with_next=bool(node.lead)
+    )
     content = side_by_side(inner, node) if node.columns else inner.write(node.children)
     return [*content, *_caption(writer, node)]
 

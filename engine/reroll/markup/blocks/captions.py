@@ -14,6 +14,7 @@ from reroll.markup import attributes, rules
 from reroll.markup.blocks import drawn_tables, tables
 from reroll.markup.reader import Reader
 from reroll.text.passage import VALUE_SLOT
+from reroll.weave.tables.grid import with_widths
 
 _LEAD = re.compile(r"(?:[Tt]able)?:[ \t]+(?=\S)")
 _ITEM = re.compile(r"(?:[-+*]|\(?(?:\d+|[a-z#]|[ivx]+)[.)])\s")
@@ -172,6 +173,7 @@ def _attach(siblings: n.Nodes) -> n.Nodes:
             if below and first_table((below[-1],)):
                 content = (below.pop(),)
         if content:
+            content = with_widths(content, node.attributes.values.get("tbl-colwidths", ""))
             arranged += as_table(node.place, content, node.children, node.attributes.id)
         else:
             arranged.append(n.Paragraph(node.place, node.children))

@@ -4,7 +4,7 @@ Columns are counted in the text as it was typed, and each cell is then read by i
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from textwrap import dedent
 
@@ -20,6 +20,7 @@ from reroll.markup.passages import read_unread
 from reroll.markup.reader import Reader
 from reroll.text.passage import VALUE_SLOT
 
+_SHORT_RULE = re.compile(r"(?=.*\+-+\+)[-+| ]+")
 _GRID_RULE = re.compile(r"\+(?>(?:[-=:]++\+)+) *")
 _SPACED_RULE = re.compile(r" *-{2,}+(?>(?: +-++)+) *")
 _ANY_RULE = re.compile(r" *--[- ]*")
@@ -110,7 +111,7 @@ def _read(reader: Reader, token: Token) -> n.Node | n.Nodes:
         return _read_columns(reader, lines)
     if grid := _read_grid(reader, lines):
         return grid
-    hint = "line up its bars under the + signs; a cell cannot span rows"
+    hint = "line up its bars under the + signs; only a heading can span rows"
     warning = reader.warning("this table is shown as it was typed", place, hint)
     typed = "\n".join(line.text for line in lines)
     return n.CodeBlock(place, text=reader.plain(typed)), warning
@@ -129,6 +130,10 @@ def _cell(reader: Reader, lines: list[str], place: Place, span: int = 1) -> n.Ce
 def _read_grid(reader: Reader, lines: list[_Line]) -> n.Table | None:
     texts = [line.text.strip() for line in lines]
     ruled = [index for index, text in enumerate(texts) if _GRID_RULE.fullmatch(text)]
+    header_end = next((index for index in ruled[1:-1] if "=" in texts[index]), 0)
+    # In the header, a rule may stop short of a heading that spans rows.
+    short_rules = [index for index in range(header_end) if _SHORT_RULE.fullmatch(texts[index])]
+    ruled = sorted({*ruled, *short_rules})
     corners = {at for index in ruled for at, mark in enumerate(texts[index]) if mark == "+"}
     edges = sorted(corners)
     rows = []
@@ -145,11 +150,11 @@ def _read_grid(reader: Reader, lines: list[_Line]) -> n.Table | None:
             for column, span in enumerate(spans)
         ]
         rows.append(n.Row(place, tuple(cells)))
-    under_header = next((texts[index] for index in ruled[1:-1] if "=" in texts[index]), "")
-    if not under_header:
+    if not header_end:
         rows.insert(0, n.Row(lines[0].place))
-    aligns = tuple(map(tables.align_of, (under_header or texts[0]).strip("+").split("+")))
-    return tables.table(lines[0].place, rows, aligns)
+    aligns = tuple(map(tables.align_of, texts[header_end].strip("+").split("+")))
+    top = sum(below > above + 1 for above, below in pairwise(ruled) if below <= header_end)
+    return replace(tables.table(lines[0].place, rows, aligns), header_rows=max(top, 1))
 
 
 def _split_at_bars(text: str, edges: list[int]) -> list[tuple[str, int]]:

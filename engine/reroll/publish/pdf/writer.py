@@ -37,6 +37,7 @@ from reroll.text.decoding import decode
 EPOCH = datetime(2000, 1, 1)  # the date of every attachment and font subset
 _NO_GLYPH = re.compile(r"unsupported by fonts: .*U\+([0-9A-F]+)")
 _BOXES = '.parbox, .column-of-panel, figure, [style*="inline-block"]'
+_STACKED = "display: block !important; width: auto !important"
 _HINTS = {"align", "start", "bgcolor"}
 A4 = "@page { size: A4; margin: 28mm 36.42mm 27mm }"
 
@@ -162,10 +163,11 @@ def _as_blocks(is_crowded: dict[int | None, bool]) -> Any:
     rules = ""
     for mark, needs_room in is_crowded.items():
         box = f':is({_BOXES})[{MARK}="{mark}"]'
-        width = "width: auto !important" if needs_room else ""
-        rules += f"{box} {{ display: block !important; {width} }}"
-        columns = f'.panel:has(> [{MARK}="{mark}"]) > .column-of-panel'
-        rules += f"{columns} {{ display: block !important; width: auto !important; padding: 0 !important }}"
+        rules += f"{box} {{ display: block !important }}"
+        stacked = f'.panel:has(> [{MARK}="{mark}"]) > .column-of-panel'
+        if needs_room:
+            stacked += f", {box}, :has(> [{MARK}='{mark}']) > .subtable"
+        rules += f"{stacked} {{ {_STACKED} }}"
     return weasyprint.CSS(string=rules)
 
 
