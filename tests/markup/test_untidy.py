@@ -54,7 +54,7 @@ def test_a_lost_attachment_is_not_said_to_be_on_the_web(project):
     assert found.warnings == [(1, "the image `attachment:a.png` is not attached to this cell")]
 
 
-@pytest.mark.parametrize(("rows", "corner"), [("'r'", "top<br>r \\ low"), ("None", "top<br>low")])
+@pytest.mark.parametrize(("rows", "corner"), [("'r'", "r \\ low"), ("None", "low")])
 def test_the_corner_of_a_frame_names_each_level_beside_its_labels(project, rows, corner):
     code = (
         "import pandas as pd\n"
@@ -62,7 +62,7 @@ def test_the_corner_of_a_frame_names_each_level_beside_its_labels(project, rows,
         f"pd.DataFrame([[1]], pd.Index(['x'], name={rows}), columns)"
     )
     found = page(project, notebook(code, kind="code"), "a.ipynb")
-    assert found.rows[0] == [corner, "a<br>b"]
+    assert found.rows[:2] == [["top", "a"], [corner, "b"]]
 
 
 def test_an_empty_document_is_warned_of(project):

@@ -11,6 +11,7 @@ from reroll.publish.html.listings import (
     highlighted,
     is_code,
     language_of,
+    text_within,
 )
 from reroll.word import elements as e
 from reroll.word.elements import Json
@@ -26,7 +27,7 @@ _STYLES = {"k": "Code Keyword", "c": "Code Comment", "s": "Code String"}
 
 
 def write(writer: "Writer", block: n.CodeBlock) -> list[Json]:
-    text = block.text.rstrip("\n").expandtabs(4)
+    text = text_within(block, int(writer.room / (_LETTER * SMALLEST)))
     layout = replace(writer.layout, align="")
     if is_code(block) and not has_line_numbers(block):
         layout = replace(layout, style="Source Code")

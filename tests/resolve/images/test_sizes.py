@@ -67,6 +67,7 @@ def test_word_has_the_same_sizes(project, sized):
     xml = zipfile.ZipFile(io.BytesIO(build(source, "docx").data)).read("word/document.xml").decode()
     widths = [int(width) / 914_400 for width in re.findall(r'<wp:extent cx="(\d+)"', xml)]
     assert widths == pytest.approx([*INCHES.values(), 1], abs=0.01)
+    assert 'w:val="right"' in xml
 
 
 def test_fig_align_moves_a_figure_to_one_side(project, sized):

@@ -15,8 +15,8 @@ def test_digits_are_those_of_pandas_and_its_options(project):
 def test_every_level_of_a_multiindex_is_kept(project):
     data = "pd.DataFrame({'a': list('xx'), 'b': list('pq'), 'n': [1, 2]})"
     read = frame(project, data + ".groupby(['a', 'b']).agg(['min', 'max'])")
-    assert read.rows[1:] == [["x", "p", "1", "1"], ["", "q", "2", "2"]]
-    assert "n<br>max" in read.html
+    assert read.rows[2:] == [["x", "p", "1", "1"], ["", "q", "2", "2"]]
+    assert read.rows[:2] == [["", "n"], ["a", "b", "min", "max"]]
 
 
 def test_a_header_may_be_math_and_a_price_is_not(project):

@@ -49,10 +49,8 @@ def has_line_numbers(block: n.CodeBlock) -> bool:
 
 
 def write(writer: "Writer", block: n.CodeBlock) -> str:
-    text = block.text.rstrip("\n").expandtabs(4)
     room = max(COLUMNS - writer.inset, FEWEST_COLUMNS)
-    if language_of(block) in _PLAIN and "command" not in block.attributes.classes:
-        text = in_parts(text, int(room * POINTS / SMALLEST))
+    text = text_within(block, int(room * POINTS / SMALLEST))
     columns = _columns(block, text, room)
     is_numbered = has_line_numbers(block)
     rows = []
@@ -71,6 +69,13 @@ def write(writer: "Writer", block: n.CodeBlock) -> str:
         block.attributes.id, (*classes, *block.attributes.classes), {"style": style}
     )
     return writer.tag("div", "".join(rows), attributes, data_place=writer.mark(block)) + "\n"
+
+
+def text_within(block: n.CodeBlock, most: int) -> str:
+    """Its text, with any printed table cut into parts of at most this many columns."""
+    text = block.text.rstrip("\n").expandtabs(4)
+    is_printed = not is_code(block) and "command" not in block.attributes.classes
+    return in_parts(text, most) if is_printed else text
 
 
 def language_of(block: n.CodeBlock) -> str:
