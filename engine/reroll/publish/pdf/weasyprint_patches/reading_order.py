@@ -7,6 +7,7 @@ page. Once all is laid out, it need not be one.
 from typing import Any
 
 from reroll.publish.pdf.weasy import weasyprint
+from reroll.publish.pdf.weasyprint_patches.markers import lower_marker
 
 boxes = weasyprint.formatting_structure.boxes
 
@@ -22,6 +23,8 @@ def _search(parent: Any, is_in_equation: bool = False) -> None:
     children = []
     for box in parent.children:
         children.append(box)
+        if box.element_tag == "li":  # on this walk, to spare another
+            lower_marker(box)
         if isinstance(box, boxes.BlockBox) and (is_in_equation or _has_class(box, "equation")):
             box.style["position"] = "static"
             _search(box, is_in_equation=True)
