@@ -44,6 +44,14 @@ Configuration.create("physics-brackets", {
   priority: BEFORE_BASE,
 });
 
+// \mbox{\boldmath$\theta$} is the old way to write \boldsymbol{\theta}.
+export function withoutBoldmath(tex) {
+  return tex.replace(/\\boldmath\s*\{?\$([^$]*)\$/g, (typed, math) => {
+    const brace = /^\\boldmath\s*\{/.test(typed) ? "{" : "";
+    return `${brace}$\\boldsymbol{${math}}$`;
+  });
+}
+
 export const macros = {
   // Of LaTeX and its packages.
   bm: ["\\boldsymbol{#1}", 1],

@@ -52,7 +52,7 @@ import "@mathjax/mathjax-stix2-font/js/svg/dynamic/shapes.js";
 import "@mathjax/mathjax-stix2-font/js/svg/dynamic/stretchy.js";
 import "@mathjax/mathjax-stix2-font/js/svg/dynamic/symbols.js";
 import "@mathjax/mathjax-stix2-font/js/svg/dynamic/variants.js";
-import { macros } from "./commands.js";
+import { macros, withoutBoldmath } from "./commands.js";
 
 const packages = [
   "base", "ams", "newcommand", "boldsymbol", "braket", "cancel", "cases", "centernot", "color",
@@ -137,13 +137,14 @@ function documentWith(definitions, further) {
     const formatError = (_, error) => { throw error; };
     const input = new TeX({ packages: [...packages, ...further], macros, formatError });
     const document = mathjax.document("", { InputJax: input, OutputJax: output });
-    for (const definition of JSON.parse(definitions)) document.convert(definition);
+    for (const definition of JSON.parse(definitions)) document.convert(withoutBoldmath(definition));
     documents.set(key, document);
   }
   return documents.get(key);
 }
 
-function convert(definitions, tex, options) {
+function convert(definitions, typed, options) {
+  const tex = withoutBoldmath(typed);
   if (definitions.includes("require{physics}")) {
     return documentWith(definitions, ["physics"]).convert(tex, options);
   }

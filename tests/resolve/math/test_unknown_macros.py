@@ -27,3 +27,16 @@ def test_a_formula_with_another_fault_too_is_shown_as_typed(project):
 def test_a_reference_may_stand_inside_text(project):
     rows = r"a &= b \label{eq:a} \\ &= c \text{ by \eqref{eq:a}, \textbf{or \ref{eq:a}}}"
     assert "by(1),or1" in project.pdf(rf"\begin{{align}}{rows}\end{{align}}").text.replace(" ", "")
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        r"$$\mbox{\boldmath$\theta$}$$",
+        r"$$\mbox{\boldmath{$\theta$}}$$",
+        "\\newcommand{\\vect}[1]{\\mbox{\\boldmath $#1$}}\n\n$\\vect{\\theta}$",
+    ],
+)
+def test_boldmath_makes_a_symbol_bold(project, typed):
+    bold_italic_theta = b'data-c="1D73D"'
+    assert bold_italic_theta in page(project, typed).images[-1].data
