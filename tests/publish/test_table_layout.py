@@ -97,6 +97,11 @@ def test_the_rows_above_a_total_are_not_a_header(project):
     assert "<thead>" not in build(project.write("a.qmd", typed), to="html").data.decode()
 
 
+def test_a_strut_after_the_last_rule_is_not_a_row(project):
+    typed = r"\begin{tabular}{cc} a & b \\ \hline 1 & 2 \\ \hline\rule{0pt}{2ex} \end{tabular}"
+    assert page(project, typed).rows == [["a", "b"], ["1", "2"]]
+
+
 def test_a_heading_over_columns_is_repeated_in_each_part(project):
     names = " & ".join(f"Column{number}" for number in range(20))
     typed = (

@@ -47,7 +47,7 @@ def read(latex: "LatexReader", table: LatexNode) -> n.Nodes:
         first, *others = split_at(content, lambda node: node.latex_verbatim() == "&")
         typed = [first, *(cell[1:] for cell in others)]
         cells = [_cell(latex, table, cell) for cell in typed]
-        if all(isinstance(node, n.Anchor) for cell in cells for node in cell.children):
+        if all(_shows_nothing(node) for cell in cells for node in cell.children):
             labels += find(n.Anchor, *cells)
             if len(cells) == 1 or not rows:
                 continue
@@ -67,6 +67,13 @@ def read(latex: "LatexReader", table: LatexNode) -> n.Nodes:
     if caption:
         return captions.as_table(place, (made,), *split_label((*caption, *labels)))
     return *labels, made
+
+
+def _shows_nothing(node: n.Node) -> bool:
+    """A label, or a strut: a rule of no width, which only makes room."""
+    if isinstance(node, n.Span) and "rule" in node.attributes.classes:
+        return not re.search("[1-9]", node.attributes.values["style"])
+    return isinstance(node, n.Anchor)
 
 
 def _is_tall_header(rows: _Rows, end: int) -> bool:
