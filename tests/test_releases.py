@@ -191,8 +191,12 @@ def test_stored_marks_give_the_stored_gradebook(project):
     copy_of("1.1.0/class", project)
     stored = RELEASES / "1.1.0-outputs"
     sheets = ["--roster", stored / "canvas.csv", "--marks", stored / "marks.csv"]
+    sheets += ["--column", "Dice"]  # this roster has no column for it
     assert command("grade", "dice.qmd", "handed-in", *sheets, "-o", "back", "--jobs", 1).status == 0
-    assert Path("back/gradebook.csv").read_bytes() == (stored / "gradebook.csv").read_bytes()
+    # Its last row is a blank, which Canvas would take as clearing a grade.
+    *then, blank = (stored / "gradebook.csv").read_bytes().splitlines(keepends=True)
+    assert blank.endswith(b",\r\n")
+    assert Path("back/gradebook.csv").read_bytes() == b"".join(then)
 
 
 def test_a_stored_handout_opens_and_its_student_is_asked_the_same_question(project):

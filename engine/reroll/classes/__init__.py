@@ -21,8 +21,11 @@ from reroll.classes.grading.drafting import draft_marks, marks_sheet, sensitivit
 from reroll.classes.grading.gradebook import gradebook_csv
 from reroll.classes.grading.intake import Intake, read_submissions, who
 from reroll.classes.grading.keys import Key, compute_keys, variant_of
-from reroll.classes.grading.marks import Marks, read_marks
+from reroll.classes.grading.marks import Marks, read_marks, refuse_reserved_ids
+from reroll.classes.grading.register import Register
 from reroll.classes.grading.returns import Return, distinct_uploads, marked_pdf
+from reroll.classes.grading.shown_problems import split_off_hidden
+from reroll.classes.grading.site_zips import SITE_ZIPS, site_name, zipped
 from reroll.classes.grading.uploads import find_uploads
 from reroll.classes.outbox import Outbox
 from reroll.classes.rosters.roster import Student, file_stem, read_roster
@@ -32,11 +35,13 @@ from reroll.classes.variants import variant_request
 
 __all__ = [
     "INDEX",
+    "SITE_ZIPS",
     "Intake",
     "Key",
     "Marks",
     "Order",
     "Outbox",
+    "Register",
     "Return",
     "Student",
     "as_starters",
@@ -61,8 +66,12 @@ __all__ = [
     "refuse_among_handouts",
     "refuse_answers_as_data",
     "refuse_guessable_seed",
+    "refuse_reserved_ids",
     "sensitivities",
+    "site_name",
+    "split_off_hidden",
     "variant_of",
     "variant_request",
     "who",
+    "zipped",
 ]

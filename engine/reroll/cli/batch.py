@@ -21,6 +21,7 @@ from reroll.classes import (
     refuse_among_handouts,
     refuse_answers_as_data,
     refuse_guessable_seed,
+    split_off_hidden,
 )
 from reroll.cli import console, requests
 from reroll.errors import Place, ReportError, UsageError, faults_under, shorten, shown_path
@@ -58,7 +59,7 @@ def execute(arguments: Namespace) -> int:
 
 def _outbox(job: Job, arguments: Namespace) -> Outbox:
     folder = arguments.output or _default_folder(job, arguments)
-    sheets = [path for path in (arguments.roster, arguments.marks) if path]
+    sheets = [path for path in (arguments.roster, *arguments.marks) if path]
     if arguments.edition == "report":
         refuse_among_handouts(folder)
         outbox = Outbox(folder, "keys", job, console.say)
@@ -104,19 +105,20 @@ def _orders(job: Job, arguments: Namespace) -> list[Order]:
         return orders_for_seeds(job, arguments.seeds)
     if arguments.attach or arguments.edition == "starter":
         refuse_answers_as_data(job)
-        for path in (arguments.roster, arguments.marks):
-            if path and file_digest(path) in job.hashes.values():
+        for path in (arguments.roster, *arguments.marks):
+            if file_digest(path) in job.hashes.values():
                 hint = "keep it out of the config's `data:`"
                 if arguments.edition != "starter":
                     hint += ", or build without --attach"
                 raise ReportError("every student would get this file", Place(str(path)), hint)
-    for path in (arguments.roster, arguments.marks):
-        if path:
-            console.warn(encoding_warnings(path))
+    for path in (arguments.roster, *arguments.marks):
+        console.warn(encoding_warnings(path))
     students = read_roster(arguments.roster, arguments.id_column, arguments.name_column)
     marks = {}
     if arguments.marks:
-        marks = read_marks(arguments.marks, students, job.config.problems)
+        shown, hidden = split_off_hidden(job, requests.pool(arguments), arguments.timeout)
+        # Hidden problems go last, so that a number in a title is the one that students saw.
+        marks = read_marks(arguments.marks, students, (*shown.config.problems, *hidden))
         unmarked = [student.name for student in students if student.id not in marks]
         if unmarked:
             console.say(f"warning: no marks for {shorten(', '.join(unmarked), 400)}")

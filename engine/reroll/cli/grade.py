@@ -1,15 +1,19 @@
 """`reroll grade`."""
 
 from argparse import Namespace
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from reroll.classes import (
+    SITE_ZIPS,
     Intake,
     Key,
     Marks,
     Outbox,
+    Register,
     Return,
     Student,
     compute_keys,
@@ -25,12 +29,16 @@ from reroll.classes import (
     read_roster,
     read_submissions,
     refuse_among_handouts,
+    refuse_reserved_ids,
     sensitivities,
+    site_name,
+    split_off_hidden,
     variant_of,
     who,
+    zipped,
 )
 from reroll.cli import console, requests
-from reroll.errors import ReportError, shorten, shown_path
+from reroll.errors import ReportError, UsageError, shorten, shown_path
 from reroll.publish.front import points_possible
 from reroll.source.job import Job
 from reroll.source.load import load_job
@@ -45,17 +53,23 @@ These marks trust each PDF's record, and a record can be forged. To rebuild a do
 
 
 def execute(arguments: Namespace) -> int:
+    if arguments.column and not arguments.marks:
+        raise UsageError("--column goes with --marks")
     job = load_job(find_source(arguments.source), requests.request(arguments))
+    job, hidden = split_off_hidden(job, requests.pool(arguments), arguments.timeout)
     if not job.config.problems:
         hint = "list them under `problems`, each with its `points`"
         raise ReportError("this assignment has no problems to mark", hint=hint)
-    for path in (arguments.roster, arguments.marks):
-        if path:
-            console.warn(encoding_warnings(path))
+    if not arguments.marks:
+        refuse_reserved_ids(job.config.problems)
+    sheets = [arguments.roster, *arguments.marks]
+    for path in sheets:
+        console.warn(encoding_warnings(path))
     students = read_roster(arguments.roster, arguments.id_column, arguments.name_column)
     marks = None
     if arguments.marks:
-        marks = read_marks(arguments.marks, students, job.config.problems)
+        # Hidden problems go last, so that a number in a title is the one that students saw.
+        marks = read_marks(arguments.marks, students, (*job.config.problems, *hidden))
 
     folder = arguments.output or job.reports / f"{job.name}-grades"
     refuse_among_handouts(folder)
@@ -63,9 +77,9 @@ def execute(arguments: Namespace) -> int:
     paths = [Path(name) for typed in arguments.submissions for name in expand_wildcards(typed)]
     uploads, bad_zips = find_uploads(paths, outbox.files)
     outbox.protect(upload.path for upload in uploads)
-    outbox.protect(path for path in (arguments.roster, arguments.marks) if path)
+    outbox.protect(sheets)
     if marks is not None:
-        outbox.refuse_inputs([GRADEBOOK])
+        outbox.refuse_inputs([GRADEBOOK, *SITE_ZIPS])
     intake = read_submissions(uploads, students, requests.pool(arguments))
     for label, reason in bad_zips.items():
         intake.note("unreadable", f"{label}: {reason}")
@@ -141,6 +155,7 @@ def _return_pdfs(
             uploads = distinct_uploads(intake.pdfs[student.id])
             orders.append(Return(student, marks.get(student.id, Marks()), uploads))
     failures = []
+    written = {}
     pool = requests.pool(arguments)
     outcomes = pool.each(partial(marked_pdf, job.config), orders, arguments.timeout)
     for done, (order, outcome) in enumerate(outcomes, start=1):
@@ -148,14 +163,49 @@ def _return_pdfs(
             if isinstance(outcome, ReportError):
                 raise outcome
             data, warnings = outcome
-            outbox.write(f"{file_stem(order.student)}.pdf", data)
+            written[order.student] = outbox.write(f"{file_stem(order.student)}.pdf", data)
             for warning in warnings:
                 console.say(f"warning: {who(order.student)}: {warning}")
         except ReportError as error:
             failures.append(f"failed: {who(order.student)}: {error}")
         progress.advance("PDFs marked", done, len(orders))
     console.say(f"PDFs to return: {len(orders) - len(failures):,}, in {shown_path(outbox.folder)}")
-    return failures
+    return failures + _write_zips(students, written, intake, outbox)
+
+
+def _write_zips(
+    students: Sequence[Student], written: Mapping[Student, Path], intake: Intake, outbox: Outbox
+) -> list[str]:
+    register = Register(students)
+    zips: dict[str, dict[str, Path]] = defaultdict(dict)
+    by_hand = []
+    for student in students:
+        if student not in written:
+            continue
+        if found := site_name(student, list(intake.pdfs[student.id]), register):
+            zip_name, name = found
+            zips[zip_name][name] = written[student]
+        else:
+            by_hand.append(who(student))
+    if zips and by_hand:
+        names = shorten(", ".join(by_hand), 1000)
+        console.say(f"warning: the site gave no file name to {names}, so return theirs by hand")
+    try:
+        for zip_name in SITE_ZIPS:
+            if zip_name in zips:
+                console.show(shown_path(outbox.write(zip_name, zipped(zips[zip_name]))))
+            else:
+                _remove_stale(outbox, zip_name)
+    except ReportError as error:
+        return [str(error)]
+    return []
+
+
+def _remove_stale(outbox: Outbox, name: str) -> None:
+    """Remove what an earlier run wrote, so that nobody uploads old marks."""
+    if outbox.is_free(name):
+        with suppress(OSError):
+            (outbox.folder / name).unlink()
 
 
 def _write_gradebook(
@@ -167,10 +217,14 @@ def _write_gradebook(
 ) -> list[str]:
     config = job.config
     totals = {}
+    excused = []
     unfinished = []
     for student in students:
-        earned = marks.get(student.id, Marks()).total(config.problems)
-        if earned is None:
+        own = marks.get(student.id, Marks())
+        earned = own.total(config.problems)
+        if own.is_excused(config.problems):
+            excused.append(student.id)
+        elif earned is None:
             unfinished.append(student.name)
         else:
             totals[student.id] = earned
@@ -182,9 +236,18 @@ def _write_gradebook(
     title = config.assignment or config.title or job.name
     try:
         columns = arguments.id_column, arguments.name_column
-        data, warnings = gradebook_csv(arguments.roster, title, totals, possible, *columns)
+        data, warnings = gradebook_csv(
+            arguments.roster,
+            title,
+            totals,
+            possible,
+            *columns,
+            excused=excused,
+            column=arguments.column,
+        )
         console.warn(warnings)
         console.show(shown_path(outbox.write(GRADEBOOK, data)))
     except ReportError as error:
-        return [str(error)]
+        _remove_stale(outbox, GRADEBOOK)
+        return [f"{error}\nno {GRADEBOOK} was written"]
     return []

@@ -33,7 +33,7 @@ def gradebook(tmp_path):
             '"Quill, Ada",71,007,B,5,\n"Nimbus, Bo",72,bo,B,4,3',
             "71",
             "Student,ID,SIS User ID,SIS Login ID,Section,ruin (91)\nPoints Possible,,,,,20\n"
-            '"Quill, Ada",71,,007,B,17.5\n"Nimbus, Bo",72,,bo,B,\n',
+            '"Quill, Ada",71,,007,B,17.5\n',
         ),
         (
             "First name,Surname,ID number,Email address,Assignment: Ruin (Real)\n"
@@ -53,12 +53,13 @@ def gradebook(tmp_path):
             '"Quill","Ada","ada","17.5"\n',
         ),
         (
-            "OrgDefinedId,Username,Last Name,First Name\n#07,#ada,Quill,Ada",
+            "OrgDefinedId,Username,Last Name,First Name,Ruin Points Grade <Numeric MaxPoints:20>\n"
+            "#07,#ada,Quill,Ada,",
             "#ada",
             "OrgDefinedId,Username,Ruin Points Grade,End-of-Line Indicator\n#07,#ada,17.5,#\n",
         ),
-        ("Name,ID\nAda Quill,007\nBo Nimbus,008", "007", "ID,Ruin\n007,17.5\n008,\n"),
-        ("Zoë Quill\nBo Nimbus", "Zoë Quill", "Name,Ruin\nZoë Quill,17.5\nBo Nimbus,\n"),
+        ("Name,ID\nAda Quill,007\nBo Nimbus,008", "007", "ID,Ruin\n007,17.5\n"),
+        ("Zoë Quill\nBo Nimbus", "Zoë Quill", "Name,Ruin\nZoë Quill,17.5\n"),
     ],
 )
 def test_totals_go_back_in_the_form_of_the_rosters_site(gradebook, roster, student, expected):
@@ -68,24 +69,19 @@ def test_totals_go_back_in_the_form_of_the_rosters_site(gradebook, roster, stude
 
 def test_text_stays_text_and_a_username_stays_as_the_site_has_it(gradebook):
     roster = "Last Name,First Name,Username\n=1+1,@Ada,-ada\nNimbus,Bo,=SUM(A1)"
-    assert list(csv.reader(gradebook(roster, {"-ada": 0}, name="+Ruin").splitlines())) == [
+    text = gradebook(roster, {"-ada": 0, "=SUM(A1)": 1}, column="+Ruin")
+    assert list(csv.reader(text.splitlines())) == [
         ["Last Name", "First Name", "Username", "'+Ruin"],
         ["'=1+1", "'@Ada", "-ada", "0"],
-        ["Nimbus", "Bo", "'=SUM(A1)", ""],
+        ["Nimbus", "Bo", "'=SUM(A1)", "1"],
     ]
 
 
 def test_a_site_gets_its_own_identifier_whichever_column_is_our_id(gradebook):
     roster = "Last Name,First Name,Username,Student ID\nQuill,Ada,ada,007"
-    assert '"ada","3"' in gradebook(roster, {"007": 3}, id_column="Student ID")
+    assert '"ada","3"' in gradebook(roster, {"007": 3}, id_column="Student ID", column="Ruin")
     with pytest.raises(ReportError, match="nobody here has the ID `007`"):
         gradebook(roster, {"007": 3})
-
-
-def test_a_site_that_marks_out_of_other_points_gets_a_warning(gradebook):
-    gradebook(WORKSHEET.replace("20.00", "100.00"), {})
-    [warning] = gradebook.warnings
-    assert warning.message == "`Grade` is out of 100.00, and the totals of 20"
 
 
 def test_the_roster_is_never_written_over(project):

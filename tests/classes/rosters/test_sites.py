@@ -116,11 +116,13 @@ def test_thirds_of_a_problem_make_full_marks(sheet):
     assert points(sheet("Name,1a,1b,1c\nAda" + ",6.666666667" * 3)) == [{"ruin": 20}]
 
 
-def test_only_a_mixture_of_encodings_gets_a_warning(sheet):
+def test_a_sheet_that_is_not_unicode_shows_how_its_accents_were_read(sheet):
+    [warning] = encoding_warnings(sheet("Name,ID\nŁukasz Wałęsa,1\nBo,2".encode("cp1250")))
+    assert warning.message.endswith("Windows-1252: £ukasz Wa³êsa")
     [warning] = encoding_warnings(sheet("Name\nZoë\n".encode() + "José".encode("cp1252")))
-    assert warning.place.line == 2
-    assert "line 3 is not" in warning.message
-    for encoding in ("utf-8-sig", "cp1252", "utf-16"):
+    assert warning.message.endswith("ZoÃ«, José")
+    assert encoding_warnings(sheet(b"Name\nBo")) == []
+    for encoding in ("utf-8-sig", "utf-8", "utf-16"):
         assert encoding_warnings(sheet("Name\nZoë\nJosé".encode(encoding))) == []
 
 

@@ -1,24 +1,25 @@
-"""A grader's sheet: a row for each student and a column for each problem."""
+"""Each student's marks, merged from the graders' sheets."""
 
-import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 from pathlib import Path
 
-from reroll.classes.grading.problem_columns import MarkColumn, ProblemColumns, problem_columns
+from reroll.classes.grading.mark_sheets import Cell, Entries, Sheet, read_sheet
+from reroll.classes.grading.problem_columns import Adjustment, MarkColumn
 from reroll.classes.grading.register import Register
-from reroll.classes.rosters.cells import MARK, CellError, half_width
+from reroll.classes.rosters.cells import CellError
 from reroll.classes.rosters.roster import Student
-from reroll.classes.rosters.sites import student_rows
-from reroll.classes.rosters.spreadsheet import Row, overlong, read_table
-from reroll.classes.rosters.titles import is_canvas, is_filler, title_key
-from reroll.errors import Fault, Place, ReportError, raise_all
+from reroll.classes.rosters.titles import title_key
+from reroll.errors import Fault, ReportError, raise_all, shorten, shown_path
 from reroll.publish.front import points_earned
 from reroll.source.config.model import Problem
-from reroll.text.points import is_above, round_points
+from reroll.text.points import format_points, is_above, round_points
 
-_NO_MARK = ("-", "–", "—", "ex", "excused", "needs grading", "in progress")
+# The titles that marks.csv has of its own, and the name of the overall comment.
+_RESERVED = ("ID", "Name", "Feedback", "Status", "overall")
+_AGREE = "make the files agree, or clear one of the cells"
 
 
 @dataclass(frozen=True)
@@ -36,114 +37,137 @@ class Marks:
     def is_excused(self, problems: Sequence[Problem]) -> bool:
         """Whether every problem that counts is marked EX."""
         counted = [problem for problem in problems if problem.points] or problems
-        return all(problem.id in self.excused for problem in counted)
+        return bool(counted) and all(problem.id in self.excused for problem in counted)
+
+
+def refuse_reserved_ids(problems: Sequence[Problem]) -> None:
+    for problem in problems:
+        if problem.id in _RESERVED:
+            message = f"a sheet of marks uses `{problem.id}` itself, so it cannot be a problem's id"
+            raise ReportError(message, hint="give the problem another id")
 
 
 def read_marks(
-    path: Path, students: Sequence[Student], problems: Sequence[Problem]
+    paths: Path | Sequence[Path], students: Sequence[Student], problems: Sequence[Problem]
 ) -> dict[str, Marks]:
-    """The marks of every student who has a row, by Student.id."""
+    """The marks of every student who has a row in any of the files, by Student.id."""
     register = Register(students)
-    identity = register.titles - {title_key(problem.id) for problem in problems}
-    header, rows = read_table(path, lambda title: title_key(title) in identity)
-    if not header:
-        place = rows[0].place if rows else Place(str(path))
-        hint = "add a header row: `ID` or `Name`, then the problems"
-        raise ReportError("no column says whose marks these are", place, hint)
-    columns = problem_columns(header, problems, identity)
-    faults = [*columns.faults, *overlong(header, rows)]
+    files = [paths] if isinstance(paths, Path) else paths
+    sheets = [read_sheet(path, register, problems) for path in files]
+    parts = _parts(sheets)
+    raise_all(_missing_parts(sheets, parts))
 
-    keys = {}
-    for column, title in header.filled().items():
-        if column not in columns.marks:
-            keys[column] = title_key(title)
-    ids = {column: key for column, key in keys.items() if key in register.id_titles}
-    names = register.name_columns(keys)
-    canvas = is_canvas(keys.values())
-    zeros_kept = {column for column in ids if _has_leading_zeros(rows, column)}
-
-    found: dict[str, Marks] = {}
-    first_lines: dict[str, int] = {}
-    for row in student_rows(header, rows):
-        name = row.joined(names)
-        if _is_no_student(row, name, ids, canvas):
-            continue
-        marks = _read_row(header, row, columns, faults)
-        try:
-            student = register.student_in_row(row, ids, name, zeros_kept)
-            first_line = first_lines.setdefault(student, row.line)
-            if first_line != row.line:
-                raise CellError(f"repeats the student of row {first_line}", "keep one row")
-            found[student] = marks
-        except CellError as error:
-            who = _first_filled(row, [*ids, *names])
-            faults.append(error.at(header, row, who or 0))
+    rows: dict[str, list[Entries]] = defaultdict(list)
+    for sheet in sheets:
+        for student, entries in sheet.students.items():
+            rows[student].append(entries)
+    faults: list[Fault] = []
+    found = {student: _merged(own, problems, parts, faults) for student, own in rows.items()}
     raise_all(faults)
-    if not found:
-        raise ReportError("there are no students here", header.place, "add a row for each")
     return found
 
 
-def _has_leading_zeros(rows: list[Row], column: int) -> bool:
-    return any(row.cell(column).startswith("0") for row in rows)
+def _parts(sheets: Sequence[Sheet]) -> dict[str, dict[str, MarkColumn]]:
+    """By problem, the parts that any sheet has. Two graders may each have some."""
+    parts: dict[str, dict[str, MarkColumn]] = defaultdict(dict)
+    for sheet in sheets:
+        for column in sheet.columns.marks.values():
+            if column.part:
+                parts[column.problem.id].setdefault(column.part, column)
+    return parts
 
 
-def _first_filled(row: Row, columns: list[int]) -> int | None:
-    for column in columns:
-        if row.cell(column):
-            return column
-    return None
+def _missing_parts(
+    sheets: Sequence[Sheet], parts: dict[str, dict[str, MarkColumn]]
+) -> Iterator[Fault]:
+    """A part whose column was left out would cost every student its points."""
+    checked = set()
+    for sheet in sheets:
+        for position, column in sheet.columns.marks.items():
+            problem = column.problem
+            if not column.part or problem.id in checked:
+                continue
+            checked.add(problem.id)
+            if complaint := _complaint_about_parts(problem, list(parts[problem.id].values())):
+                error = CellError(complaint, "give each part a column, or correct the titles")
+                yield error.at(sheet.header, sheet.header, position)
 
 
-def _is_no_student(row: Row, name: str, ids: dict[int, str], canvas: bool) -> bool:
-    """Whether the row is empty, or one that a gradebook adds."""
-    if name:
-        return is_filler(name)
-    id_column = _first_filled(row, list(ids))
-    if id_column is not None:
-        return is_filler(row.cell(id_column))
-    return canvas or not row.filled()
+def _complaint_about_parts(problem: Problem, parts: list[MarkColumn]) -> str:
+    if all(part.is_stated for part in parts) and problem.points is not None:
+        total = sum((part.worth or Decimal(0) for part in parts), Decimal(0))
+        if is_above(total, problem.points) or is_above(problem.points, total):
+            return f"is among parts worth {total}, but `{problem.id}` has {problem.points}"
+    elif len(parts) == 1:
+        return f"is the only part of `{problem.id}` here"
+    return ""
 
 
-def _read_row(header: Row, row: Row, columns: ProblemColumns, faults: list[Fault]) -> Marks:
-    """The row's marks and comments. Its bad cells are added to `faults`."""
-    marks = Marks()
-    given: dict[int, Decimal] = {}
-    for column, text in row.filled().items():
-        try:
-            if column in columns.marks:
-                if text.casefold() not in _NO_MARK:
-                    given[column] = _mark(text, columns.marks[column])
-            elif column in columns.comments:
-                about = columns.comments[column]
-                marks.comments[about] = row.cells[column].strip()
-            elif column < len(header.cells) and not header.cell(column):
-                raise CellError("is in a column with no title", "add one, or clear the cell")
-        except CellError as error:
-            faults.append(error.at(header, row, column))
-    for problem, own_columns in columns.by_problem():
-        if not all(column in given for column in own_columns):
-            continue  # a part that is not yet marked is not a zero
-        total = sum((given[column] for column in own_columns), Decimal(0))
-        if is_above(total, problem.points):
-            complaint = f"brings the parts of `{problem.id}` above its {problem.points} points"
-            faults.append(CellError(complaint, "correct one").at(header, row, own_columns[-1]))
-        mark = round_points(total)
-        marks.points[problem.id] = mark if problem.points is None else min(mark, problem.points)
-    return marks
+def _merged(
+    rows: Sequence[Entries],
+    problems: Sequence[Problem],
+    parts: dict[str, dict[str, MarkColumn]],
+    faults: list[Fault],
+) -> Marks:
+    """One student's rows as one. Where they disagree, a fault is added to `faults`."""
+    marks: dict[tuple[str, str], Cell] = {}  # by problem and part
+    changes: dict[str, Cell] = {}
+    for row in rows:
+        for cell in row.cells:
+            if isinstance(cell.about, Adjustment):
+                first = changes.setdefault(title_key(cell.about.name), cell)
+            else:
+                first = marks.setdefault((cell.about.problem.id, cell.about.part), cell)
+            if not _are_same(cell.points, first.points):
+                shown = first.row.cell(first.column)
+                faults.append(cell.fault(f"disagrees with `{shown}` in {_where(first)}", _AGREE))
+
+    points = {}
+    excused = set()
+    for problem in problems:
+        whole = marks.get((problem.id, ""))
+        own_parts = [marks.get((problem.id, part)) for part in parts.get(problem.id, ())]
+        given = [cell for cell in own_parts if cell]
+        if given and len(given) == len(own_parts):  # a part that is not yet marked is not a zero
+            numbers = [cell.points for cell in given if cell.points is not None]
+            if 0 < len(numbers) < len(given) and not whole:
+                continue  # what the other parts are then worth is for a person to say
+            mark = sum(numbers, Decimal(0)) if numbers else None
+            if mark is not None and is_above(mark, problem.points):
+                complaint = f"brings the parts of `{problem.id}` above its {problem.points} points"
+                faults.append(given[-1].fault(complaint, "correct one"))
+            if whole and not _are_same(whole.points, mark):
+                complaint = f"disagrees with the parts in {_where(given[0])}"
+                faults.append(whole.fault(f"{complaint}, {format_points(mark) or 'EX'}", _AGREE))
+        elif whole:
+            mark = whole.points
+        else:
+            continue
+        if mark is None:
+            excused.add(problem.id)
+        else:
+            mark = round_points(mark)
+            points[problem.id] = mark if problem.points is None else min(mark, problem.points)
+    adjustments = {c.about.name: round_points(c.points) for c in changes.values() if c.points}
+    return Marks(points, _joined_comments(rows), adjustments, frozenset(excused))
 
 
-def _mark(text: str, column: MarkColumn) -> Decimal:
-    text = half_width(text).replace("−", "-")
-    if not MARK.fullmatch(text):
-        raise CellError("is not a number", "write a mark such as 7.5, or leave the cell blank")
-    mark = Decimal(text.replace(",", "."))
-    worth = column.worth
-    looks_like_thousands = re.fullmatch(r"[1-9]\d{0,2},\d{3}", text)
-    if looks_like_thousands and (worth is None or mark * 1000 <= worth):
-        raise CellError("could be a decimal or thousands", "write it without the comma")
-    if mark < 0:
-        raise CellError("is negative", "give the points earned, not the points lost")
-    if is_above(mark, worth):
-        raise CellError(f"is above the {worth} points of `{column.name}`", "correct one of them")
-    return mark.copy_abs()  # -0 is 0
+def _are_same(one: Decimal | None, other: Decimal | None) -> bool:
+    if one is None or other is None:
+        return one is other
+    return round_points(one) == round_points(other)
+
+
+def _where(cell: Cell) -> str:
+    return f"{cell.row.address(cell.column)} of {shorten(shown_path(cell.row.file), 200)}"
+
+
+def _joined_comments(rows: Sequence[Entries]) -> dict[str, str]:
+    """Each grader's words are kept. A comment that a grader only added to is given once."""
+    texts: dict[str, list[str]] = defaultdict(list)
+    for row in rows:
+        for about, text in row.comments.items():
+            if not any(earlier.startswith(text) for earlier in texts[about]):
+                others = [earlier for earlier in texts[about] if not text.startswith(earlier)]
+                texts[about] = [*others, text]
+    return {about: "\n".join(own) for about, own in texts.items()}

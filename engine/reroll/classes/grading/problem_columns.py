@@ -4,15 +4,16 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from typing import Literal
 
 from reroll.classes.rosters.cells import MARK, CellError, folded, half_width
-from reroll.classes.rosters.sites import Site, grade_item, site_of
+from reroll.classes.rosters.sites import Site, grade_item, is_same_maximum, site_maximum, site_of
 from reroll.classes.rosters.spreadsheet import Row
 from reroll.classes.rosters.titles import title_key
-from reroll.errors import Fault, shorten, suggest
+from reroll.errors import Fault, nearest, shorten, suggest
+from reroll.publish.front import points_possible
 from reroll.source.config.model import Problem
 from reroll.source.config.validation import OVERALL
-from reroll.text.points import is_above
 
 _IGNORED = re.compile(
     r"(course|grand|weighted)?total.*|sum|score|grade|percent(age)?|%|maxpoints|no|status"
@@ -21,7 +22,15 @@ _IGNORED = re.compile(
     r"|.*(current|final)(score|points|grade)"
     r"|identifier|maximumgrade|gradecanbechanged|lastmodified.*|onlinetext|endoflineindicator"
     r"|(calculated|adjusted)finalgrade.*|childcourseid|notes?|remarks?"
+    r"|allowsubmissionsfrom|(extension)?duedate|cutoffdate|timelimit|marker\d*|scale"
+    r"|markingworkflowstate.*|gradingnotes|(notes|feedback)format|override(score|grade|status).*"
 )
+Change = Literal["extra", "lost", "either"]
+_ADJUSTMENTS: dict[Change, re.Pattern[str]] = {
+    "extra": re.compile(r"(bonus|extra)(points?|marks?|credit)?"),
+    "lost": re.compile(r".*(penalty|penalties|deductions?)|lost(points|marks)?|(points|marks)lost"),
+    "either": re.compile(r"adjustments?"),
+}
 _COMMENT = re.compile(r"(.*?)[ _:-]{0,3}(?:comments?|feedback)")
 _WORTH = re.compile(
     r"(.+?) ?(?:[(\[](?:out of |max |/)?|/ ?)([\d.,]+) ?(pts?|points?|marks?)?[)\]]?"
@@ -45,56 +54,78 @@ class MarkColumn:
         return f"{self.problem.id}.{self.part}" if self.part else self.problem.id
 
 
+@dataclass(frozen=True)
+class Adjustment:
+    """Extra or lost points, which belong to no problem."""
+
+    name: str
+    kind: Change
+    most: Decimal | None
+
+
 @dataclass
 class ProblemColumns:
     marks: dict[int, MarkColumn] = field(default_factory=dict)
     comments: dict[int, str] = field(default_factory=dict)  # a problem's id, or OVERALL
-    faults: list[Fault] = field(default_factory=list)  # of the titles that are neither
-
-    def by_problem(self) -> list[tuple[Problem, list[int]]]:
-        found: dict[str, tuple[Problem, list[int]]] = {}
-        for column, marks in self.marks.items():
-            _, columns = found.setdefault(marks.problem.id, (marks.problem, []))
-            columns.append(column)
-        return list(found.values())
+    adjustments: dict[int, Adjustment] = field(default_factory=dict)
+    faults: list[Fault] = field(default_factory=list)  # of the titles that are none of these
 
 
-def problem_columns(header: Row, problems: Sequence[Problem], identity: set[str]) -> ProblemColumns:
+def problem_columns(
+    header: Row, rows: list[Row], problems: Sequence[Problem], identity: set[str]
+) -> ProblemColumns:
     """`identity` has the keys of the titles that say who a student is."""
     columns = ProblemColumns()
     site = site_of([title_key(title) for title in header.cells])
-    for column, title in header.filled().items():
-        if title_key(title) in identity:
+    titles = header.filled()
+    for column, title in titles.items():
+        # Beside a column for the problem `feedback`, `Feedback` keeps its usual meaning.
+        problem = _with_id(title, problems)
+        is_id = problem is not None and (problem.id == title or problem.id not in titles.values())
+        if title_key(title) in identity and not is_id:
             continue
         try:
-            _add_column(columns, column, title, problems, site)
+            _add_column(columns, column, title, is_id, problems, site)
+            if column in columns.marks:
+                _check_maximum(columns.marks[column], site_maximum(header, rows, column, site))
         except CellError as error:
             columns.faults.append(error.at(header, header, column))
-    if not columns.faults:
-        columns.faults += _check_parts(header, columns)
-    if not (columns.marks or columns.comments or columns.faults):
+    if not (columns.marks or columns.comments or columns.adjustments or columns.faults):
         hint = "title each column with a problem's id or number"
         columns.faults.append(Fault("no column holds marks or comments", header.place, hint))
     return columns
 
 
 def _add_column(
-    columns: ProblemColumns, column: int, title: str, problems: Sequence[Problem], site: Site | None
+    columns: ProblemColumns,
+    column: int,
+    title: str,
+    is_id: bool,
+    problems: Sequence[Problem],
+    site: Site | None,
 ) -> None:
     if not _with_id(title, problems):
         plain_title = _without_the_sites_words(half_width(title), problems, site)
         if plain_title is None:
             return
         title = plain_title
-    is_id = _with_id(title, problems) is not None
+        is_id = _with_id(title, problems) is not None
     comment = _COMMENT.fullmatch(title.casefold())
+    adjustment = _adjustment(title, problems)
     if comment and not is_id:
         subject = comment[1]
         is_overall = subject in ("", OVERALL, "general", "feedback")
-        about = OVERALL if is_overall else _mark_column(subject, problems).problem.id
+        if is_overall and not _with_id(subject, problems):
+            about = OVERALL
+        else:
+            about = _mark_column(subject, problems).problem.id
         if about in columns.comments.values():
             raise CellError(f"is a second column of comments for `{about}`", "keep one")
         columns.comments[column] = about
+    elif adjustment:
+        if title_key(adjustment.name) in [title_key(a.name) for a in columns.adjustments.values()]:
+            raise CellError(f"is a second column for `{adjustment.name}`", "keep one")
+        columns.adjustments[column] = adjustment
     elif is_id or not _IGNORED.fullmatch(title_key(title)):
         new = _mark_column(title, problems)
         for old in columns.marks.values():
@@ -104,12 +135,33 @@ def _add_column(
         columns.marks[column] = new
 
 
+def _adjustment(title: str, problems: Sequence[Problem]) -> Adjustment | None:
+    worth = _WORTH.fullmatch(shorten(title, 300).casefold())
+    name = title[: len(worth[1])] if worth else title
+    stated = _stated_worth(title, points=worth[2], unit=worth[3]) if worth else None
+    for kind, pattern in _ADJUSTMENTS.items():
+        if pattern.fullmatch(title_key(name)) and not _with_id(name, problems):
+            return Adjustment(name, kind, stated or points_possible(problems) or None)
+    return None
+
+
+def _check_maximum(column: MarkColumn, maximum: str) -> None:
+    """7 out of a site's 100 is not 7 out of the problem's 10."""
+    if column.part or column.worth is None or not maximum:
+        return
+    if not is_same_maximum(maximum, column.worth):
+        complaint = f"is out of {shorten(maximum)} here, but `{column.name}` has {column.worth}"
+        raise CellError(complaint, "correct the points on the site or in the config")
+
+
 def _without_the_sites_words(
     title: str, problems: Sequence[Problem], site: Site | None
 ) -> str | None:
     """The title as a person would write it, or None if the column is to be passed over."""
     if site == "moodle worksheet" and title_key(title) == "grade" and len(problems) == 1:
         return problems[0].id  # the grade is for the whole assignment
+    if title_key(title) == "feedbacktolearner":  # Blackboard's
+        return "feedback"
     item = grade_item(title, site)
     if not item:
         return title
@@ -145,6 +197,8 @@ def _mark_column(title: str, problems: Sequence[Problem]) -> MarkColumn:
             return part
         ids = [each.id for each in problems]
         hint = suggest(title, ids) or "list the `problems` in the config"
+        if not nearest(title, ids):
+            hint += "; extra or lost points go under `Bonus` or `Penalty`"
         raise CellError("is not the id of a problem", hint)
     other = _with_id(caption, problems)
     if other and other is not problem:
@@ -164,26 +218,6 @@ def _part(label: str, problems: Sequence[Problem], stated: Decimal | None) -> Ma
         return None
     worth = problem.points if stated is None else stated
     return MarkColumn(problem, worth, match[2] or match[3], is_stated=stated is not None)
-
-
-def _check_parts(header: Row, columns: ProblemColumns) -> list[Fault]:
-    """A part whose column was left out would cost every student its points."""
-    faults = []
-    for problem, own_columns in columns.by_problem():
-        parts = [columns.marks[column] for column in own_columns]
-        if not parts[0].part:
-            continue
-        complaint = ""
-        if all(part.is_stated for part in parts) and problem.points is not None:
-            total = sum((part.worth or Decimal(0) for part in parts), Decimal(0))
-            if is_above(total, problem.points) or is_above(problem.points, total):
-                complaint = f"is among parts worth {total}, but `{problem.id}` has {problem.points}"
-        elif len(parts) == 1:
-            complaint = f"is the only part of `{problem.id}` here"
-        if complaint:
-            error = CellError(complaint, "give each part a column, or correct the titles")
-            faults.append(error.at(header, header, own_columns[0]))
-    return faults
 
 
 def _with_id(title: str, problems: Sequence[Problem]) -> Problem | None:

@@ -32,6 +32,7 @@ _SUFFIX = re.compile(r"[JS]r\.?|II|III|IV")
 _POINT_ZERO = re.compile(r"^(\d+)\.0$")  # as pandas writes a column of numbers
 _ID_LIKE = re.compile(r"I[Dd]\b|(?i:(\b|_)id\b|(\bno|nr|number|nummer|code)\.?$|^matr[ií])")
 _LIST_TITLE = re.compile(r"[\d:]|\b(roster|class|course|list)\b", re.IGNORECASE)
+_BLIND_WORKSHEET = {"lastmodifiedgrade"}  # Moodle's, under anonymous marking, has no names
 _HEADER_HINT = "add a header row such as `Name,ID`, or give --name-column and --id-column"
 
 
@@ -71,7 +72,7 @@ def roster_table(
     path: Path, id_column: str | None, name_columns: Sequence[str]
 ) -> tuple[Row | None, list[Row]]:
     """The header, if there is one, and every row below it."""
-    known = NAMES | IDENTIFIERS | {title_key(title) for title in name_columns}
+    known = NAMES | IDENTIFIERS | _BLIND_WORKSHEET | {title_key(title) for title in name_columns}
     if id_column:
         known.add(title_key(id_column))
     return read_table(path, lambda title: title_key(title) in known)
@@ -112,12 +113,16 @@ def _from_columns(
     canvas = is_canvas(keys.values())
     names = [_titled(header, keys, title) for title in name_columns]
     id_at = _titled(header, keys, id_column) if id_column else _id_column(header, keys, names)
+    is_worksheet = site_of(keys.values()) == "moodle worksheet"
+    if is_worksheet and not names and not columns_titled(keys, NAMES):
+        names = columns_titled(keys, ["identifier"])[:1]  # marking is anonymous
+        id_at = names[0] if id_at is None else id_at
     has_id = id_at is not None
     if not names:
         other_keys = {column: key for column, key in keys.items() if column != id_at}
         names = _name_columns(header, other_keys)
     identifying = [column for column in keys if keys[column] in IDENTIFIERS or column == id_at]
-    if site_of(keys.values()) == "moodle worksheet":  # whose downloads are named by this column
+    if is_worksheet:  # whose downloads are named by this column
         identifying += columns_titled(keys, ["identifier"])
     name_titles = tuple(keys[column] for column in names)
 

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Collection
+from decimal import Decimal
 from typing import Literal, NamedTuple
 
+from reroll.classes.rosters.cells import MARK
 from reroll.classes.rosters.spreadsheet import Row
 from reroll.classes.rosters.titles import IDENTIFIERS, NAMES, columns_titled, is_canvas, title_key
 
@@ -24,6 +26,10 @@ _BRIGHTSPACE = re.compile(
 )
 _POINTS = ("", "Real", "Score", "Points Grade")
 
+# What a cell may say in place of a grade, in lower case.
+EXCUSED = ("ex", "excused")
+NO_GRADE = ("-", "–", "—", "n/a", "needs grading", "needs marking", "in progress")
+
 _ROLE_TITLES = {"role", "roles", "courserole", "userrole"}
 _STAFF = {
     "instructor", "teacher", "ta", "teachingassistant", "reader", "grader", "noneditingteacher",
@@ -31,7 +37,7 @@ _STAFF = {
 }  # fmt: skip
 _ABOUT_THE_COLUMNS = {"date", "points", "classaverage"}  # Google Classroom's, under its header
 _PREVIEW_USER = "_previewuser"  # Blackboard's ending for a teacher's username
-_TEST_STUDENT = ("Student, Test", "Test Student")  # Canvas's
+_TEST_STUDENT = ("Student, Test", "Student Test", "Test Student")  # Canvas's
 
 
 class GradeItem(NamedTuple):
@@ -78,6 +84,29 @@ def grade_item(title: str, site: Site | None) -> GradeItem | None:
             return GradeItem(parts["name"], "comments", worth)
         return GradeItem(parts["name"], "other", worth)
     return None
+
+
+def site_maximum(header: Row, rows: list[Row], column: int, site: Site | None) -> str:
+    """The points that the export says this column is out of. Empty if it does not say."""
+    if site == "canvas":
+        # Canvas's row of points comes first, or after one that says which columns are posted.
+        for row in rows[:2]:
+            if title_key(row.cell(0)) == "pointspossible":
+                return row.cell(column)
+        return ""
+    if site == "moodle worksheet" and title_key(header.cell(column)) == "grade":
+        keys = {position: title_key(title) for position, title in header.filled().items()}
+        return rows[0].joined(columns_titled(keys, ["maximumgrade"])) if rows else ""
+    item = grade_item(header.cell(column), site)
+    return item.worth if item else ""
+
+
+def is_same_maximum(text: str, points: Decimal) -> bool:
+    """Sites round a maximum to hundredths, and write 1000 as `1,000.00` or `1.000,00`."""
+    text = re.sub(r"[., ](?=\d{3}[., ])", "", text)
+    if not MARK.fullmatch(text):
+        return False
+    return abs(Decimal(text.replace(",", ".")) - points) <= Decimal("0.005")
 
 
 def student_rows(header: Row, rows: list[Row]) -> list[Row]:

@@ -11,8 +11,10 @@ from typing import NamedTuple
 from reroll import limits
 from reroll.classes.rosters.xlsx import SAVE_HINT, Sheet, read_sheets
 from reroll.errors import Fault, Place, ReportError, shorten
-from reroll.text.decoding import decode, printable, read_bytes
+from reroll.text.decoding import decode, is_unicode, printable, read_bytes
 
+_XLS = b"\xd0\xcf\x11\xe0"  # the first bytes of each kind of workbook
+_XLSX = b"PK\x03\x04"
 _SAMPLE_SIZE = 200_000  # characters read to choose the separator
 _SEPARATORS = "\t;,|"
 _NO_SEPARATOR = "\x1f"  # decode() removes it, so a line split by it stays whole
@@ -78,9 +80,9 @@ def read_table(path: Path, is_known: IsKnownTitle) -> tuple[Row | None, list[Row
     """The header, which is the row with most titles that the caller knows, and the rows below."""
     data = read_bytes(path)
     file = str(path)
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
+    if data.startswith(_XLS):
         raise ReportError("this is an Excel 97 or encrypted workbook", Place(file), SAVE_HINT)
-    is_xlsx = data.startswith(b"PK\x03\x04")
+    is_xlsx = data.startswith(_XLSX)
     rows = _best_sheet(data, file, is_known) if is_xlsx else _best_split(data, file, is_known)
     header = _header(rows, is_known)
     if not header:
@@ -95,20 +97,17 @@ def read_table(path: Path, is_known: IsKnownTitle) -> tuple[Row | None, list[Row
 
 
 def encoding_warnings(path: Path) -> list[Fault]:
-    """Warn of a sheet that was pasted together from UTF-8 and Windows-1252 files."""
+    """Show how the accents of a sheet that is not Unicode were read. Only a person can tell."""
     data = read_bytes(path) if path.is_file() else b""  # a pipe cannot be read again
-    if b"\0" in data:  # UTF-16, or a workbook
+    if data.startswith((_XLSX, _XLS)) or is_unicode(data):
         return []
-    first_lines: dict[bool, int] = {}
-    for number, line in enumerate(data.splitlines(), start=1):
-        if not line.isascii():
-            is_utf8 = line.decode(errors="ignore").encode() == line
-            first_lines.setdefault(is_utf8, number)
-    if len(first_lines) < 2:
+    cells = re.split(f'[{_SEPARATORS}"\n]', decode(data, str(path)))
+    accented = dict.fromkeys(cell.strip() for cell in cells if not cell.strip().isascii())
+    if not accented:
         return []
-    message = f"this line is UTF-8 and line {first_lines[False]} is not, so accents are garbled"
-    hint = "correct the accents in an editor, and save the file as UTF-8"
-    return [Fault(message, Place(str(path), first_lines[True]), hint)]
+    shown = shorten(", ".join(accented), 1000)
+    message = f"this file is not Unicode, so it was read as Windows-1252: {shown}"
+    return [Fault(message, Place(str(path)), "if any of these is wrong, save it as CSV UTF-8")]
 
 
 def overlong(header: Row, rows: list[Row]) -> Iterator[Fault]:
