@@ -90,8 +90,11 @@ def _has_front_matter(cell: Cell) -> bool:
     if cell.kind != "markdown":
         return cell.kind == "raw"
     block = re.match(r"(?s)\s*---[ \t\xa0]*\n(.*?)\n(?:---|\.\.\.)", cell.passage.text)
-    keys = re.findall(r"(?m)^([a-z][\w-]*):", block[1]) if block else []
-    return any(fold(key) in _FRONT_MATTER_KEYS for key in keys)
+    if not block:
+        return False
+    keys = re.findall(r"(?m)^([a-z][\w-]*):", block[1])
+    has_nested_keys = re.match(r"[a-z][\w-]*: *\n +[a-z][\w-]*:", block[1])
+    return bool(has_nested_keys) or any(fold(key) in _FRONT_MATTER_KEYS for key in keys)
 
 
 def forgiving(rule: Rule) -> Rule:
