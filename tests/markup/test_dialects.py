@@ -142,7 +142,7 @@ def test_a_line_block_keeps_its_lines_and_indents(project):
 @pytest.mark.parametrize(
     "typed",
     [
-        "**Total: **7", "**open", "| a | b |", r"$ \alpha $", "$ x^2 $", "a ::: b", "##Method",
+        "**Total: **7", "**open", "| a | b |", "$ x^2 $", "a ::: b", "##Method",
         "![a] (b.png)", "a {#fig-b}",
     ],
 )  # fmt: skip

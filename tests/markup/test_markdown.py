@@ -48,9 +48,9 @@ def test_markers_and_attributes_reach_the_page(project, typed, opening):
     assert page(project, typed).html.startswith(opening)
 
 
-@pytest.mark.parametrize("line", ["# Heading", "- a\n- b"])
-def test_a_block_with_no_blank_line_above_is_prose_and_warns(project, line):
-    read = page(project, f"Text\n{line}")
+@pytest.mark.parametrize(("line", "name"), [("# Heading", "a.md"), ("- a\n- b", "a.qmd")])
+def test_a_block_with_no_blank_line_above_is_prose_and_warns(project, line, name):
+    read = page(project, f"Text\n{line}", name)
     assert read.text == " ".join(["Text", *line.split()])
     assert read.warnings == [(2, "this line continues the paragraph above it")]
 

@@ -49,11 +49,13 @@ _FORGIVING = (products, loose_emphasis, forgiving)
 class Grammar:
     rules: tuple[ModuleType, ...]
     math: tuple[scanner.Rule, ...]  # The delimiters of formulas.
+    # Two items in a row need no blank line above them, as on GitHub.
+    clear_lists_interrupt: bool = False
 
 
 _PANDOC = (blank_lines, *_SHARED, drawn_tables, line_blocks)
 GRAMMARS = {
-    "reroll": Grammar(_PANDOC, scanner.MATH),
+    "reroll": Grammar(_PANDOC, delimiters.RMARKDOWN, clear_lists_interrupt=True),
     "quarto": Grammar((*_PANDOC, containers, *_FORGIVING), delimiters.QUARTO),
     "rmarkdown": Grammar((*_PANDOC, containers, *_FORGIVING), delimiters.RMARKDOWN),
     "jupyter": Grammar((*_SHARED, drawn_tables, *_FORGIVING, jupyter), delimiters.JUPYTER),
@@ -67,6 +69,7 @@ def parser(name: str) -> MarkdownIt:
         "typographer": True,
         "maxNesting": 4 * limits.NESTING,
         "lists_interrupt": True,
+        "clear_lists_interrupt": grammar.clear_lists_interrupt,
         "closes_at_end": False,  # If true, an unclosed fence or comment takes all that follows.
         "captions_images": True,
         "spans": lifting.markdown_rules(grammar.math),

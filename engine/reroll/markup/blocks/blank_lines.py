@@ -1,7 +1,13 @@
 """As in Pandoc, a heading, list or quotation needs a blank line above it."""
 
+import re
+
 from markdown_it import MarkdownIt, rules_block
 from markdown_it.rules_block import StateBlock
+
+from reroll.markup import rules
+
+_ITEM = re.compile(r"(?:[-*+]|\d+[.)])[ \t]+\S")
 
 
 def plugin(md: MarkdownIt) -> None:
@@ -24,4 +30,12 @@ def may_start_list(state: StateBlock, silent: bool) -> bool:
 
 
 def _list(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    return may_start_list(state, silent) and rules_block.list_block(state, start, end, silent)
+    may_start = may_start_list(state, silent) or _is_clear_list(state, start, end)
+    return may_start and rules_block.list_block(state, start, end, silent)
+
+
+def _is_clear_list(state: StateBlock, start: int, end: int) -> bool:
+    """A wrapped sentence may put a dash or a number at the start of one line, but not of two."""
+    if not state.md.options["clear_lists_interrupt"] or start + 1 >= end:
+        return False
+    return bool(_ITEM.match(rules.line_text(state, start + 1)))
