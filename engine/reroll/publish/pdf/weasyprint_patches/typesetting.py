@@ -14,6 +14,7 @@ from reroll.publish.pdf.weasyprint_patches.footnote_layout import mend_footnotes
 from reroll.publish.pdf.weasyprint_patches.justifying import justify_with_care
 from reroll.publish.pdf.weasyprint_patches.listing_rows import draw_rows_in_colour, row_as_one_box
 from reroll.publish.pdf.weasyprint_patches.shortcuts import take_shortcuts
+from reroll.publish.pdf.weasyprint_patches.whole_words import keep_words_whole
 
 _block = weasyprint.layout.block
 _lines_of = _block.iter_line_boxes
@@ -26,6 +27,7 @@ def extend_weasyprint() -> None:
     mend_footnotes()
     justify_with_care()
     take_shortcuts()
+    keep_words_whole()
     draw_rows_in_colour()
 
 
