@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from reroll.errors import ReportError
     from reroll.stats.chains import absorb
     from reroll.stats.comparisons import difference, ratio
+    from reroll.stats.decisions.requirements import requirement
+    from reroll.stats.decisions.selection import best
     from reroll.stats.estimates import Estimate
     from reroll.stats.estimators import mean, proportion, quantile
     from reroll.stats.planning import runs_needed
@@ -25,6 +27,7 @@ __all__ = [
     "ReportError",
     "absorb",
     "batch_means",
+    "best",
     "bootstrap",
     "build",
     "claim",
@@ -36,6 +39,7 @@ __all__ = [
     "quantile",
     "ratio",
     "replicate",
+    "requirement",
     "result",
     "run",
     "runs_needed",
@@ -49,6 +53,8 @@ _HOMES = {
     "compute.decorators": ("figure", "result"),
     "errors": ("ReportError",),
     "stats.chains": ("absorb",),
+    "stats.decisions.requirements": ("requirement",),
+    "stats.decisions.selection": ("best",),
     "stats.estimates": ("Estimate",),
     "stats.estimators": ("mean", "proportion", "quantile"),
     "stats.comparisons": ("difference", "ratio"),

@@ -26,6 +26,8 @@ from reroll.source.document import body_length
 from reroll.source.formats.chunks import ignored_options
 from reroll.source.job import Job
 from reroll.stats.cautions import Caution, collecting
+from reroll.stats.decisions.requirements import Requirement
+from reroll.stats.decisions.selection import Best
 from reroll.stats.estimates import Estimate
 from reroll.system import progress
 from reroll.system.recording import note_unknown
@@ -272,7 +274,7 @@ def _numbers_in(value: Any, depth: int = 0) -> Any:
 def _holds_estimate(value: Any) -> bool:
     if isinstance(value, dict | list | tuple):
         return any(map(_holds_estimate, value.values() if isinstance(value, dict) else value))
-    return isinstance(value, Estimate)
+    return isinstance(value, Estimate | Requirement | Best)
 
 
 def _is_label(key: Any) -> bool:
@@ -286,4 +288,6 @@ def _is_numeric(value: Any) -> bool:
         return bool(value) and all(isinstance(item, Real | Estimate) for item in value)
     if isinstance(value, np.ndarray | np.generic):
         return value.dtype.kind in "biuf"
-    return isinstance(value, Real | Estimate)
+    if isinstance(value, Best):
+        return all(map(_is_label, value.means))
+    return isinstance(value, Real | Estimate | Requirement)

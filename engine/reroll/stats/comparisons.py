@@ -29,8 +29,16 @@ def difference(
     """
     level = checked_level(level)
     _refuse_estimates("difference", a, b)
+    found, diagnosis = compared(a, b, paired, exact, level)
+    return with_diagnosis(found, "difference", diagnosis)
+
+
+def compared(
+    a: ArrayLike | Tally, b: ArrayLike | Tally, paired: bool, exact: Exact, level: float
+) -> tuple[Estimate, Diagnosis | None]:
+    """The difference, and any reason to doubt it."""
     if paired:
-        gaps = _gaps(*as_columns({"`a`": a, "`b`": b}))
+        gaps = without_dust(*as_columns({"`a`": a, "`b`": b}))
         tally = Tally.of(gaps)
         found = t_interval(tally, exact, level)
         diagnosis = diagnostics.about_mean(tally, gaps)
@@ -44,7 +52,7 @@ def difference(
             diagnosis = _doubt_about_shapes(first, second, found.se)
     if not found.se:
         diagnosis = TOO_FEW if found.se is None else NO_SPREAD
-    return with_diagnosis(found, "difference", diagnosis)
+    return found, diagnosis
 
 
 def _doubt_about_shapes(a: Tally, b: Tally, se: float) -> Diagnosis | None:
@@ -61,7 +69,7 @@ def _doubt_about_shapes(a: Tally, b: Tally, se: float) -> Diagnosis | None:
 
 def _welch(a: Tally, b: Tally, exact: Exact, level: float) -> Estimate:
     n = a.n + b.n
-    value = float(_gaps(a.mean, b.mean))
+    value = float(without_dust(a.mean, b.mean))
     if min(a.n, b.n) < 2:
         return Estimate(value if a.n and b.n else None, None, None, None, n, exact, level=level)
     variance_a = a.squares / (a.n - 1) / a.n
@@ -88,14 +96,14 @@ def ratio(
     value = float(top.mean()) / denominator.value if denominator.value else None
     residual = None
     if exact is not None:
-        residual = t_interval(Tally.of(_gaps(top, float(exact) * bottom)), exact=0)
+        residual = t_interval(Tally.of(without_dust(top, float(exact) * bottom)), exact=0)
     unbounded = Ratio(value, None, None, None, n, exact, residual=residual, level=level)
     if n < 2:
         return with_diagnosis(unbounded, "ratio", TOO_FEW)
     if value is None or denominator.covers:
         reason = "the mean of the bottoms may be zero, so the ratio has no bounds"
         return with_diagnosis(unbounded, "ratio", Diagnosis(reason, "make more runs"))
-    gaps = _gaps(top, value * bottom)
+    gaps = without_dust(top, value * bottom)
     se = float(np.std(gaps, ddof=1)) / math.sqrt(n) / abs(float(denominator))
     margin = t_critical(level, n - 1) * se
     found = replace(unbounded, se=se, low=value - margin, high=value + margin)
@@ -106,7 +114,7 @@ def ratio(
     return with_diagnosis(found, "ratio", diagnosis)
 
 
-def _gaps(a: Any, b: Any) -> Any:
+def without_dust(a: Any, b: Any) -> Any:
     """a - b, without the rounding dust that would pass for a real difference from zero."""
     return np.where(np.isclose(a, b, rtol=ROUNDING / 100, atol=0), 0.0, a - b)
 

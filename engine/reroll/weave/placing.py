@@ -17,10 +17,12 @@ from reroll.document import nodes as n
 from reroll.errors import ReportError
 from reroll.source.config import dates
 from reroll.source.job import Job
+from reroll.stats.decisions.requirements import Requirement, Verdict
+from reroll.stats.decisions.selection import Best
 from reroll.text.decoding import printable
 from reroll.text.passage import END, NUMBER, TEXT
 from reroll.weave.fragments import Block, Fragment
-from reroll.weave.numbers import uncertainty, units, writing
+from reroll.weave.numbers import decisions, uncertainty, units, writing
 from reroll.weave.numbers.cautions import cautions_of, with_cautions_of
 from reroll.weave.numbers.filters import unit
 from reroll.weave.numbers.language import words
@@ -117,8 +119,14 @@ def as_text(value: Any) -> str:
         return str(value)  # raises Jinja's error for an undefined name
     if isinstance(value, np.bool_) or (isinstance(value, np.ndarray) and not value.shape):
         value = value.item()
+    if isinstance(value, Verdict):
+        return decisions.verdict_text(value)
     if isinstance(value, str):
         return value
+    if isinstance(value, Requirement):
+        return decisions.stated(value, as_text)
+    if isinstance(value, Best):
+        return decisions.choice_text(value, as_text)
     if isinstance(value, bool):
         return words()["true" if value else "false"]
     if isinstance(value, Ungrouped):

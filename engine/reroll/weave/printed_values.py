@@ -12,16 +12,18 @@ from typing import Any
 
 from jinja2 import Undefined, nodes
 
-from reroll.compute.serialise import to_json
+from reroll.compute.serialise import members_of, to_json
 from reroll.document import nodes as n
 from reroll.document.tree import rewrite_all
+from reroll.stats.decisions.selection import Best
 from reroll.text.passage import VALUE_SLOT
 from reroll.weave import syntax
-from reroll.weave.fragments import Fragment
+from reroll.weave.fragments import Block, Fragment
 from reroll.weave.numbers.filters import FILTERS
 from reroll.weave.placing import Placer
 from reroll.weave.rendered import PrintedValue
 from reroll.weave.tables.data import read_data
+from reroll.weave.tables.decisions import is_decision
 
 NOTED = "_noted"  # the filter that calls `noted`
 # These change only the form of a value. After any other, such as `length`, it is not printed.
@@ -101,11 +103,21 @@ def noted(
     """Place `shown`, the formatted `value`, and record that `value` was printed."""
     if isinstance(shown, Undefined) or isinstance(value, Undefined) or callable(value):
         return shown
+    if _leaves_out_of_decision(shown, value, columns):
+        return shown
     if isinstance(columns, dict) and set(read_data(value, None, None).names) - {"", *columns}:
         return shown  # the table leaves a column out
     markdown = placer.place(shown)
     _note(placer, markdown, PrintedValue(tuple(names), to_json(value, abridge=True), tuple(keys)))
     return Fragment(markdown, placer)
+
+
+def _leaves_out_of_decision(shown: Any, value: Any, columns: Any) -> bool:
+    """Only its own full table shows all of a choice. In prose it is just names."""
+    if isinstance(shown, Block) and is_decision(value):
+        return isinstance(columns, dict)
+    parts = value if isinstance(value, list | tuple) else (members_of(value) or {}).values()
+    return any(isinstance(each, Best) for each in (value, *parts))
 
 
 def note_inline(placer: Placer, number: int, markdown: str) -> None:

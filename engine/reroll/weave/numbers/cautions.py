@@ -14,6 +14,8 @@ from reroll.stats.cautioned_numbers import (
     reasons,
     with_caution,
 )
+from reroll.stats.decisions.requirements import Requirement
+from reroll.stats.decisions.selection import Best
 from reroll.stats.estimates import Estimate
 from reroll.weave.fragments import Fragment
 from reroll.weave.numbers import units
@@ -31,6 +33,8 @@ def cautions_of(value: Any, whole: bool = False) -> tuple[str, ...]:
         value = value.estimate
     if isinstance(value, Estimate | CautionedFloat | Count | Sentence | Formatted | _Text):
         return reasons([getattr(value, "caution", None)])
+    if isinstance(value, Requirement | Best):
+        return reasons([value.caution])
     if units.is_quantity(value):
         return cautions_of(value.magnitude)
     if whole and isinstance(value, Mapping | list | tuple):

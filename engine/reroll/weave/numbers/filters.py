@@ -9,9 +9,10 @@ from jinja2 import Undefined
 from jinja2.filters import do_round
 
 from reroll.errors import ReportError
+from reroll.stats.decisions.requirements import Requirement
 from reroll.stats.estimates import Estimate
 from reroll.stats.quantities import plain, quantity, unit_of
-from reroll.weave.numbers import uncertainty, units, writing
+from reroll.weave.numbers import decisions, uncertainty, units, writing
 from reroll.weave.numbers.formatted import Formatted
 from reroll.weave.numbers.writing import Interval, Shown, Unit
 
@@ -163,12 +164,19 @@ def _round(value: Any, *arguments: Any, **named: Any) -> Any:
 
 
 _KEEPING_UNIT = (digits, significant, scientific, money, fraction)
+_OF_REQUIREMENTS = (digits, significant, scientific, money, percent, unit)
 
 
 def _strict(function: Callable[..., Any]) -> Callable[..., Any]:
     def checked(value: Any, *arguments: Any, **named: Any) -> Any:
         if isinstance(value, Undefined):
             str(value)  # raises Jinja's error for an undefined name
+        if isinstance(value, Requirement):
+            if function in (interval, plus_minus):
+                return checked(value.estimate, *arguments, **named)
+            if function not in _OF_REQUIREMENTS:
+                raise ReportError("this filter takes a number, such as a requirement's `.margin`")
+            return decisions.stated(value, lambda number: checked(number, *arguments, **named))
         if units.is_quantity(value) and function in _KEEPING_UNIT:
             number = checked(value.magnitude, *arguments, **named)
             return units.attach(number, units.name_of(value))

@@ -29,6 +29,7 @@ from reroll.weave.tables.columns import (
     is_missing,
 )
 from reroll.weave.tables.data import Data, read_data
+from reroll.weave.tables.decisions import decision_rows, is_decision
 
 Columns = Sequence[str] | Mapping[Any, str] | None
 Formats = Sequence[Format] | Format
@@ -53,6 +54,9 @@ def table(
     """`columns` gives the headers in Markdown; as a mapping it picks the columns too."""
     if isinstance(data, Undefined):
         str(data)  # raises Jinja's error for an undefined name
+    if is_decision(data):
+        data = decision_rows(placer, data, formats, by_name=isinstance(columns, Mapping))
+        formats = None
     if isinstance(columns, Mapping):
         if index is None and "" in columns:  # the name of an index that has none
             index = True

@@ -1,0 +1,1 @@
+"""What a study may conclude: a requirement, the best system, and whether chains agree."""
