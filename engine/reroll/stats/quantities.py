@@ -157,15 +157,28 @@ def _strip_ratio(arguments: Arguments) -> Any:
     return one.units
 
 
+def is_columns(sample: Any) -> bool:
+    """Whether this is a tuple of samples, rather than one sample written as a tuple."""
+    return isinstance(sample, tuple) and any(np.ndim(split(each)[0]) for each in sample[:1])
+
+
 def _strip_bootstrap(arguments: Arguments) -> Any:
     """The statistic is given quantities, since only it knows that a variance is in mm²."""
-    unit = _strip(arguments, "sample")
-    if unit is None or not len(arguments["sample"]):
+    sample, statistic = arguments["sample"], arguments["statistic"]
+    columns, units = zip(*map(split, sample if is_columns(sample) else [sample]), strict=True)
+    arguments["sample"] = columns if is_columns(sample) else columns[0]
+    unit = next((unit for unit in units if unit is not None), None)
+    if unit is None or not len(columns[0]):
         return unit
-    statistic = arguments["statistic"]
+
+    def of_quantities(*numbers: Any, **named: Any) -> Any:
+        pairs = zip(numbers, units, strict=True)
+        return statistic(*(x if own is None else quantity(x, own) for x, own in pairs), **named)
+
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        found = unit_of(statistic(quantity(np.array(arguments["sample"], float), unit)))
+        kinds = (None if own is None else float for own in units)
+        found = unit_of(of_quantities(*map(np.array, columns, kinds)))
     if found is None and any(each.category.__name__ == "UnitStrippedWarning" for each in caught):
         raise ValueError(
             f"the statistic drops the sample's unit, {unit}; "
@@ -173,8 +186,8 @@ def _strip_bootstrap(arguments: Arguments) -> Any:
         )
 
     @wraps(statistic)  # which shows whether it takes `axis`
-    def of_numbers(numbers: Any, **named: Any) -> Any:
-        return in_unit(statistic(quantity(numbers, unit), **named), found, "the statistic")
+    def of_numbers(*numbers: Any, **named: Any) -> Any:
+        return in_unit(of_quantities(*numbers, **named), found, "the statistic")
 
     arguments["statistic"] = of_numbers
     return found

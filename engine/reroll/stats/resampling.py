@@ -14,7 +14,7 @@ from reroll.stats import diagnostics
 from reroll.stats.cautions import FEW_RUNS, warn
 from reroll.stats.estimates import USUAL_LEVEL, Approximate, Estimate, Exact
 from reroll.stats.estimators import checked_level
-from reroll.stats.quantities import keeps_unit
+from reroll.stats.quantities import is_columns, keeps_unit
 from reroll.stats.tally import Tally, as_sample
 
 # These decide the digits of an answer, so they are part of the stored format.
@@ -28,7 +28,7 @@ SMALL_SAMPLE = 50
 
 @keeps_unit
 def bootstrap(
-    sample: ArrayLike,
+    sample: ArrayLike | tuple[ArrayLike, ...],
     statistic: Callable[..., Any],
     rng: Generator,
     exact: Exact = None,
@@ -39,11 +39,19 @@ def bootstrap(
     """`statistic(sample)`, with SciPy's bias-corrected and accelerated (BCa) interval.
 
     A large sample gets the percentile interval, as does one for which BCa is undefined.
+    A tuple of columns is resampled by rows, and gives `statistic(*columns)`.
     """
     level = checked_level(level)
     if resamples < FEWEST_RESAMPLES:
         raise ValueError(f"`resamples` should be at least {FEWEST_RESAMPLES}, not {resamples}")
-    outcomes = as_sample(sample).astype(float)
+    if isinstance(sample, tuple) and is_columns(sample):
+        columns = _columns(sample)
+        outcomes: NDArray[Any] = np.arange(len(columns[0]))
+        statistic = _of_rows(statistic, columns)
+        measured = [column.astype(float) for column in columns if column.dtype.kind in "biuf"]
+    else:
+        outcomes = as_sample(sample).astype(float)
+        measured = [outcomes]
     n = len(outcomes)
     value = _value(statistic, outcomes) if n else None
     caution = None
@@ -68,22 +76,47 @@ def bootstrap(
         reason = f"{n} outcomes are too few to resample, so the interval is too narrow"
         caution = warn("bootstrap", reason, "make more runs")
     else:
-        diagnosis = diagnostics.about_order(outcomes) or _doubt(outcomes, statistic, resampled, rng)
+        diagnosis = next(filter(None, map(diagnostics.about_order, measured)), None)
+        diagnosis = diagnosis or _doubt(outcomes, measured, statistic, resampled, rng)
         caution = diagnostics.caution_for("bootstrap", diagnosis)
     se = float(resampled.std(ddof=1))
     bias = float(resampled.mean()) - value
     return Approximate(value, se, low, high, n, exact, own_bias=bias, level=level, caution=caution)
 
 
+def _columns(sample: tuple[Any, ...]) -> list[NDArray[Any]]:
+    """Each keeps its type, so it may hold truth values or labels. A masked row is left out."""
+    columns = [np.asanyarray(column) for column in sample]
+    lengths = [len(column) if column.ndim == 1 else None for column in columns]
+    if None in lengths or len(set(lengths)) > 1:
+        shapes = " and ".join(str(column.shape) for column in columns)
+        raise ValueError(f"bootstrap() takes columns of one length, not of the shapes {shapes}")
+    for number, column in enumerate(columns, start=1):
+        if column.dtype.kind == "f":
+            as_sample(column, f"column {number}")
+    is_masked = np.any([np.ma.getmaskarray(column) for column in columns], axis=0)
+    return [np.asarray(column)[~is_masked] for column in columns]
+
+
+def _of_rows(statistic: Callable[..., Any], columns: list[NDArray[Any]]) -> Callable[..., Any]:
+    """The statistic as a function of row numbers, which are what is resampled."""
+    return lambda rows: statistic(*(column[rows.astype(int)] for column in columns))
+
+
 def _doubt(
-    outcomes: NDArray[Any], statistic: Callable[..., Any], resampled: NDArray[Any], rng: Generator
+    outcomes: NDArray[Any],
+    measured: list[NDArray[Any]],
+    statistic: Callable[..., Any],
+    resampled: NDArray[Any],
+    rng: Generator,
 ) -> diagnostics.Diagnosis | None:
     """Whether the statistic rests on a tail that the sample shows too little of."""
-    n, tally = len(outcomes), Tally.of(outcomes)
+    n, tallies = len(outcomes), [Tally.of(column) for column in measured]
     if n > LARGEST_JACKKNIFE:
         is_lopsided = diagnostics.RUNS_PER_SQUARED_SKEW * Tally.of(resampled).skewness ** 2 > 1
-        return diagnostics.about_shape(tally) if is_lopsided else None
-    if n >= SMALL_SAMPLE and not diagnostics.is_skewed(tally):
+        shapes = filter(None, map(diagnostics.about_shape, tallies))
+        return next(shapes, None) if is_lopsided else None
+    if n >= SMALL_SAMPLE and not any(map(diagnostics.is_skewed, tallies)):
         return None
     position = rng.bit_generator.state  # a statistic may draw, and a check must leave no trace
     without_each = np.array([statistic(np.delete(outcomes, index)) for index in range(n)], float)
