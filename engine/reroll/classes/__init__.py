@@ -17,7 +17,8 @@ from reroll.classes.batches.handout_folders import (
     refuse_answers_as_data,
 )
 from reroll.classes.batches.index import INDEX
-from reroll.classes.grading.drafting import draft_marks, marks_sheet, sensitivities
+from reroll.classes.grading.draft_sheet import keep_earlier_rows, marks_sheet
+from reroll.classes.grading.drafting import draft_class, sensitivities
 from reroll.classes.grading.gradebook import gradebook_csv
 from reroll.classes.grading.intake import Intake, read_submissions, who
 from reroll.classes.grading.keys import Key, compute_keys, variant_of
@@ -49,11 +50,12 @@ __all__ = [
     "compute_keys",
     "data_files",
     "distinct_uploads",
-    "draft_marks",
+    "draft_class",
     "encoding_warnings",
     "file_stem",
     "find_uploads",
     "gradebook_csv",
+    "keep_earlier_rows",
     "marked_pdf",
     "marks_sheet",
     "orders_for_class",

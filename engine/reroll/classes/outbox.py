@@ -62,6 +62,10 @@ class Outbox:
             and (name, file_digest(path)) in self._ours
         )
 
+    def has_written(self, name: str) -> bool:
+        """Whether this command wrote it for this assignment, even if it was edited since."""
+        return any(file == name for file, _ in self._ours)
+
     def claim(self, name: str, data: bytes) -> None:
         """Note that a file of this name with these bytes is ours."""
         line = Written(name, digest(data), self.kind, self._source)

@@ -18,11 +18,12 @@ from reroll.classes import (
     Student,
     compute_keys,
     distinct_uploads,
-    draft_marks,
+    draft_class,
     encoding_warnings,
     file_stem,
     find_uploads,
     gradebook_csv,
+    keep_earlier_rows,
     marked_pdf,
     marks_sheet,
     read_marks,
@@ -113,23 +114,21 @@ def _draft(
     if failures and not good_keys:
         return failures
 
-    marks = {}
-    for student in students:
-        if student.id not in intake.pdfs:
-            continue
-        key = keys[variants[student]]
-        if isinstance(key, Key):
-            marks[student.id] = draft_marks(student, key, problems, intake)
-        else:
-            intake.note("no key", f"it failed for the params of {who(student)}", student.id)
+    own_keys = {each.id: keys[variants[each]] for each in students if each.id in intake.pdfs}
+    marks = draft_class(job, students, own_keys, intake)
+    earlier = keep_earlier_rows(outbox, students, intake)
     _show_notices(intake)
     if good_keys and any(problem.check for problem in problems):
         console.show_table(
             ("Problem", "Result", "The check sees"), sensitivities(problems, good_keys)
         )
     drafted = sum(len(own.points) for own in marks.values())
-    blank = len(students) * len(problems) - drafted
+    blank = (len(students) - len(earlier)) * len(problems) - drafted
     console.say(f"marks: {drafted:,} drafted, {blank:,} left blank for you")
+    if earlier:
+        console.say(f"rows kept from the earlier draft: {len(earlier):,}")
+    if by_hand := [each.id for each in problems if each.check_points not in (None, each.points)]:
+        console.say(f"a part of each of these is for you to mark: {', '.join(by_hand)}")
     console.say(FORGERY)
 
     name = "marks.csv"
@@ -137,7 +136,8 @@ def _draft(
         kept = shown_path(outbox.folder / name)
         console.say(f"{kept} was edited, or is not a draft for this assignment, so it is kept")
         name = "marks-new.csv"
-    console.show(shown_path(outbox.write(name, marks_sheet(students, problems, marks, intake))))
+    sheet = marks_sheet(students, problems, marks, intake, earlier)
+    console.show(shown_path(outbox.write(name, sheet)))
     return failures
 
 

@@ -77,8 +77,74 @@ def test_an_error_of_the_stated_size_is_caught_whatever_error_is_claimed():
     key = key_of(PROGRAMS["dice"])
     error = key[0].band.visible_error
     assert error < 9 * 1.71 / 2000**0.5
-    answers = [to_json(PROGRAMS["dice"](rng) + error) | {"se": 99.0} for _ in range(200)]
+    answers = [to_json(PROGRAMS["dice"](rng) + error) for _ in range(200)]
     assert [verdict(key, answer) for answer in answers].count("wrong") >= 190
+    assert [verdict(key, answer | {"se": 99.0}) for answer in answers].count("right") <= 10
+
+
+def growth(rng, n=1000, exact=np.e - 1):
+    return mean(np.exp(rng.random(n)), exact=exact)
+
+
+def antithetic(u):
+    return (np.exp(u) + np.exp(1 - u)) / 2
+
+
+def stratified(u):
+    return np.exp((np.arange(20) + u.reshape(*u.shape[:-1], -1, 20)) / 20).mean(axis=-1)
+
+
+BETTER = {  # each turns so many uniform draws into trials
+    "antithetic": (500, antithetic),
+    "few antithetic": (40, antithetic),
+    "control variate": (100, lambda u: np.exp(u) - 1.69 * (u - 0.5)),
+    "eight stratified runs": (160, stratified),
+    "means of ten": (1000, lambda u: np.exp(u).reshape(len(u), -1, 10).mean(axis=-1)),
+    "more trials": (1500, np.exp),
+}
+
+
+@pytest.mark.slow
+def test_an_estimate_as_precise_as_the_keys_fails_under_once_in_ten_thousand():
+    """With 60,000 checks and at most one failure, the rate is under 1 in 10,000 (95% bound)."""
+    rng = np.random.default_rng(4)
+    verdicts = []
+    for seed, exact in enumerate([np.e - 1, None] * 5):
+        key = key_of(lambda rng, exact=exact: growth(rng, exact=exact), seed)
+        for draws, method in BETTER.values():
+            trials = method(rng.random((1000, draws)))
+            n = trials.shape[1]
+            for value, se in zip(trials.mean(1), trials.std(1, ddof=1) / n**0.5, strict=True):
+                answer = {"value": value, "se": se, "n": n, "low": 0, "high": 9}
+                verdicts.append(judge("x", key, {"x": answer}, 0).verdict)
+    assert verdicts.count("right") >= 59_999
+
+
+@pytest.mark.parametrize(
+    ("program", "expected"),
+    [
+        (lambda rng: mean(antithetic(rng.random(500))), "right"),
+        (lambda rng: mean(antithetic(rng.random(500)) + 0.04), "undecided"),  # in the key's range
+        (lambda rng: mean(antithetic(rng.random(500)) + 0.2), "wrong"),
+        (lambda rng: mean([1.7] * 1000), "undecided"),
+        (lambda rng: mean(1.7 + rng.normal(0, 1e-3, 1000)), "undecided"),
+        (lambda rng: mean([1.71, 1.72]), "undecided"),
+        (lambda rng: growth(rng, 500), "undecided"),
+        (lambda rng: growth(rng, 10), "undecided"),
+        (lambda rng: growth(rng, 500) + 1, "wrong"),
+        (lambda rng: 1.7, "undecided"),
+        (lambda rng: 2.7, "wrong"),
+        (lambda rng: [growth(rng)], "undecided"),
+        (lambda rng: None, "undecided"),
+        (lambda rng: to_json(growth(rng)) | {"n": 10**400, "se": "small"}, "undecided"),
+    ],
+)
+def test_an_estimate_is_held_to_its_own_error_and_only_a_wrong_one_gets_zero(program, expected):
+    assert verdict(key_of(growth), program(np.random.default_rng(5))) == expected
+
+
+def test_a_result_of_another_name_is_not_wrong():
+    assert judge("x", key_of(lambda _: 4), {"y": 4}, 0).verdict == "undecided"
 
 
 @pytest.mark.parametrize(
@@ -91,12 +157,20 @@ def test_an_error_of_the_stated_size_is_caught_whatever_error_is_claimed():
         (0, 0.1 + 0.2 - 0.3, 0, "right"),
         (10**20, 10**20 + 1, 0, "wrong"),
         (1, 10**400, 0, "wrong"),
-        (1, float("nan"), 0, "wrong"),
+        (1, float("nan"), 0, "undecided"),
         ([1, 2], (1.0, 2.0), 0, "right"),
-        ([1, 2], [1, 2, 2], 5, "wrong"),
+        ([1, 2], [1, 2, 2], 5, "undecided"),
         ({"best": "hit"}, {"best": "hit", "more": 1}, 0, "right"),
-        ({"best": "hit"}, "hit", 0, "wrong"),
-        (list(range(3)), {"value": [], "exact": 1}, 0, "wrong"),
+        ([1, 2], [1, 3], 0, "wrong"),
+        ([1, 2], [0, 1, 2], 0, "undecided"),
+        ({2: 4, 3: 9}, [4, 9], 0, "undecided"),
+        ({"length": 1.0}, {"length": 1.1}, 0.2, "right"),
+        ("hit", "stand", 0, "wrong"),
+        ("hit", "Hit ", 0, "undecided"),
+        (True, "yes", 0, "undecided"),
+        (1.5, mean([1.0, 2.1]), 0, "undecided"),
+        ({"best": "hit"}, "hit", 0, "undecided"),
+        (list(range(3)), {"value": [], "exact": 1}, 0, "undecided"),
     ],
 )
 def test_an_exact_value_must_match(key, answer, tolerance, expected):

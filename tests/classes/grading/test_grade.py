@@ -40,7 +40,7 @@ def chance(sides):
     return 1 - (sides - 1) / sides
 @result
 def average(rng, sides, rolls):
-    return sum(int(rng.random() * sides) + 1 for _ in range(rolls)) / rolls
+    return mean([int(rng.random() * sides) + 1 for _ in range(rolls)])
 """
 CONFIG = """\
 seed: 918273645546372819
@@ -151,11 +151,10 @@ def test_right_programs_get_their_marks_and_wrong_ones_a_reason(course):
         "001": ("4", "6", ""),
         "002": ("4", "6", ""),
         "003": ("4", "0", ""),
-        "004": ("4", "0", ""),
-        "005": ("0", "0", ""),
+        "004": ("4", "", ""),
     }
     assert "a right program gives from" in draft["003"]["average comment"]
-    assert "too few trials: 10000; at least 20,000" in draft["004"]["average comment"]
+    assert "average is less precise than the key" in draft["004"]["Status"]
     assert "sides = 20, not" in draft["005"]["Feedback"]
     assert draft["008"]["Name"] == "'=Hal Missing"
 
@@ -228,7 +227,7 @@ def test_each_student_gets_their_own_pdf_behind_their_marks(course):
     assert zoe.pages[1:] == ["Worked by hand"]
     assert "is shown as typed" in done.err
     totals = {id: list(row.values())[-1] for id, row in rows(back / "gradebook.csv").items()}
-    assert totals == dict.fromkeys(NAMES, "") | {"001": "14.5", "006": "6"}
+    assert totals == {"001": "14.5", "006": "6"}
 
     (back / "Bo-Loop-002.pdf").write_bytes(b"annotated")
     with chdir(course.folder):

@@ -46,6 +46,7 @@ class Order:
     id: str = ""
     marks: Mapping[str, Decimal | None] = field(default_factory=dict)  # by problem
     is_starter: bool = False  # a zip around the handout
+    starter_kind: str | None = None  # of its one file, such as a notebook; None for three files
     adjustments: Mapping[str, Decimal] = field(default_factory=dict)
 
 
@@ -82,10 +83,12 @@ def orders_for_class(
     return [_order_for(job, student, marks.get(student.id), attach) for student in students]
 
 
-def as_starters(orders: Sequence[Order]) -> list[Order]:
+def as_starters(orders: Sequence[Order], kind: str | None) -> list[Order]:
     """Orders for students' handouts, as orders for their starters."""
     return [
-        replace(order, file=f"{order.file.removesuffix('.pdf')}.zip", is_starter=True)
+        replace(
+            order, file=f"{order.file.removesuffix('.pdf')}.zip", is_starter=True, starter_kind=kind
+        )
         for order in orders
     ]
 
@@ -203,7 +206,7 @@ def _input_hashes(job: Job, orders: Sequence[Order], nearby: str | None) -> dict
     common = json.dumps([job.source, job.hashes, installed_versions(), nearby])
     hashes = {}
     for order in orders:
-        request = json.dumps(vars(order.request), sort_keys=True)
+        request = json.dumps([vars(order.request), order.starter_kind], sort_keys=True)
         hashes[order.file] = digest((common + request).encode())
     return hashes
 
@@ -274,7 +277,7 @@ def _build(job: Job, order: Order) -> _Built:
     facts = None if must_rerun else made.footprint.lasting_facts()
     data = report.data
     if order.is_starter:
-        data = starter_zip(own, made, data, order.file.removesuffix(".zip"))
+        data = starter_zip(own, made, data, order.file.removesuffix(".zip"), order.starter_kind)
     hidden: list[str] = []
     if None in order.marks.values():  # A problem may lack a mark because the report hides it.
         document = pipeline.resolved(own, made.rendered, made.written, for_writing=False)

@@ -7,7 +7,7 @@ import math
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean, variance
+from statistics import fmean, stdev, variance
 
 import scipy  # It loads `scipy.special` on first use, so other commands do not wait for it.
 
@@ -17,6 +17,8 @@ from reroll.stats.estimators import chance_of_at_most
 TAIL = 1e-5
 ENOUGH_DEGREES = 200  # the key's standard error is then known to about 5%
 ENOUGH_TRIALS = 20_000  # in all of the key's runs, so that a rare outcome has shown itself
+FEWEST_TRIALS = 5  # Fewer say almost nothing about their own standard error.
+GREATEST_SKEWNESS = 3  # that is allowed for in a student's trials, which we cannot see
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,37 @@ class Run:
 
 
 @dataclass(frozen=True)
+class Precision:
+    """How precise the key is, for judging an estimate that was made by another method."""
+
+    low: float  # The true value is from `low` to `high`.
+    high: float
+    se: float  # as the key states it
+    least_se: float  # The key's own method never states less than this,
+    most_se: float  # or more than this.
+    understatement: float  # the key's real error over its stated one; 1 if trials are independent
+    variation: float  # of the squared standard error from run to run, as a share of its mean
+    tail: float
+
+    def is_reached_by(self, se: float, n: int) -> bool:
+        """A standard error is itself an estimate, so allow for its noise."""
+        if n < FEWEST_TRIALS:
+            return False
+        return se <= self.se * math.sqrt(scipy.special.chdtri(n - 1, self.tail) / (n - 1))
+
+    def bears_out(self, value: float, se: float, n: int, tolerance: float) -> bool:
+        """Whether the value is as near to the truth as its own standard error claims."""
+        if se <= 0 or n < 2:
+            return False
+        z = float(scipy.special.ndtri(1 - self.tail))
+        skewness = max(GREATEST_SKEWNESS / math.sqrt(n), self.variation)  # of the estimate
+        for_skew = skewness * (2 * z**2 + 1) / 6  # Cornish and Fisher's first term, for a t-ratio
+        errors = float(scipy.special.stdtrit(n - 1, 1 - self.tail)) + for_skew
+        width = errors * se * self.understatement + tolerance
+        return self.low - width <= value <= self.high + width
+
+
+@dataclass(frozen=True)
 class Band:
     centre: float
     low: float
@@ -37,6 +70,7 @@ class Band:
     least_n: int
     visible_error: float  # a program that is wrong by this much is caught about 19 times in 20
     wants_more_runs: bool
+    precision: Precision
 
 
 def band(runs: Sequence[Run], exact: float | None, tail: float = TAIL) -> Band | None:
@@ -92,7 +126,8 @@ def _binomial_band(runs: Sequence[Run], exact: float | None, tail: float) -> Ban
     visible = 0.0
     for edge in (low, high):
         visible = max(visible, abs(edge - share) + 2 * math.sqrt(edge * (1 - edge) / n))
-    return Band(share, low, high, n, visible, _dispersion_p_value(runs) < 0.1)
+    wants_more = _dispersion_p_value(runs) < 0.1
+    return Band(share, low, high, n, visible, wants_more, _precision(runs, least, most, tail))
 
 
 def _general_band(runs: Sequence[Run], exact: float | None, tail: float) -> Band:
@@ -120,7 +155,21 @@ def _general_band(runs: Sequence[Run], exact: float | None, tail: float) -> Band
     visible = max(centre - low, high - centre) + 2 * se
     has_few_trials = sum(run.n for run in runs) < ENOUGH_TRIALS
     wants_more = freedom < ENOUGH_DEGREES or has_few_trials or p_value < 0.1
-    return Band(centre, low, high, _least_size(runs, tail), visible, wants_more)
+    doubt = width / math.sqrt(count + 1) if exact is None else 0.0  # about the key's average
+    precision = _precision(runs, min(centre, average) - doubt, max(centre, average) + doubt, tail)
+    return Band(centre, low, high, _least_size(runs, tail), visible, wants_more, precision)
+
+
+def _precision(runs: Sequence[Run], low: float, high: float, tail: float) -> Precision:
+    errors = [run.se or 0.0 for run in runs]
+    squares = [error**2 for error in errors]
+    se = math.sqrt(fmean(squares))
+    spread = 8 * stdev(errors)  # so wide because a standard error's own law is skewed
+    understatement = 1.0
+    if se and _dispersion_p_value(runs) < 0.001:
+        understatement = stdev(run.value for run in runs) / se
+    variation = stdev(squares) / se**2 if se else 0.0
+    return Precision(low, high, se, se - spread, se + spread, understatement, variation, tail)
 
 
 def _least_size(runs: Sequence[Run], tail: float) -> int:

@@ -6,7 +6,7 @@ Both are in the JSON of a record. The student's may hold anything.
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from importlib import import_module
 from typing import Any, Literal
@@ -18,6 +18,7 @@ from reroll.source.record import ESTIMATE_KEYS, LEFT_OUT, Steps, steps_to
 ABSENT = "(absent)"
 RELATIVE_TOLERANCE = 1e-9  # Two ways to compute one number may differ by rounding.
 TOLERANCE_AT_ZERO = 1e-12
+HUGE = 10**300
 _FACTOR = r"(1|[^\W\d]\w{0,60})( \*\* -?\d(\.\d+)?)?"
 _UNIT = re.compile(rf"{_FACTOR}( [*/] {_FACTOR}){{0,9}}")
 _FRACTION = re.compile(r"-?\d{1,300}(/[1-9]\d{0,299})?")
@@ -34,6 +35,7 @@ class Expectation:
     is_checkable: bool = True
     wants_more_runs: bool = False
     unit: str | None = None  # of the band
+    is_length: bool = False  # of a list
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,8 @@ def expectations(name: str, runs: Sequence[Mapping[str, Any]], draws: bool) -> l
         if all(is_estimate(value) for value in values):
             found.append(_of_estimate(steps, values, tail))
         else:
-            found.append(_of_exact(steps, values, draws))
+            is_length = steps[-1] == "length" and isinstance(part_at(runs[0], steps[:-1]), list)
+            found.append(replace(_of_exact(steps, values, draws), is_length=is_length))
     return found
 
 
@@ -136,12 +139,22 @@ def judge(
     tolerance: float,
     some_left_out: bool = False,
 ) -> Finding:
-    """A result is wrong if any part is, and right if every part is."""
+    """A result is wrong if any part is, and right if every part is.
+
+    One of another name or shape cannot be compared with the key, so it is never wrong.
+    """
     paths = [steps_to(name), *(expectation.steps for expectation in expected)]
     if some_left_out and any(part_at(results, steps) in (ABSENT, LEFT_OUT) for steps in paths):
-        return Finding("undecided", f"{name} is not in the record, as the PDF lacks `attach: true`")
+        reason = "it has another name, or the PDF lacks `attach: true`"
+        return Finding("undecided", f"{name} is not in the record: {reason}")
     if part_at(results, steps_to(name)) == ABSENT:
-        return Finding("wrong", f"Your report has no result named {name}.")
+        return Finding("undecided", f"there is no result named {name}")
+    for expectation in expected:
+        given = part_at(results, expectation.steps)
+        if expectation.is_checkable and not _has_shape(expectation, given):
+            wanted = "an estimate" if expectation.band else _shown(expectation.value)
+            found = f"{shown_name(expectation.steps)} is {_shown(given)}"
+            return Finding("undecided", f"{name} has another shape: {found}; the key has {wanted}")
     undecided = None
     for expectation in expected:
         finding = _judge_part(expectation, part_at(results, expectation.steps), tolerance)
@@ -152,6 +165,18 @@ def judge(
     return undecided or Finding("right")
 
 
+def _has_shape(expected: Expectation, given: Any) -> bool:
+    if given == ABSENT:
+        return False
+    if expected.band:
+        return _number(given) is not None
+    if expected.is_length:
+        return bool(given == expected.value)
+    if _number(expected.value) is not None:
+        return _number(given) is not None
+    return type(given) is type(expected.value)
+
+
 def _judge_part(expected: Expectation, given: Any, tolerance: float) -> Finding:
     name = shown_name(expected.steps)
     if not expected.is_checkable:
@@ -159,7 +184,7 @@ def _judge_part(expected: Expectation, given: Any, tolerance: float) -> Finding:
     if expected.band and expected.unit and is_estimate(given):
         unit = given.get("unit", expected.unit)
         try:
-            given = given | {"value": _converted(given["value"], unit, expected.unit)}
+            given = _in_unit(given, unit, expected.unit)
         except TypeError:  # pint's DimensionalityError
             return Finding("wrong", f"Your {name} is in {unit}, and the key's in {expected.unit}.")
         except Exception:  # pint is missing, or fails in one of many ways to read the unit
@@ -167,15 +192,29 @@ def _judge_part(expected: Expectation, given: Any, tolerance: float) -> Finding:
             return Finding("undecided", f"{units}; pint could not convert it")
     if expected.band:
         return _judge_estimate(name, expected.band, given, tolerance)
-    if expected.steps[-1] == "length":
-        tolerance = 0
     if _matches(expected.value, given, tolerance):
         return Finding("right")
     difference = f"{name} is {_shown(given)}, and the key has {_shown(expected.value)}"
-    if expected.doubt:
-        return Finding("undecided", f"{difference}; {expected.doubt}")
+    if doubt := expected.doubt or _why_incomparable(expected.value, given):
+        return Finding("undecided", f"{difference}; {doubt}")
     within = f", give or take {tolerance:g}" if tolerance else ""
     return Finding("wrong", f"Your {difference}{within}.")
+
+
+def _why_incomparable(expected: Any, given: Any) -> str:
+    if is_estimate(given):
+        return "it is an estimate, and the key's is exact"
+    if isinstance(expected, str) and isinstance(given, str):
+        is_same_text = expected.casefold().split() == given.casefold().split()
+        return "they differ only in capitals or spaces" if is_same_text else ""
+    return ""
+
+
+def _in_unit(estimate: dict[str, Any], unit: Any, wanted: str) -> dict[str, Any]:
+    converted = estimate | {"value": _converted(estimate["value"], unit, wanted)}
+    if isinstance(estimate["se"], int | float):  # It is a difference, and 0 °C is not 0 K.
+        converted["se"] = _converted(estimate["se"], unit, wanted) - _converted(0, unit, wanted)
+    return converted
 
 
 def _converted(value: Any, unit: Any, wanted: str) -> Any:
@@ -187,18 +226,42 @@ def _converted(value: Any, unit: Any, wanted: str) -> Any:
 
 
 def _judge_estimate(name: str, allowed: Band, given: Any, tolerance: float) -> Finding:
-    number = _number(given)
-    if number is None:
-        return Finding("wrong", f"Your {name} is {_shown(given)}, which is not a number.")
-    if is_estimate(given) and (_number(given["n"]) or 0) < allowed.least_n:
-        needed = f"at least {allowed.least_n:,} are required"
-        return Finding("wrong", f"Your {name} has too few trials: {_shown(given['n'])}; {needed}.")
+    number = _float(given)
     low = allowed.low - tolerance
     high = allowed.high + tolerance
-    if low <= number <= high:
-        return Finding("right")
+    is_in_range = low <= number <= high
     right = f"a right program gives from {low:.6g} to {high:.6g}"
-    return Finding("wrong", f"Your {name} is {_shown(given)}; {right}.")
+    wrong = Finding("wrong", f"Your {name} is {_shown(given)}; {right}.")
+    if not is_estimate(given):
+        plain = f"{name} is the plain number {_shown(given)}, not an Estimate, so it may be typed"
+        return Finding("undecided", plain) if is_in_range else wrong
+
+    key = allowed.precision
+    n, se = int(_float(given["n"])), _float(given["se"])
+    has_enough_trials = n >= allowed.least_n
+    is_borne_out = key.bears_out(number, se, n, tolerance)
+    errors = f"its standard error is {se:.2g} from {n:,} trials, and the key's {key.se:.2g}"
+    too_rough = Finding("undecided", f"{name} is less precise than the key: {errors}")
+    if not is_in_range:
+        if has_enough_trials:
+            may_be_right = is_borne_out and se > key.most_se
+        else:  # A few trials may show no spread at all.
+            may_be_right = is_borne_out or se <= 0
+        return too_rough if may_be_right else wrong
+    if has_enough_trials and se >= key.least_se:
+        return Finding("right")  # It claims no more than the key does.
+    # A proportion's precision depends only on its trials, whatever error it happens to show.
+    if not has_enough_trials and ("successes" in given or not key.is_reached_by(se, n)):
+        return too_rough
+    if not is_borne_out:
+        claim = f"{name} is {_shown(given)}, and may be less precise than it claims"
+        return Finding("undecided", f"{claim}: {errors}")
+    return Finding("right")
+
+
+def _float(value: Any) -> float:
+    """0 for what is not a number. A record may hold a whole number too big for a float."""
+    return float(max(min(_number(value) or 0, HUGE), -HUGE))
 
 
 def _matches(expected: Any, given: Any, tolerance: float) -> bool:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from reroll.classes.grading.register import Register
+from reroll.classes.grading.register import Group, Register
 from reroll.classes.grading.uploads import Contents, Upload, read_upload
 from reroll.classes.rosters.roster import Student
 from reroll.errors import ReportError, shorten
@@ -31,6 +31,12 @@ class Intake:
     def note(self, kind: str, text: str, *students: str) -> None:
         self.notices.append(Notice(kind, text, students))
 
+    def replace(self, upload: Upload, contents: Contents) -> None:
+        """Mark this PDF by other contents, such as those of its rebuild, for all its authors."""
+        for own in self.pdfs.values():
+            if upload in own:
+                own[upload] = contents
+
 
 def who(student: Student) -> str:
     return f"{student.name} ({student.id})" if student.has_id else student.name
@@ -50,19 +56,32 @@ def read_submissions(uploads: Sequence[Upload], students: Sequence[Student], poo
     for upload in pdfs:
         outcome = read[upload]
         contents = None if isinstance(outcome, ReportError) else outcome
-        found = register.owners_of(upload.name, contents) or register.owners_by_number(upload.name)
+        found = register.owners_of(upload.name, contents)
         if isinstance(outcome, ReportError):
             reason = outcome.faults[0].message
             intake.note("unreadable", f"{upload.label}: {reason}", *sorted(found))
+            continue
+        if group := register.group_of(upload.name, outcome):
+            found = group.members
+            _assign_to_group(intake, upload, outcome, group, names)
         else:
             _assign(intake, upload, outcome, {each: names[each] for each in sorted(found)})
-            by_work[outcome.work or outcome.digest][upload] = found
+            if len(found) == 1 and (unknown := register.unknown_ids(outcome)):
+                says = f"its record has the ID {shorten(', '.join(unknown))!r}"
+                intake.note("other ID", f"{upload.label}: {says}, not on the roster", *found)
+        if not outcome.is_trusted:
+            intake.note("changed", f"{upload.label} was changed after its build", *sorted(found))
+        by_work[outcome.work or outcome.digest][upload] = found
 
-    for group in by_work.values():
-        concerned = sorted(set().union(*group.values()))
-        if len(group) > 1 and len(concerned) != 1:
-            labels = ", ".join(upload.label for upload in group)
-            intake.note("twins", f"one file, or one seed and results: {labels}", *concerned)
+    for copies in by_work.values():
+        concerned = set().union(*copies.values())
+        is_one_senders = bool(concerned) and all(
+            found == concerned and all(upload in intake.pdfs.get(each, {}) for each in found)
+            for upload, found in copies.items()
+        )
+        if len(copies) > 1 and len(concerned) != 1 and not is_one_senders:
+            labels = ", ".join(upload.label for upload in copies)
+            intake.note("twins", f"one file, or one seed and results: {labels}", *sorted(concerned))
     others = [upload for upload in uploads if not upload.is_pdf]
     _note_others(intake, others, register)
     _note_students(intake, students)
@@ -73,7 +92,7 @@ def _note_others(intake: Intake, others: Sequence[Upload], register: Register) -
     """A student who handed in only a Word file or a zip must not seem to have sent nothing."""
     ignored = []
     for upload in others:
-        found = register.owners_of(upload.name, None) or register.owners_by_number(upload.name)
+        found = register.owners_of(upload.name, None)
         without_a_pdf = sorted(found - intake.pdfs.keys())
         if without_a_pdf:
             intake.note("not a PDF", upload.label, *without_a_pdf)
@@ -99,6 +118,21 @@ def _assign(intake: Intake, upload: Upload, contents: Contents, owners: dict[str
         intake.pdfs.setdefault(owner, {})[upload] = contents
         if not contents.has_record and not contents.fault:
             intake.note("no record", f"{upload.label} must be marked by hand", owner)
+
+
+def _assign_to_group(
+    intake: Intake, upload: Upload, contents: Contents, group: Group, names: dict[str, str]
+) -> None:
+    members = sorted(group.members)
+    for member in members:
+        intake.pdfs.setdefault(member, {})[upload] = contents
+    text = f"{upload.label} counts for {shorten(', '.join(names[each] for each in members), 400)}"
+    if not group.is_whole:
+        text += f"; its authors are {shorten(', '.join(contents.authors), 400)!r}"
+    intake.note("group", text, *members)
+    if unsure := sorted(group.unsure):
+        choices = shorten(" or ".join(names[each] for each in unsure), 400)
+        intake.note("ambiguous", f"an author of {upload.label} could be {choices}", *unsure)
 
 
 def _note_students(intake: Intake, students: Sequence[Student]) -> None:

@@ -4,6 +4,9 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import zip_longest
+from typing import NamedTuple
 
 from reroll.classes.grading.uploads import Contents
 from reroll.classes.rosters.cells import ROUNDED, CellError, folded, without_apostrophe
@@ -25,6 +28,26 @@ _CANVAS = re.compile(r"(?P<name>[^_]+)_(?:LATE_|late_)?(?P<user>\d+)_\d+_.*")
 _MOODLE = re.compile(r"(?P<name>.+?)_(?P<participant>\d+)_assignsubmission_.*")
 _BLACKBOARD = re.compile(r"(?P<title_and_user>.+?)_attempt_\d{4}(-\d\d){5}.*")
 _BRIGHTSPACE = re.compile(r"\d+-\d+ - (?P<name>.+?) ?- .*\d{4}.*")
+_BETWEEN_NAMES = re.compile(r"[,;&]| and ")
+
+
+class _Clue(NamedTuple):
+    """Whom one author in a record, or a file's name, could mean."""
+
+    students: set[str]
+    has_id: bool = False
+
+    @property
+    def is_stranger(self) -> bool:
+        return self.has_id and not self.students
+
+
+class Group(NamedTuple):
+    """The authors of one PDF, by their IDs."""
+
+    members: set[str]
+    unsure: set[str]  # who share an author's name, but may be someone else
+    is_whole: bool  # whether each author was found
 
 
 class Register:
@@ -39,6 +62,12 @@ class Register:
         self.name_titles = students[0].name_titles if students else ()
         self.id_titles = IDENTIFIERS | {key for each in students for key, _ in each.identifiers}
         self.titles = self.id_titles | NAMES | set(self.name_titles)
+        kinds = {kind for kind, _ in self._index}
+        self._is_canvas = "canvas id" in kinds
+        self._has_usernames = "column username" in kinds
+        self._has_participants = any(
+            kind == "login" and text.startswith("participant ") for kind, text in self._index
+        )
 
     def _find(self, kind: str, text: str) -> set[str]:
         return self._index.get((kind, text), set())
@@ -97,19 +126,62 @@ class Register:
 
     def owners_of(self, name: str, contents: Contents | None) -> set[str]:
         """Who may have handed in this file, going by its record and its name."""
-        by_record = self._of_record(contents) if contents else set()
-        return _agreed(by_record, self._of_file(name))
+        sender = self._of_file(name)
+        authors = self._of_authors(contents) if contents else []
+        clues = [sender, *authors]
+        if any(clue.is_stranger for clue in clues):  # The name may be a namesake's.
+            return set().union(*(clue.students for clue in clues if clue.has_id))
+        by_record = set().union(*(author.students for author in authors))
+        # The number in 00123.pdf is tried last, as it could be the assignment's.
+        stem = name.rpartition("/")[2].rpartition(".")[0]
+        return _agreed(by_record, sender.students) or self._identified(stem)
 
-    def _of_record(self, contents: Contents) -> set[str]:
-        named: set[str] = set()
-        for author in contents.authors:
-            named |= self._named(author)
-        identified: set[str] = set()
-        for given in (contents.id, *contents.author_ids):
-            identified |= self._find("id", given) or self._identified(given)
-        return _agreed(identified, named)
+    def group_of(self, name: str, contents: Contents) -> Group | None:
+        """None unless the record has several authors, and whoever sent it may be one of them."""
+        authors = self._of_authors(contents)
+        sender = self._of_file(name)
+        if len(authors) < 2:
+            return None
+        members: set[str] = set()
+        unsure: set[str] = set()
+        for author in authors:
+            fitting = (author.students & sender.students) or author.students
+            if len(fitting) == 1 and (author.has_id or not sender.is_stranger):
+                members |= fitting
+            else:
+                unsure |= fitting
+        if not members or (sender.students and not sender.students & members):
+            return None
+        return Group(members, unsure - members, is_whole=len(members) == len(authors))
 
-    def _of_file(self, name: str) -> set[str]:
+    def unknown_ids(self, contents: Contents) -> list[str]:
+        """Those in the record that are not on the roster."""
+        return [given for _, given in _authors(contents) if self._clue("", given).is_stranger]
+
+    def _of_authors(self, contents: Contents) -> list[_Clue]:
+        if len(contents.authors) == 1 and not self._named(contents.authors[0]):
+            names = _BETWEEN_NAMES.split(contents.authors[0][:2000])  # as in "Ann Ash and Bo Birch"
+            if sum(bool(self._named(name)) for name in names) > 1:
+                contents = replace(contents, authors=tuple(names))
+        authors = [self._clue(name, given) for name, given in _authors(contents)]
+        if len(contents.authors) < 2 or not contents.id or contents.author_ids:
+            return authors
+        # The cover's `id` does not say which of the authors it is for.
+        for given in filter(None, re.split(r"[\s,;&/]+", contents.id)):
+            clue = self._clue("", given)
+            if clue.is_stranger:
+                return [clue]
+            authors = [clue if clue.students & each.students else each for each in authors]
+        return authors
+
+    def _clue(self, name: str, given: str) -> _Clue:
+        named = self._named(name)
+        if not given or not self.has_ids:
+            return _Clue(named)
+        identified = self._find("id", given) or self._identified(given)
+        return _by_id(identified or named & self._find("bare identifier", _bare(given)), named)
+
+    def _of_file(self, name: str) -> _Clue:
         parts = [part[:300] for part in name.split("/")]
         # The site names the outer parts, and the student the inner ones.
         for part in parts:
@@ -117,33 +189,34 @@ class Register:
             if found is not None:
                 return found
         stem = parts[-1].rpartition(".")[0]
-        return self._find("file stem", folded(stem)) or self._named(stem)
+        return _Clue(self._find("file stem", folded(stem)) or self._named(stem))
 
-    def owners_by_number(self, name: str) -> set[str]:
-        """For a file such as 00123.pdf. Try this last: the number could be the assignment's."""
-        return self._identified(name.rpartition("/")[2].rpartition(".")[0])
+    def _by_site(self, part: str) -> _Clue | None:
+        """None if this part of a path is not in any site's form.
 
-    def _by_site(self, part: str) -> set[str] | None:
-        """None if this part of a path is not in any site's form."""
+        A site's own number for a user means nothing in another kind of roster.
+        """
         if moodle := _MOODLE.fullmatch(part):
             named = self._named(moodle["name"])
             if not named and moodle["name"] != "Participant":
-                return set()  # after a group's name, the number is the group's
-            return _agreed(self._identified(f"Participant {moodle['participant']}"), named)
+                return _Clue(set())  # after a group's name, the number is the group's
+            if not self._has_participants:
+                return _Clue(named)
+            return _by_id(self._identified(f"Participant {moodle['participant']}"), named)
         if blackboard := _BLACKBOARD.fullmatch(part):
             pieces = blackboard["title_and_user"].split("_")  # either may hold an underscore
             found: set[str] = set()
             for start in range(1, len(pieces)):
                 found |= self._identified("_".join(pieces[start:]))
-            return found
+            return _by_id(found, set()) if found or self._has_usernames else _Clue(set())
         if brightspace := _BRIGHTSPACE.fullmatch(part):
-            return self._named(brightspace["name"])
+            return _Clue(self._named(brightspace["name"]))
         if canvas := _CANVAS.fullmatch(part):
             named = self._named(canvas["name"])
-            # Canvas's own number for a user means nothing in another kind of roster.
-            user = self._find("canvas id", canvas["user"])
-            user = user or named & self._identified(canvas["user"])
-            return _agreed(user, named) or None
+            if self._is_canvas:
+                return _by_id(self._find("canvas id", canvas["user"]), named)
+            fitting = (named & self._identified(canvas["user"])) or named
+            return _Clue(fitting) if fitting else None
         return None
 
     def _identified(self, text: str) -> set[str]:
@@ -174,6 +247,19 @@ def _index_keys(student: Student) -> list[tuple[str, str]]:
     for start in range(len(words)):
         keys.append(("joined name", "".join(words[start:] + words[:start])))
     return keys
+
+
+def _authors(contents: Contents) -> list[tuple[str, str]]:
+    """Each author's name and ID. Either may be empty."""
+    ids = contents.author_ids
+    if len(contents.authors) < 2 and contents.id and not any(ids):
+        ids = (contents.id,)
+    return list(zip_longest(contents.authors, ids, fillvalue=""))
+
+
+def _by_id(identified: set[str], named: set[str]) -> _Clue:
+    """An ID that is not on the roster is nobody, whatever the name."""
+    return _Clue(_agreed(identified, named) if identified else set(), has_id=True)
 
 
 def _agreed(one: set[str], other: set[str]) -> set[str]:

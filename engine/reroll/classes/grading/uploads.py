@@ -7,7 +7,7 @@ import json
 import zipfile
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from reroll import limits
 from reroll.errors import Place, ReportError, shorten, shown_path
 from reroll.source.job import digest
 from reroll.source.record import NAME, Record
+from reroll.system.checksums import checksum_state
 from reroll.text.decoding import read_bytes
 
 
@@ -67,6 +68,9 @@ class Contents:
     results: dict[str, Any] = field(default_factory=dict)
     work: str = ""  # a hash of the seed and the results, which twins share
     results_left_out: bool = False
+    seed: int | None = None
+    is_trusted: bool = True  # If not, no mark is drafted from it, and a notice must say why.
+    doubts: dict[str, str] = field(default_factory=dict)  # why a check that passes earns nothing
 
 
 def find_uploads(
@@ -134,7 +138,11 @@ def read_upload(upload: Upload) -> Contents:
             record = _record_in(document)
         except ReportError as error:
             return Contents(digest(data), fault=error.faults[0].message)
-    return _contents(digest(data), record) if record else Contents(digest(data))
+    if not record:
+        return Contents(digest(data))
+    state = checksum_state(data)
+    is_changed = state == "changed" or (state == "missing" and record.has_checksum)
+    return replace(contents_of(digest(data), record), is_trusted=not is_changed)
 
 
 def _record_in(document: Any) -> Record | None:
@@ -157,7 +165,7 @@ def _record_in(document: Any) -> Record | None:
     return read_record(bytes(data), Place(NAME))
 
 
-def _contents(file_digest: str, record: Record) -> Contents:
+def contents_of(file_digest: str, record: Record) -> Contents:
     work = json.dumps([record.seed, record.results], sort_keys=True)
     authors = record.cover.get("author", [])
     ids = record.cover.get("author_ids", [])
@@ -171,6 +179,7 @@ def _contents(file_digest: str, record: Record) -> Contents:
         results=record.results,
         work=digest(work.encode()) if record.results else "",
         results_left_out=record.results_left_out,
+        seed=record.seed,
     )
 
 

@@ -118,7 +118,7 @@ def _block(node: n.Node) -> str:
         case n.Table():
             return _table(node)
         case n.Float():
-            caption = f"{_escaped(node.lead)} {_inline(node.caption)}"
+            caption = f"{escaped(node.lead)} {_inline(node.caption)}"
             return f"{_blocks(node.children)}\n\n{caption}"
         case n.Element() if node.tag == "table":
             return "(See the table in the handout.)"
@@ -152,13 +152,18 @@ def _table(table: n.Table) -> str:
 
 
 def _inline(nodes: n.Nodes) -> str:
-    return "".join(map(_inline_node, nodes))
+    text = ""
+    for piece in map(_inline_node, nodes):
+        if text.endswith("$") and re.match(r"[\d$]", piece):
+            text += "<!-- -->"  # Otherwise the dollar sign would not end its formula.
+        text += piece
+    return text
 
 
 def _inline_node(node: n.Node) -> str:
     match node:
         case n.Text() | n.Value():
-            return _escaped(node.text)
+            return escaped(node.text)
         case n.Code():
             fence = _backticks(node.text, 2)  # with two, it cannot be taken for code to run
             return f"{fence} {node.text} {fence}"
@@ -183,10 +188,13 @@ def _inline_node(node: n.Node) -> str:
 def _math(math: n.Math) -> str:
     tex = " ".join(re.sub(r"(?<!\\)%.*", "", math.tex).split())
     tex = re.sub(r"\{(?=[{%#])", "{ ", tex)  # which Jinja would read
-    return f"$${tex}$$" if math.is_display else f"\\({tex}\\)"
+    if math.is_display:
+        return f"$${tex}$$"
+    # Jupyter and Quarto know only dollar signs, but those cannot hold every formula.
+    return f"${tex}$" if tex and "$" not in tex else f"\\({tex}\\)"
 
 
-def _escaped(text: str) -> str:
+def escaped(text: str) -> str:
     text = re.sub(r"[\\`*_^~#<>@$&|{}]|:(?=::)", r"\\\g<0>", text)
     return text.replace("[", "&#91;").replace("]", "&#93;")  # `\[` would open a formula
 

@@ -20,16 +20,23 @@ from reroll.resolve.problems import without_hidden
 from reroll.source.audience import check_files
 from reroll.source.image_metadata import without_metadata
 from reroll.source.job import Job
+from reroll.source.one_file import SUFFIXES
 from reroll.source.record import steps_to
 
 _OWN_FILES = (
     "handout.pdf", "README.txt", "requirements.txt",
     starter_files.CONFIG, starter_files.TEMPLATE, starter_files.SIMULATION,
+    *map(starter_files.document_name, SUFFIXES),
 )  # fmt: skip
 
 
-def starter_zip(job: Job, made: pipeline.Draft, handout_pdf: bytes, folder: str) -> bytes:
-    """`job` is the student's handout. All that the zip holds is inside `folder`."""
+def starter_zip(
+    job: Job, made: pipeline.Draft, handout_pdf: bytes, folder: str, kind: str | None
+) -> bytes:
+    """`job` is the student's handout. All that the zip holds is inside `folder`.
+
+    With a `kind`, the project is one file of that kind.
+    """
     with faults_under(job.root):
         handout = pipeline.resolved(job, made.rendered, made.written, for_writing=False)
         job = without_hidden(job, handout)
@@ -38,12 +45,16 @@ def starter_zip(job: Job, made: pipeline.Draft, handout_pdf: bytes, folder: str)
         data = data_files(job)
         notes = _notes(job, made, plain_text(*handout.body))
         texts = {
-            "README.txt": starter_files.note(),
+            "README.txt": starter_files.note(kind),
             "requirements.txt": starter_files.requirements(),
-            starter_files.CONFIG: starter_files.config(job, handout, questions, list(data)),
-            starter_files.TEMPLATE: starter_files.template(job, questions),
-            starter_files.SIMULATION: starter_files.simulation(job, notes),
         }
+        if kind:
+            text = starter_files.document(kind, job, handout, questions, list(data), notes)
+            texts[starter_files.document_name(kind)] = text
+        else:
+            texts[starter_files.CONFIG] = starter_files.config(job, handout, questions, list(data))
+            texts[starter_files.TEMPLATE] = starter_files.template(job, questions)
+            texts[starter_files.SIMULATION] = starter_files.simulation(job, notes)
         files = data | {name: text.encode(errors="replace") for name, text in texts.items()}
         check_files(job.private_seeds, files)
     return _zipped(folder, files | {"handout.pdf": handout_pdf})

@@ -1,17 +1,21 @@
 """The text of a starter's config, template, simulation, requirements and note."""
 
 import keyword
+import math
 import re
 import textwrap
 from collections.abc import Mapping
+from dataclasses import replace
 from importlib.metadata import requires, version
 from typing import Any
 
-from reroll.classes.starters.questions import Questions
+from reroll.classes.starters.questions import Questions, escaped
 from reroll.document import nodes as n
 from reroll.document.plain import plain_text
 from reroll.errors import ReportError
-from reroll.source.config.scalars import as_yaml
+from reroll.source import one_file
+from reroll.source.config.scalars import as_yaml, resolve
+from reroll.source.dialects import dialect_of
 from reroll.source.job import Job
 from reroll.source.record import steps_to
 
@@ -23,10 +27,9 @@ _COPIED = (
 )  # fmt: skip
 
 
-def config(job: Job, handout: n.Document, questions: Questions, data: list[str]) -> str:
+def _settings(job: Job, handout: n.Document, more: Mapping[str, Any]) -> list[str]:
     """Only the keys listed here are copied, so a new config key cannot leak to students."""
     entries: dict[str, Any] = {
-        "format": 1,
         "title": plain_text(*handout.title) or job.name,
         "subtitle": plain_text(*handout.subtitle),
         "author": ", ".join(job.config.author),
@@ -34,9 +37,13 @@ def config(job: Job, handout: n.Document, questions: Questions, data: list[str])
     for key in _COPIED:
         value = getattr(job.config, key)
         entries[key] = str(value) if isinstance(value, str) else value
-    entries |= {"date": "today", "simulation": SIMULATION, "template": TEMPLATE, "data": data}
-    entries["header_includes"] = questions.macros
-    lines = [f"{key}: {as_yaml(value)}" for key, value in entries.items() if value]
+    entries |= {"date": "today", **more}
+    return [f"{key}: {as_yaml(value)}" for key, value in entries.items() if value]
+
+
+def config(job: Job, handout: n.Document, questions: Questions, data: list[str]) -> str:
+    files = {"simulation": SIMULATION, "template": TEMPLATE, "data": data}
+    lines = ["format: 1", *_settings(job, handout, files | {"header_includes": questions.macros})]
     lines += [f"seed: {job.seed}", "attach: true"]
     if job.params:
         lines += ["", "params:"]
@@ -86,23 +93,86 @@ def simulation(job: Job, notes: Mapping[str, str]) -> str:
     if job.params:  # An unused param fails a build, and naming it here counts as a use.
         opening += "\n" + textwrap.fill(f"Your params: {', '.join(job.params)}.", 79) + "\n"
     parts = [f'"""{opening}"""\n\nfrom reroll import figure, mean, proportion, result']
-    wanted: dict[str, list[str]] = {}
-    for index, problem in enumerate(job.config.problems):
-        for path in problem.check:
-            name = str(steps_to(path)[0])
-            if not _is_a_name(name):
-                message = f"`{name}` cannot name a function in a starter"
-                raise ReportError(message, job.place("problems", index, "check"), "rename it")
-            part = "" if path == name else f", {path}"
-            wanted.setdefault(name, []).append(f"Problem {index + 1}{part}: {notes[path]}.")
     arguments = ", ".join(["rng", *filter(_is_a_name, job.params)])
-    for name, lines in wanted.items():
+    for name, lines in _wanted(job, notes).items():
         description = "\n    ".join(lines).replace("\\", "\\\\").replace('"', '\\"')
         parts.append(
             f'@result\ndef {name}({arguments}):\n    """{description}"""\n'
             "    return None  # yours to write; keep the function's name"
         )
     return "\n\n\n".join(parts) + "\n"
+
+
+def _wanted(job: Job, notes: Mapping[str, str]) -> dict[str, list[str]]:
+    """For each result's name, a line on each part of it that is checked."""
+    wanted: dict[str, list[str]] = {}
+    for index, problem in enumerate(job.config.problems):
+        for path in problem.check:
+            name = str(steps_to(path)[0])
+            if not _is_a_name(name):
+                message = f"`{name}` cannot name a result in a starter"
+                raise ReportError(message, job.place("problems", index, "check"), "rename it")
+            part = "" if path == name else f", {path}"
+            wanted.setdefault(name, []).append(f"Problem {index + 1}{part}: {notes[path]}.")
+    return wanted
+
+
+def document_name(kind: str) -> str:
+    return f"report{one_file.SUFFIXES[kind]}"
+
+
+def document(
+    kind: str,
+    job: Job,
+    handout: n.Document,
+    questions: Questions,
+    data: list[str],
+    notes: Mapping[str, str],
+) -> str:
+    """The config, the questions and the code in one file. `kind` is notebook, qmd or md."""
+    more = {"data": data, "header-includes": questions.macros, "attach": True}
+    if dialect_of(document_name(kind)).has_markdown_title:
+        more["title"] = escaped(plain_text(*handout.title) or job.name)
+        more["subtitle"] = escaped(plain_text(*handout.subtitle))
+        more["author"] = escaped(", ".join(job.config.author))
+    # Jupyter does not read the front matter, so the seed and the params stand in a cell.
+    given = [f"seed = {job.seed}"]
+    for name, value in resolve(dict(job.params)).items():
+        if _is_a_name(name):
+            given.append(f"{name} = {_as_python(value)}")
+    parameters, generator = one_file.SEEDING
+    cells: list[one_file.Cell] = [
+        questions.statement,
+        replace(parameters, text="\n".join(given)),
+        generator,
+        one_file.Code("from reroll import claim, mean, proportion"),
+    ]
+    wanted = _wanted(job, notes)
+    for problem in job.config.problems:
+        points = "" if problem.points is None else f" points={problem.points:f}"
+        heading = ["#", questions.titles.get(problem.id), f"{{#prb-{problem.id}{points}}}"]
+        cells.append(" ".join(filter(None, heading)))
+        cells.append(questions.by_problem.get(problem.id, ""))
+        code = []
+        for path in problem.check:
+            name = str(steps_to(path)[0])
+            if name in wanted:  # A later problem must not set it again.
+                code += [f"# {' '.join(line.split())}" for line in wanted.pop(name)]
+                code.append(f"{name} = None  # yours to write; keep the variable's name")
+        cells.append(one_file.Code("\n".join(code) or "# Your code goes here."))
+        cells.append("::: answer\n<!-- Your answer goes here. -->\n:::")
+    return one_file.text_of(kind, "\n".join(_settings(job, handout, more)), cells)
+
+
+def _as_python(value: Any) -> str:
+    if isinstance(value, float) and not math.isfinite(value):
+        return f'float("{value}")'
+    if isinstance(value, list):
+        return f"[{', '.join(map(_as_python, value))}]"
+    if isinstance(value, dict):
+        pairs = (f"{_as_python(key)}: {_as_python(item)}" for key, item in value.items())
+        return f"{{{', '.join(pairs)}}}"
+    return repr(str(value) if isinstance(value, str) else value)
 
 
 def _is_a_name(name: str) -> bool:
@@ -121,7 +191,11 @@ def requirements() -> str:
     return "\n".join(lines) + "\n"
 
 
-def note() -> str:
+def note(kind: str | None) -> str:
+    source = document_name(kind) if kind else CONFIG
+    where = f"your code in {SIMULATION}, and your answers in {TEMPLATE}"
+    if kind:
+        where = f"your code and your answers in {source}"
     return f"""\
 handout.pdf has your questions, with your own numbers.
 
@@ -130,12 +204,12 @@ handout.pdf has your questions, with your own numbers.
 
        python -m pip install -r requirements.txt PATH/TO/THAT/FOLDER
 
-2. Write your code in {SIMULATION}, and your answers in {TEMPLATE}. To see them so far:
+2. Write {where}. To see them so far:
 
-       reroll build {CONFIG} --draft
+       reroll build {source} --draft
 
 3. When every problem has its answer, build without --draft, and hand in that PDF as it is.
    Your source files are attached to it, comments and all, so that it can be rebuilt.
 
-Leave your name, ID, seed and params in {CONFIG} as they are.
+Leave your name, ID, seed and params in {source} as they are.
 """

@@ -40,6 +40,7 @@ class Problem:
     points: Decimal | None = _key(None, "What it is worth.", ge=0, le=1_000_000)
     statement: str = _key("", "The question, in Markdown; it may place values.")
     check: dict[str, Check] = _mapping("The results that `reroll grade` compares with the key.")
+    check_points: Decimal | None = _key(None, "What its checks earn, out of `points`.", ge=0)
 
 
 @dataclass(frozen=True)

@@ -201,6 +201,12 @@ def _inconsistencies(config: Config, tree: Tree) -> Iterator[Fault]:
             place = tree.place("problems", index, "id")
             yield Fault(f"two problems have the id `{problem.id}`", place, "rename one")
         points[problem.id] = problem.points
+        if problem.check_points is not None:
+            place = tree.place("problems", index, "check_points")
+            if not problem.check:
+                yield Fault("`check_points` needs a `check`", place, "name the results to compare")
+            elif problem.check_points > (problem.points or 0):
+                yield Fault("`check_points` is more than `points`", place, "correct one of them")
     for name in config.params:
         if not name.isidentifier():
             hint = "use letters, digits and underscores, as in Python"

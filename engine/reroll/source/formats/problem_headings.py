@@ -17,7 +17,7 @@ _HEADING = re.compile(
         "BODY", r"""(?:[^{}"'\n]|"[^"\n]*"|'[^'\n]*')*"""
     )
 )
-_KEYS = ("points", "check")
+_KEYS = ("points", "check", "check_points")
 
 
 def has_statements(options: dict[str, Any]) -> bool:
@@ -59,8 +59,8 @@ def add_problems(tree: Tree, document: SourceDocument) -> None:
 
 def _attributes(braces: Braces, place: Place, tree: Tree) -> Iterator[tuple[str, Any]]:
     for key, text in braces.pairs:
-        if key == "points":
-            yield key, Typed(text)
+        if key in ("points", "check_points", "check-points"):
+            yield key.replace("-", "_"), Typed(text)
         elif key == "check" and text.startswith(("{", "[")):
             yield key, read_yaml(Passage.at(place, text)).value
         elif key == "check":
