@@ -66,7 +66,8 @@ def test_a_frame_is_not_placed_as_its_column_names():
 @pytest.mark.parametrize("rows", [[[1, 2], [3, 4]], np.array([[1, 2], [3, 4]])])
 def test_the_rows_of_a_matrix_do_not_run_together(rows):
     shown = as_text(rows)
-    assert (shown, shown.tex) == ("[1, 2] and [3, 4]", r"[1,\ 2],\ [3,\ 4]")
+    assert shown == "[1, 2] and [3, 4]"
+    assert shown.tex == r"\begin{bmatrix}1 & 2 \\ 3 & 4\end{bmatrix}"
 
 
 @pytest.mark.parametrize(

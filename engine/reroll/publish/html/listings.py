@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from reroll.publish.html.writer import Writer
 
 COLUMNS, FEWEST_COLUMNS = 80, 20
-POINTS, SMALLEST = 7.5, 5.0  # the size of the type
+POINTS, SMALLEST = 7.5, 6.5  # the size of the type
 KEPT_WHOLE = 8  # rows
 _PLAIN = ("output", "text")
 # Few styles: each span costs layout time, and the page has one accent colour.
@@ -83,12 +83,13 @@ def language_of(block: n.CodeBlock) -> str:
 
 
 def _columns(block: n.CodeBlock, text: str, room: int) -> int:
-    """The columns to use. Exceed the usual number if smaller type avoids all wrapping."""
-    longest = max(map(len, text.split("\n")))
+    """The columns to use. Exceed the usual number if smaller type keeps lines whole."""
+    lengths = [len(line) for line in text.split("\n")]
     most = room * POINTS / SMALLEST
     if is_code(block) or "command" in block.attributes.classes:  # these may wrap
-        most = min(most, COLUMNS)
-    return longest if room < longest <= most else room
+        return max(room, *lengths) if max(lengths) <= min(most, COLUMNS) else room
+    # A long note under a printed table wraps, and the table's rows still do not.
+    return max([room, *(length for length in lengths if length <= most)])
 
 
 def _gutter(number: int, is_continued: bool, is_numbered: bool) -> str:
