@@ -165,6 +165,8 @@ def test_a_late_pdf_changes_only_its_own_row(project):
     assert [row["same"] for row in course.save()] == ["3", "10", "10"]
     course.draft({"b.pdf": course.work(bo, results={"other": 1})})
     assert [row["same"] for row in course.save()] == ["3", "", "10"]
+    course.draft({"w.pdf": course.work(wei)})
+    assert [row["same"] for row in course.save()] == ["3", "", "10"]
     assert Path("out/marks.csv").read_bytes() == edited
 
 

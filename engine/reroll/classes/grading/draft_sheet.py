@@ -35,12 +35,13 @@ def keep_earlier_rows(
         if notice.kind != "missing":
             seen.update(notice.students)
     rows: dict[str, Cells] = {}
-    # While marks.csv is being edited, new drafts go to the other file. The edits win.
-    for name in (DRAFT,) if outbox.is_free(DRAFT) else (NEW_DRAFT, DRAFT):
-        if outbox.has_written(name):
-            for student, cells in _read_rows(outbox.folder / name, students).items():
-                if student not in seen and _says_something(cells):
-                    rows[student] = cells
+    # Once marks.csv is edited, new drafts go to the other file. The one saved last wins.
+    names = [DRAFT] if outbox.is_free(DRAFT) else [DRAFT, NEW_DRAFT]
+    paths = [outbox.folder / name for name in names if outbox.has_written(name)]
+    for path in sorted(filter(Path.is_file, paths), key=lambda path: path.stat().st_mtime_ns):
+        for student, cells in _read_rows(path, students).items():
+            if student not in seen and _says_something(cells):
+                rows[student] = cells
     intake.notices = [each for each in intake.notices if not rows.keys() & set(each.students)]
     return rows
 
