@@ -130,6 +130,7 @@ class Config:
     logo: str = _key("", "An image for the cover.")
     css: tuple[str, ...] = _key((), "Style sheets, applied after the theme's.")
     layout: str = _key("", "A Jinja HTML file to use in place of the theme's report.html.")
+    reference_doc: str = _key("", "A Word file whose styles `--to docx` takes.")
     bibliography: tuple[str, ...] = _key((), "BibTeX files for [@key] citations.")
     csl: str = _key("", "The style of citations: `ieee`, `apa` or a .csl file.")
     header_includes: tuple[str, ...] = _key((), "LaTeX whose macro definitions apply throughout.")
