@@ -89,6 +89,43 @@ def far_quantile(rng):
     return reroll.bootstrap(rng.normal(size=200), statistic, rng, exact=3.0902, resamples=199)
 
 
+def chains(rng, correlation, length, centres=(0, 0, 0, 0)):
+    rows = [centre + chain(rng, correlation, length) for centre in centres]
+    return reroll.batch_means(rows, length // 10, exact=0)
+
+
+def two_modes(rng):
+    """Each chain stays in the mode where it starts. The first two start in different ones."""
+    return chains(rng, 0.5, 500, [-3, 3, *rng.choice([-3, 3], 2)])
+
+
+@dataclass
+class Outcome:
+    """Whether a decision was right, in the terms of an estimate."""
+
+    covers: bool
+    caution: str | None
+
+
+def at_the_limit(estimate):
+    """The truth is just over its limit, which is where a false pass is most likely."""
+    found = reroll.requirement(estimate, at_most=estimate.exact * (1 - 1e-9))
+    return Outcome(found.verdict != "met", found.caution)
+
+
+def chosen(samples, means, **options):
+    """The first system is the true best. Ties are the hardest case: it leads by next to nothing."""
+    found = reroll.best(dict(enumerate(samples)), **options)
+    gaps = zip(found.gaps.values(), np.abs(np.subtract(means, means[0])), strict=True)
+    all_cover = all(gap.low <= true <= gap.high for gap, true in gaps)
+    return Outcome(0 in found.candidates and all_cover, found.caution)
+
+
+def normal_systems(rng, means, spreads=1, paired=False):
+    samples = rng.normal(means, spreads, (20, len(means))).T
+    return chosen(samples + paired * rng.normal(0, 3, 20), means, paired=paired)
+
+
 @dataclass
 class Case:
     name: str
@@ -131,6 +168,28 @@ CASES = [
     Case("Weights, aimed too far", lambda r: weighted_tail(r, 9, 1)),
     Case("Weights, aimed too near to hit", lambda r: weighted_tail(r, 0.5, 1)),
     Case("`bootstrap`, 0.999 quantile of 200", far_quantile),
+    Case("`batch_means`, 4 chains of 1,000 at 0.5", lambda r: chains(r, 0.5, 1000)),
+    Case("`batch_means`, 4 chains of 500 at 0.99", lambda r: chains(r, 0.99, 500)),
+    Case("`batch_means`, 4 chains stuck in two modes", two_modes),
+    Case(
+        "`requirement`, mean of 30 normal",
+        lambda r: at_the_limit(reroll.mean(r.normal(1, 1, 30), 1)),
+        True,
+    ),
+    Case(
+        "`requirement`, mean of 30 exponential",
+        lambda r: at_the_limit(reroll.mean(r.exponential(size=30), 1)),
+    ),
+    Case(
+        "`requirement`, share of 1,000 at 0.01",
+        lambda r: at_the_limit(reroll.proportion(r.random(1000) < 0.01, 0.01)),
+    ),
+    Case("`best`, 2 tied", lambda r: normal_systems(r, [0, 0])),
+    Case("`best`, 9 tied", lambda r: normal_systems(r, [0] * 9)),
+    Case("`best`, 9 tied, paired", lambda r: normal_systems(r, [0] * 9, paired=True)),
+    Case("`best`, 5 tied, spreads of 1 to 5", lambda r: normal_systems(r, [0] * 5, range(1, 6))),
+    Case("`best`, 5 far apart", lambda r: normal_systems(r, [0, -3, -6, -9, -12])),
+    Case("`best`, 5 tied, exponential", lambda r: chosen(r.exponential(size=(5, 20)), [1] * 5)),
 ]
 
 

@@ -37,8 +37,15 @@ def keep_cautions(ax: "Axes", estimates: Iterable[Estimate]) -> None:
     vars(ax)["reroll_caution"] = "\n".join(reasons(cautions))
 
 
-def draw_band(ax: "Axes", x: ArrayLike, lows: ArrayLike, highs: ArrayLike, level: float) -> None:
-    name = f"{percent(level)} interval"
+def draw_band(
+    ax: "Axes",
+    x: ArrayLike,
+    lows: ArrayLike,
+    highs: ArrayLike,
+    level: float,
+    kind: str = "interval",
+) -> None:
+    name = f"{percent(level)} {kind}"
     ax.fill_between(x, lows, highs, color=BAND, linewidth=0, label=name)
 
 

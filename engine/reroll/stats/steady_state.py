@@ -1,5 +1,8 @@
-"""One long, correlated run: where its warm-up ends, and its mean from there on."""
+"""Long, correlated runs: where the warm-up ends, and the mean from there on."""
 
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -7,8 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from reroll.stats.cautioned_numbers import Count
 from reroll.stats.cautions import warn
+from reroll.stats.decisions import mixing
 from reroll.stats.diagnostics import about_shape, is_skewed
-from reroll.stats.estimates import USUAL_LEVEL, Approximate, Estimate, Exact
+from reroll.stats.estimates import USUAL_LEVEL, Approximate, Exact
 from reroll.stats.estimators import checked_level, t_interval
 from reroll.stats.quantities import keeps_unit, without_unit
 from reroll.stats.tally import Tally, as_columns, as_sample
@@ -22,11 +26,20 @@ PIECE_CORRELATION = 0.65
 BATCH_SKEWNESS = 1.05  # that is too much, if the observations are skewed too
 FEWEST_BATCHES = 5
 LONGER = "make the run longer, or use replicate()"
+LONGER_CHAINS = "make the chains longer, or drop a longer warm-up"
 
 MSER_GROUP = 5
 DRIFT_PIECES = 20
 DRIFT_CORRELATION = 0.85  # with time; independent pieces pass it a few times in a million
 DRIFT_LEVEL = 0.999  # at which replications must agree on a drift
+
+
+@dataclass(frozen=True, repr=False)
+class SteadyMean(Approximate):
+    """What `batch_means` gives. One chain has no `r_hat`."""
+
+    effective_n: float | None = None
+    r_hat: float | None = None
 
 
 @keeps_unit
@@ -37,51 +50,65 @@ def batch_means(
     level: float = USUAL_LEVEL,
     *,
     batches: int = 20,
-) -> Estimate:
+) -> SteadyMean:
     """The steady-state mean of one run, with the t interval of the means of equal batches.
 
-    The first `warmup` observations are dropped, and with them any that fill no batch.
+    The first `warmup` observations are dropped, and with them any that fill no batch. Rows of a
+    2-D array are chains: each loses its own warm-up, and has an equal share of the batches.
     """
     if warmup < 0 or warmup != int(warmup):
         raise ValueError(f"`warmup` is a whole number of observations to drop, not {warmup}")
     if batches < FEWEST_BATCHES or batches != int(batches):
         raise ValueError(f"`batches` is a whole number, {FEWEST_BATCHES} or more, not {batches}")
     level = checked_level(level)
-    warmup, batches = int(warmup), int(batches)
-    if isinstance(series, np.ma.MaskedArray):  # the warm-up counts masked observations too
-        warmup -= int(np.ma.getmaskarray(series)[:warmup].sum())
-    steady = as_sample(series, "the series")[warmup:].astype(float)
-    caution = None
-    if len(steady) < batches:
-        reason = f"{len(steady)} observations after the warm-up cannot fill {batches} batches"
+    chains = _after_warmup(series, int(warmup))
+    each = math.ceil(batches / len(chains))
+    length = chains.shape[1]
+    remedy = LONGER if len(chains) == 1 else LONGER_CHAINS
+    if length < len(chains):
+        remedy = "put each chain in a row, or make the chains longer"
+    if length < each:
+        reason = f"{length} observations after the warm-up cannot fill {each} batches"
         caution = warn("batch_means", reason, "make the run longer")
-        value = t_interval(Tally.of(steady)).value
-        return Approximate(value, None, None, None, 0, exact, level=float(level), caution=caution)
-    tally = Tally.of(_means_of(steady, batches))
+        value = t_interval(Tally.of(chains.ravel())).value
+        return SteadyMean(value, None, None, None, 0, exact, level=level, caution=caution)
+    tally = Tally.of(_means_of(chains, each).ravel())
     found = t_interval(tally, exact, level)
     if not found.se:
-        caution = warn("batch_means", "the series never changes, so there is no interval", LONGER)
-        return Approximate(
-            found.value, None, None, None, batches, exact, level=level, caution=caution
+        caution = warn("batch_means", "the series never changes, so there is no interval", remedy)
+        return SteadyMean(
+            found.value, None, None, None, tally.n, exact, level=level, caution=caution
         )
-    if diagnosis := _doubt_about_batches(steady, batches):
-        caution = warn("batch_means", diagnosis, LONGER)
-    elif about_shape(tally) or (
-        abs(tally.skewness) > BATCH_SKEWNESS and is_skewed(Tally.of(steady))
-    ):
-        caution = warn("batch_means", "the means of the batches are too skewed", LONGER)
-    return Approximate(
-        found.value, found.se, found.low, found.high, batches, exact,
-        level=found.level, caution=caution,
+    r_hat = mixing.r_hat(chains)
+    doubt = _doubt_about_batches(chains, each, tally, r_hat)
+    return SteadyMean(
+        found.value, found.se, found.low, found.high, tally.n, exact,
+        level=level, caution=doubt and warn("batch_means", doubt, remedy),
+        effective_n=mixing.effective_size(chains), r_hat=r_hat,
     )  # fmt: skip
 
 
-def _doubt_about_batches(steady: Series, batches: int) -> str | None:
-    if len(steady) < PIECES * batches:
+def _after_warmup(series: Any, warmup: int) -> Series:
+    """A row for each chain. The warm-up counts masked observations too."""
+    if isinstance(series, np.ma.MaskedArray):
+        return as_runs(series[..., warmup:])
+    return as_runs(series)[:, warmup:]
+
+
+def _doubt_about_batches(
+    chains: Series, each: int, means: Tally, r_hat: float | None
+) -> str | None:
+    if chains.shape[1] < PIECES * each:
         return f"batches of fewer than {PIECES} observations are too short to be independent"
-    pieces = _means_of(steady, PIECES * batches)
-    if rank_correlation(pieces[:-1], pieces[1:]) > PIECE_CORRELATION:
+    if r_hat and r_hat > mixing.LARGEST_R_HAT:
+        return f"the chains disagree (R-hat is over {mixing.LARGEST_R_HAT})"
+    pieces = _means_of(chains, PIECES * each)
+    if rank_correlation(pieces[:, :-1].ravel(), pieces[:, 1:].ravel()) > PIECE_CORRELATION:
         return "the batches are still correlated, so the interval is too narrow"
+    if about_shape(means) or (
+        abs(means.skewness) > BATCH_SKEWNESS and is_skewed(Tally.of(chains.ravel()))
+    ):
+        return "the means of the batches are too skewed"
     return None
 
 
@@ -116,6 +143,8 @@ def warmup_length(series: ArrayLike) -> Count:
 def as_runs(series: Any) -> Series:
     """One series or several of one length, as an array with a row for each."""
     rows = series if isinstance(series, np.ndarray) else _listed(series)
+    if not isinstance(rows, list | np.ndarray) or not getattr(rows, "ndim", 1):
+        return as_sample(rows, "the series")  # which says why this is no series
     if len(rows) == 0 or np.ndim(rows[0]) == 0:
         return np.array(as_columns({"the series": rows}))
     if len({len(row) for row in rows}) > 1:
@@ -126,7 +155,11 @@ def as_runs(series: Any) -> Series:
 
 def _listed(series: Any) -> Any:
     series = without_unit(series, "the series")
-    return np.asarray(series) if hasattr(series, "__array__") else list(series)
+    if hasattr(series, "__array__"):
+        return np.asanyarray(series)
+    return (
+        list(series) if isinstance(series, Iterable) and not isinstance(series, Mapping) else series
+    )
 
 
 def _mser_scores(groups: Series) -> Series:
@@ -151,8 +184,9 @@ def _drifts(runs: Series) -> bool:
 
 
 def _means_of(series: Series, count: int) -> Series:
-    """The means of `count` equal parts. What is left over is dropped from the start."""
-    means: Series = series[len(series) % count :].reshape(count, -1).mean(axis=1)
+    """The means of `count` equal parts of each row. What is left over is dropped from the start."""
+    kept = series[..., series.shape[-1] % count :]
+    means: Series = kept.reshape(*kept.shape[:-1], count, -1).mean(axis=-1)
     return means
 
 
@@ -160,9 +194,4 @@ def rank_correlation(x: Series, y: Series) -> float:
     """Spearman's, which one long excursion cannot sway. scipy.stats takes a second to import."""
     if x.min() == x.max() or y.min() == y.max():
         return 0.0
-    return float(np.corrcoef(_ranks(x), _ranks(y))[0, 1])
-
-
-def _ranks(values: Series) -> Series:
-    ordered = np.sort(values)
-    return (ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right")) / 2
+    return float(np.corrcoef(mixing.ranks(x), mixing.ranks(y))[0, 1])
