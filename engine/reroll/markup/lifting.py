@@ -134,7 +134,7 @@ def _divides_lists(text: str, span: Span) -> bool:
     follows_blank_line = re.search(
         r"\n[ \t]*\n[ \t]*\Z", text[max(span.start - 200, 0) : span.start]
     )
-    item = re.compile(rf"(?:[ \t]*\n)++{indent}\(?(?:\d+|[a-zA-Z#]|[ivxIVX]+)[.)]\s")
+    item = re.compile(rf"(?:[ \t]*\n)+{indent}\(?(?:\d+|[a-zA-Z#]|[ivxIVX]+)[.)]\s")
     return bool(follows_blank_line and item.match(text, span.end))
 
 
