@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reroll.classes.grading.drafting import marks_sheet
+from reroll.classes.grading.draft_sheet import marks_sheet
 from reroll.classes.grading.intake import Intake
 from reroll.classes.grading.marks import Marks, read_marks
 from reroll.classes.rosters.roster import Student, read_roster

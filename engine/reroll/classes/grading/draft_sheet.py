@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from pathlib import Path
+from types import MappingProxyType
 
 from reroll.classes.grading.intake import Intake
 from reroll.classes.grading.marks import Marks
@@ -81,7 +82,7 @@ def marks_sheet(
     problems: Sequence[Problem],
     marks: Mapping[str, Marks],
     intake: Intake,
-    earlier: Mapping[str, Cells],
+    earlier: Mapping[str, Cells] = MappingProxyType({}),
 ) -> bytes:
     """`Status` is for the instructor: `--marks` does not read it."""
     statuses = defaultdict(list)
