@@ -1,14 +1,16 @@
 """Write small projects, build them through the real stages, and read the PDFs back."""
 
 import io
+import json
 import os
 import re
 import subprocess
 import sys
 import tempfile
 import textwrap
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
+from unittest import mock
 
 import pypdf
 import pypdfium2
@@ -17,10 +19,13 @@ import pytest
 from reroll import ReportError, pipeline
 from reroll.source.job import Request
 from reroll.source.load import load_job
+from reroll.system import installed
 
 ROOT = Path(__file__).parents[1]
 REROLL = [sys.executable, "-P", "-m", "reroll"]
 SIDE_MARGINS = {612: 111.6, 595: 103.2, 792: 72, 842: 96.9}  # points, by the width of the paper
+VALIDATOR = os.environ.get("OOXML_VALIDATOR_CLI")  # .ci/run installs it
+OTHER_PANDOC = os.environ.get("OTHER_PANDOC")
 IS_WINDOWS = sys.platform == "win32"
 IS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
 
@@ -91,7 +96,24 @@ class Pdf:
 def build(source, to="pdf", **request):
     """A report, built in this process because that is quicker."""
     job = load_job(Path(source).absolute(), Request(to=to, **request))
-    return pipeline.finish(job, pipeline.draft(job))
+    drafted = pipeline.draft(job)
+    report = pipeline.finish(job, drafted)
+    if to == "docx" and VALIDATOR:
+        assert word_faults(report.data) == []
+        if OTHER_PANDOC:
+            with mock.patch.object(installed, "find_pandocs", lambda _: [OTHER_PANDOC]):
+                assert word_faults(pipeline.finish(job, drafted).data) == []
+    return report
+
+
+@cache
+def word_faults(data):
+    """What the Open XML SDK finds wrong with a Word file. Each start takes most of a second."""
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, "copy.docx")
+        copy.write_bytes(data)
+        done = subprocess.run([VALIDATOR, copy], capture_output=True, timeout=600)
+    return json.loads(done.stdout)["errors"]
 
 
 def reroll(*arguments, cwd=None, env=None):

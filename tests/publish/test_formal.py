@@ -19,7 +19,7 @@ author: [{{name: A. *Student*, id: 00123, affiliation: X}}, B. Student]
 cover: true
 format: {{pdf: {{lof: true, lot: true, papersize: PAPER}}}}
 document: {{Number: R-101, revision: 1.10, classification: '{SECRET}'}}
-revisions: [{{revision: 01, date: 2026-11-02, note: First issue}}]
+revisions: [{{revision: 01, date: 2026-11-02, note: First issue}}, {{revision: 1.10}}]
 approvals: [{{role: Checked, name: C. Engineer}}, {{role: Approved}}]
 ---
 
@@ -71,7 +71,7 @@ def test_every_page_is_marked_as_typed_and_no_key_is_called_ignored(report, pdf)
 
 
 def test_the_history_and_the_approvals_follow_the_cover(pdf):
-    assert "Revision Date Description 01 November 2, 2026 First issue" in pdf.pages[1]
+    assert "Revision Date Description 01 November 2, 2026 First issue 1.10" in pdf.pages[1]
     assert "Role Name Signature Date Checked C. Engineer Approved" in pdf.pages[1]
 
 

@@ -5,10 +5,8 @@ import json
 import re
 import shutil
 import subprocess
-import zipfile
 from contextlib import closing
 from pathlib import Path
-from xml.etree import ElementTree
 
 import pytest
 from PIL import Image
@@ -20,7 +18,8 @@ from reroll.system import installed
 from reroll.word.math import equations
 from reroll.word.math.runs import NoEquivalent
 from reroll.workflows.watch import watch
-from support import Project, build, not_on_windows, refusal, reroll
+from support import Project, not_on_windows, refusal, reroll
+from word.word_files import Word, to_word, values, words
 
 pytestmark = pytest.mark.skipif(not shutil.which("pandoc"), reason="Pandoc is not installed")
 
@@ -29,51 +28,9 @@ SQUARE = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 20 10">
 WORKS = "@book{knuth, author={Knuth, Donald}, title={Algorithms}, year=1997, publisher={AW}}"
 
 
-class Word:
-    """Its parts are trees without namespaces."""
-
-    def __init__(self, data):
-        self.data = data
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            self.files = {name: archive.read(name) for name in archive.namelist()}
-        self.parts = {
-            name.removeprefix("word/").removesuffix(".xml"): bare(ElementTree.fromstring(xml))
-            for name, xml in self.files.items()
-            if name.endswith((".xml", ".rels"))
-        }
-        self.body = self.parts["document"]
-        self.text = "\n".join(map(words, self.body.iter("p")))
-
-    def styled(self, style):
-        return [words(p) for p in self.body.iter("p") if p[0][0].get("val") == style]
-
-    def table(self, word):
-        return next(table for table in self.body.iter("tbl") if word in words(table))
-
-
-def bare(root):
-    for node in root.iter():
-        node.tag = node.tag.rpartition("}")[2]
-        node.attrib = {key.rpartition("}")[2]: value for key, value in node.attrib.items()}
-    return root
-
-
-def words(node):
-    text = "".join(part.text or "" for part in node.iter("t"))
-    return re.sub("[\xa0\u2002]", " ", text).replace("\u2060", "")
-
-
-def values(root, tag, key="val"):
-    return [node.get(key) for node in root.iter(tag)]
-
-
 def read_back(data, to):
     command = ["pandoc", "--from=docx", f"--to={to}", "--wrap=none"]
     return subprocess.run(command, input=data, capture_output=True, check=True).stdout.decode()
-
-
-def to_word(source, **request):
-    return build(source, "docx", **request)
 
 
 @pytest.fixture(scope="module")
@@ -137,8 +94,8 @@ def test_the_front_pages_and_properties_are_in_the_reports_language(word):
     assert word.styled("FrontTitle")[:4] == [
         "Änderungsverlauf", "Freigaben", "Zusammenfassung", "Inhaltsverzeichnis",
     ]  # fmt: skip
-    assert [line.strip() for line in word.styled("TOC1")] == word.styled("Heading1")
-    assert word.styled("TableofFigures")[1].strip() == "2 Two parts."
+    assert [line[:-1] for line in word.styled("TOC1")] == word.styled("Heading1")
+    assert re.fullmatch(r"2 Two parts\.\d", word.styled("TableofFigures")[1])
     assert values(word.body, "fldChar", "fldCharType").count("end") == len(
         values(word.body, "instrText")
     )
@@ -250,7 +207,7 @@ def test_an_assignment_has_its_scores_and_an_appendix_that_is_true_of_word(proje
     path = package.build(config, to="docx")
     word = Word(path.read_bytes())
     assert path.name == "a.docx"
-    assert words(word.table("Total")) == "ProblemPointsPageScore1 DiceNearly <all>5 4Total54"
+    assert words(word.table("Total")) == "ProblemPointsPageScore1 DiceNearly <all>534Total54"
     assert values(word.table("Answer. It is 6."), "tblStyle") == ["Answer"]
     assert "    return 6" in word.styled("SourceCode")
     assert word.styled("Output") == ["reroll build configs/a.yaml --seed 1 --to docx"]

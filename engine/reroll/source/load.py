@@ -106,7 +106,7 @@ def _read_job(sources: Sources, source: str, request: Request, keep: validation.
     settings.apply_overrides(tree, request.overrides)
     author_ids = take_author_ids(tree)
     faults = _missing_keys(tree) if body is None else []
-    faults += _missing_files(sources, source, tree)
+    faults += _missing_files(sources, source, tree, request.to)
     if body is None:
         faults += gather_style(sources, source, tree)
     else:  # Pandoc may find a style where we cannot
@@ -235,9 +235,12 @@ def _missing_keys(tree: Tree) -> list[Fault]:
     return faults
 
 
-def _missing_files(sources: Sources, source: str, tree: Tree) -> list[Fault]:
+def _missing_files(sources: Sources, source: str, tree: Tree, to: str) -> list[Fault]:
     faults: list[Fault] = []
-    for key in ("simulation", "template", "logo", "layout", "css", "bibliography"):
+    keys = ["simulation", "template", "logo", "layout", "css", "bibliography"]
+    if to == "docx":  # A PDF has no use for it, and must not attach it.
+        keys.append("reference_doc")
+    for key in keys:
         value = tree.value.get(key)
         references = value if isinstance(value, list) else [value]
         for index, reference in enumerate(references):
@@ -276,6 +279,11 @@ def _read_document(
             reader.read(f":{key}", passage, dialect.has_jinja)
     if dialect.has_markdown_title:
         _read_byline(reader, config, tree)
+    for index, revision in enumerate(config.revisions):
+        # A note is text unless it places a value. What `--set` gives is always text.
+        if re.search(r"\{\{|`(\{\w+\}|r) ", revision.note) and tree.place("revisions").file:
+            passage = tree.passage(revision.note, "revisions", index, "note")
+            reader.read(f":revision {index}", passage, dialect.has_jinja)
     for index, problem in enumerate(config.problems):
         passage = tree.passage(problem.statement, "problems", index, "statement")
         reader.read(f":problem {problem.id}", passage, dialect.has_jinja)

@@ -55,6 +55,7 @@ def _weave(job: Job, values: Values) -> Rendered:
         authors=weaver.authors(),
         date=weaver.title("date") if ":date" in job.document.templates else (),
         abstract=() if is_handout else weaver.part(":abstract"),
+        front=() if is_handout else weaver.revision_notes(),
         appendices=appendices(job, values),
     )
     return Rendered(document, weaver.placer.slots, weaver.placer.printed_values)
@@ -106,6 +107,15 @@ class _Weaver:
             return ()
         place, count = self.job.place("author"), len(self.job.config.author)
         return tuple(n.Span(place, self.title(f"author {index}")) for index in range(count))
+
+    def revision_notes(self) -> n.Nodes:
+        """Those that place a value. `add_control` puts each in its row of the history."""
+        place = self.job.place("revisions")
+        return tuple(
+            n.Span(place, self.title(f"revision {index}"), n.Attributes(values={"row": str(index)}))
+            for index in range(len(self.job.config.revisions))
+            if f":revision {index}" in self.job.document.templates
+        )
 
     def handout(self) -> n.Nodes:
         if self.job.is_sheet:  # its answers are dropped from the tree

@@ -22,6 +22,11 @@ def colour_of(typed: str) -> str:
     return "".join(f"{round(255 * min(max(part, 0), 1)):02X}" for part in colour[:3])
 
 
+def background(node: n.Parent) -> str:
+    style = declared(node)
+    return colour_of(style.get("background-color") or style.get("background", ""))
+
+
 def points(length: str | None, whole: float) -> float:
     """0 if it is not a length. A percentage is of `whole`."""
     typed = CSS_LENGTH.fullmatch(length or "")

@@ -35,8 +35,10 @@ def styled(style: str, *content: Json) -> Json:
     return span(content, "custom-style", style)
 
 
-def bookmark(name: str, *content: Json) -> Json:
-    return element("Span", [[name, [], []], content])
+def link_to_bookmark(name: str, content: Sequence[Json]) -> Json:
+    """Some versions of Pandoc rename bookmarks, so it writes neither them nor the links to them."""
+    start, end = raw_inline(f'<w:hyperlink w:anchor="{name}">'), raw_inline("</w:hyperlink>")
+    return styled("Hyperlink", start, *content, end)
 
 
 def link(address: str, content: Sequence[Json]) -> Json:

@@ -66,4 +66,7 @@ def _cell(cell: GridCell, width: float) -> list[Json]:
         shading(cell.fill) if cell.fill else "",
         w("vAlign", val=cell.level),
     )
-    return [raw_block(f"<w:tc>{properties}"), *(cell.blocks or [gap()]), raw_block("</w:tc>")]
+    blocks = list(cell.blocks)
+    if not blocks or blocks[-1]["t"] != "Para":  # Word refuses a cell that ends in anything else.
+        blocks.append(gap())
+    return [raw_block(f"<w:tc>{properties}"), *blocks, raw_block("</w:tc>")]

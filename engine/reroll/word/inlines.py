@@ -93,13 +93,13 @@ def dressed(writer: "Writer", node: n.Parent, content: list[Json]) -> list[Json]
         elif name in _STYLES:
             content = [e.styled(_STYLES[name], *content)]
     colour = css.colour_of(style.get("color", ""))
-    background = css.colour_of(style.get("background-color") or style.get("background", ""))
+    background = css.background(node)
     if colour or background:
         content = [e.styled(writer.parts.coloured(colour, background), *content)]
     if isinstance(node, n.Link) and (address := safe_address(node.address)):
         if address.startswith("#"):
-            address = "#" + writer.parts.bookmark(address.removeprefix("#"))
-        content = [e.link(address, content)]
+            return [e.link_to_bookmark(writer.parts.bookmark(address.removeprefix("#")), content)]
+        return [e.link(address, content)]
     return content
 
 

@@ -52,10 +52,10 @@ def field_start(instruction: str) -> tuple[str, ...]:
     )
 
 
-def field(instruction: str) -> str:
-    """A page's number. It starts blank, as we cannot know where Word will end its pages."""
+def field(instruction: str, shown: str = " ") -> str:
+    """A page's number. It is `shown` until Word works it out."""
     start = "".join(w("r", step) for step in field_start(instruction))
-    return start + run(" ") + w("r", FIELD_END)
+    return start + run(shown) + w("r", FIELD_END)
 
 
 def run_by_reader(in_word: str, elsewhere: str = "") -> str:

@@ -14,6 +14,12 @@ _PACKAGE = "http://schemas.openxmlformats.org/package/2006"
 _KIND = "application/vnd.openxmlformats-officedocument.wordprocessingml"
 _MATH = "http://schemas.openxmlformats.org/officeDocument/2006/math"
 _SEPARATORS = {-1: "separator", 0: "continuationSeparator"}  # the rules above the footnotes
+# The order in which the schema wants a run's properties. Pandoc 2 has another.
+_RUN_PROPERTIES = """
+    rStyle rFonts b bCs i iCs caps smallCaps strike dstrike outline shadow emboss imprint noProof
+    snapToGrid vanish webHidden color spacing w kern position sz szCs highlight u effect bdr shd
+    fitText vertAlign rtl cs em lang eastAsianLayout specVanish oMath
+""".split()
 _WORD_2013 = 15  # without it, Word opens the file in its compatibility mode
 
 
@@ -50,6 +56,8 @@ def lay_out(files: Files, last_section: str) -> None:
         document = minidom.parseString(files[name])
         for layout in document.getElementsByTagName(LAYOUT):
             _put_in_place(layout)
+        for properties in document.getElementsByTagName("w:rPr"):
+            _put_in_order(properties)
         for picture in document.getElementsByTagName("wp:inline"):
             for side in "TBLR":  # or LibreOffice pushes a wide one into the margin
                 picture.setAttribute(f"dist{side}", "0")
@@ -71,6 +79,29 @@ def _put_in_place(layout: minidom.Element) -> None:
     layout.tagName = "w:pPr"
     paragraph.removeChild(layout)
     paragraph.insertBefore(layout, paragraph.firstChild)
+
+
+def _put_in_order(properties: minidom.Element) -> None:
+    by_tag = {child.nodeName: child for child in properties.childNodes}
+    for child in list(properties.childNodes):
+        properties.removeChild(child)
+    for name in _RUN_PROPERTIES:
+        if f"w:{name}" in by_tag:
+            properties.appendChild(by_tag[f"w:{name}"])
+
+
+def relate_footnote_pictures(files: Files) -> None:
+    """Pandoc lists a footnote's picture among the body's, where Word does not look for it."""
+
+    def found(name: str, tag: str, key: str) -> dict[str, minidom.Element]:
+        elements = minidom.parseString(files[f"word/{name}"]).getElementsByTagName(tag)
+        return {element.getAttribute(key): element for element in elements}
+
+    of_body = found("_rels/document.xml.rels", "Relationship", "Id")
+    of_notes = found("_rels/footnotes.xml.rels", "Relationship", "Id")
+    for picture in found("footnotes.xml", "a:blip", "r:embed"):
+        if picture not in of_notes:
+            _append(files, "word/_rels/footnotes.xml.rels", of_body[picture].toxml())
 
 
 def _children(parent: minidom.Element, tag: str) -> list[minidom.Element]:

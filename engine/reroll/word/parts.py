@@ -1,6 +1,7 @@
 """What the writer gathers as it goes, for the other parts of the package."""
 
 import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from reroll.word.ooxml import shading, w
@@ -13,6 +14,8 @@ _LONGEST_STEM = 32  # a bookmark's name has at most 40 characters
 
 @dataclass
 class Parts:
+    labels: frozenset[str]  # every id in the document
+    pages: Callable[[], Mapping[str, int]]  # by id; it takes a layout, so it is called only if used
     bookmarks: dict[str, str] = field(default_factory=dict)  # by id
     placed: set[str] = field(default_factory=set)  # the ids whose bookmarks are written
     images: dict[SizedImage, str] = field(default_factory=dict)  # the names of their files
@@ -24,6 +27,15 @@ class Parts:
         """A name that Word accepts. The count keeps apart labels that would be spelt alike."""
         stem = re.sub(r"^[^A-Za-z]+|[^A-Za-z0-9]", "_", label).lstrip("_")[:_LONGEST_STEM]
         return self.bookmarks.setdefault(label, f"{stem or 'place'}_{len(self.bookmarks) + 1}")
+
+    def place(self, label: str) -> str:
+        """The XML of a bookmark, the first time that it is asked for."""
+        if not label or label in self.placed:
+            return ""
+        self.placed.add(label)
+        number = len(self.placed)
+        start = w("bookmarkStart", id=number, name=self.bookmark(label))
+        return start + w("bookmarkEnd", id=number)
 
     def file_of(self, image: SizedImage) -> str:
         return self.images.setdefault(image, f"image{len(self.images) + 1}.{image.suffix}")

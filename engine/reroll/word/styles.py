@@ -25,6 +25,7 @@ class Style:
     size: float = 0
     look: str = ""  # the properties of its characters that come before the size
     space: tuple[float, float] | None = None  # before and after
+    line: float = 0  # its exact height
     align: str = ""
     frame: str = ""  # the properties of the paragraph that come before the space
     indent: str = ""
@@ -49,8 +50,12 @@ class Style:
     @property
     def _layout(self) -> str:
         parts = [self.frame]
-        if self.space:
-            parts.append(w("spacing", before=twips(self.space[0]), after=twips(self.space[1])))
+        # A firm's Normal may have space around it, which would part the lines of a listing.
+        is_tight = self.based_on == "Normal" and self.name != "Normal"
+        if self.space or is_tight:
+            before, after = map(twips, self.space or (0, 0))
+            line = {"line": str(twips(self.line)), "lineRule": "exact"} if self.line else {}
+            parts.append(w("spacing", before=before, after=after, **line))
         parts.append(self.indent)
         if self.align:
             parts.append(w("jc", val=self.align))
@@ -80,7 +85,6 @@ def _text(em: float) -> list[Style]:
     rules = w("pBdr", border("top", 0.5, "999999", 4), border("bottom", 0.5, "999999", 4))
     code = _IN_MONO + w("noProof")
     underlined = w("pBdr", border("bottom", 0.5, gap=3))
-    thin = w("spacing", line=120, lineRule="exact")
     return [
         Style("Normal", frame=w("widowControl")),
         Style("Body Text", space=(0, 0.6 * em), align="both"),
@@ -100,11 +104,11 @@ def _text(em: float) -> list[Style]:
         Style("Comment", based_on="Table Text", look=_ITALIC + _colour(ACCENT)),
         Style("Callout Title", look=_BOLD + _colour(ACCENT), frame=_KEPT, space=(0, 0.2 * em)),
         Style("Algorithm Title", frame=_KEPT + underlined, space=(0, 0.4 * em)),
-        Style("Source Code", size=CODE_SIZE, look=code, frame=rules),
-        Style("Output", size=CODE_SIZE, look=code, frame=shading("F5F5F5")),
+        Style("Source Code", size=CODE_SIZE, look=code, frame=rules, align="left"),
+        Style("Output", size=CODE_SIZE, look=code, frame=shading("F5F5F5"), align="left"),
         Style("Footnote Text", size=0.82 * em, space=(0, 2)),
         Style("Horizontal Rule", size=4, frame=underlined, space=(0, em)),
-        Style("Gap", size=2, frame=thin),
+        Style("Gap", size=2, line=6),
         Style("Header", size=9, look=_colour(GREY)),
         Style("Footer", size=9, look=_colour(GREY)),
     ]

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from reroll.word.writer import Writer
 
 MOST_COLUMNS = 63  # that Word allows
+CELL_CONTENT = "cell-content"  # the class of a span that has the style of an HTML cell
 _MONOSPACED, _TO_SPARE = 0.53, 0.25  # ems: of a letter of code, and in each cell
 _PICTURE, _LIST_INDENT = 12, 2.5  # ems
 _ROOM_TO_SIGN = 28  # points
@@ -47,6 +48,8 @@ def write(writer: "Writer", table: n.Table, kind: str) -> list[Json]:
     ]
     if not found:
         return []
+    scale = writer.letter_width
+    found = [replace(each, least=scale * each.least, most=scale * each.most) for each in found]
     usual = TABLE_SCALE * writer.size
     parts = tables.parts_that_fit(
         found, cells_by_row, lambda part: _fits(part, writer.room, tables.SMALLEST * usual)
@@ -143,6 +146,13 @@ def _as_asked(part: list[_Column], shares: list[float], room: float, size: float
     return [width + kept * more for width, more in zip(least, extra, strict=True)]
 
 
+def _fill(cell: n.Cell) -> str:
+    match cell.children:
+        case (n.Span() as content,) if CELL_CONTENT in content.attributes.classes:
+            return css.background(content)
+    return ""
+
+
 def _rows(
     writer: "Writer",
     table: n.Table,
@@ -169,7 +179,7 @@ def _rows(
             align = css.alignment(cell) or ("center" if is_group else column.align)
             own = replace(layout, align=align, right=size * column.pads[row])
             inner = writer.inside(sum(widths[left : left + span]) - 2 * CELL_PADDING, own)
-            made = GridCell(inner.write(cell.children), span)
+            made = GridCell(inner.write(cell.children), span, fill=_fill(cell))
             if is_group or row == top - 1:
                 made = replace(made, rule="bottom")
             cells.append(replace(made, level="bottom") if row < top else made)

@@ -12,7 +12,7 @@ from reroll.word import elements as e
 from reroll.word.elements import Json
 from reroll.word.flow import is_inline
 from reroll.word.math import formulas
-from reroll.word.ooxml import Layout, w
+from reroll.word.ooxml import Layout
 from reroll.word.pages.paper import Paper
 from reroll.word.parts import Parts
 from reroll.word.styles import ACCENT
@@ -30,13 +30,14 @@ class Writer:
     paper: Paper
     size: float  # of the text, in points
     width: float  # of the page's text, or of the cell that is being written
-    parts: Parts = field(default_factory=Parts)
+    parts: Parts
     layout: Layout = field(default_factory=Layout)
     wrappers: tuple[n.Parent, ...] = ()  # enclosing nodes whose style applies to each line
     has_both_directions: bool = False
     words: Words = field(default_factory=Words)
     is_in_footnote: bool = False
     list_depth: int = 0
+    letter_width: float = 1  # as a multiple of Times New Roman's, by which columns are sized
 
     @property
     def room(self) -> float:
@@ -87,11 +88,8 @@ class Writer:
         return layout
 
     def bookmark(self, node: n.Parent) -> list[Json]:
-        label = node.attributes.id
-        if not label or label in self.parts.placed:
-            return []
-        self.parts.placed.add(label)
-        return [e.bookmark(self.parts.bookmark(label))]
+        xml = self.parts.place(node.attributes.id)
+        return [e.raw_inline(xml)] if xml else []
 
     def is_framed(self, node: n.Parent) -> bool:
         """Whether its frame goes round whole paragraphs."""
@@ -117,16 +115,16 @@ class Writer:
 
     def _anchor(self, node: n.Parent) -> list[Json]:
         """Word allows a bookmark between two paragraphs."""
-        if not self.bookmark(node):
-            return []
-        number = 1_000_000 + len(self.parts.placed)  # apart from Pandoc's
-        start = w("bookmarkStart", id=number, name=self.parts.bookmark(node.attributes.id))
-        return [e.raw_block(start + w("bookmarkEnd", id=number))]
+        xml = self.parts.place(node.attributes.id)
+        return [e.raw_block(xml)] if xml else []
 
     def _styled_as(self, node: n.Parent) -> Self:
         classes = node.attributes.classes
         style = next((_STYLES[name] for name in classes if name in _STYLES), self.layout.style)
         inner = self.with_layout(style=style, align=css.alignment(node) or self.layout.align)
+        if "step" in classes:  # A line of pseudocode that wraps hangs under its own start.
+            hang = css.points(css.declared(node).get("padding-left"), 0)
+            inner = inner.with_layout(style="Compact", left=inner.layout.left + hang, hanging=hang)
         return replace(inner, wrappers=(*self.wrappers, node))
 
     def _parent(self, node: n.Parent) -> list[Json]:

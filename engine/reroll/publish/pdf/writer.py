@@ -143,6 +143,19 @@ def _write(
         return laid_out.write_pdf(attachments=files, finisher=finish, **options), log
 
 
+def pages_of_labels(job: Job, document: n.Document) -> dict[str, int]:
+    """The page on which each id falls. Nothing is written, and no fault of the layout is told."""
+    writer = Writer("pdf", has_both_directions=direction.has_both(document))
+    html = page(job, document, writer, A4 if job.config.paper == "a4" else "")
+    css, fonts, counters = _new_theme() if _declares_its_own(job, document) else theme()
+    with _logged():
+        laid_out = weasyprint.HTML(string=html, url_fetcher=_Fetcher(list(writer.images))).render(
+            stylesheets=[css], font_config=fonts, counter_style=counters
+        )
+    numbered = reversed(list(enumerate(laid_out.pages, 1)))  # so that the first page wins
+    return {label: number for number, sheet in numbered for label in sheet.anchors}
+
+
 def write_loose_page(html: str, images: list[Image]) -> tuple[bytes, list[str]]:
     """A PDF whose pages will go into another, and the characters that no font has."""
     fetcher = _Fetcher(images)

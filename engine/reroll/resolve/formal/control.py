@@ -1,10 +1,13 @@
 """Document control: the number, revision history, approvals and classification."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from reroll.document import nodes as n
-from reroll.errors import Place
+from reroll.errors import Fault, Place, warn
 from reroll.source.job import Job
+
+Columns = Mapping[str, Sequence[str | n.Node]]  # by header
 
 _SHORT_NAME = 20  # characters; it stays on one line, and the description beside it wraps
 
@@ -13,7 +16,17 @@ def add_control(document: n.Document, job: Job) -> n.Document:
     document = replace(document, control=_marks(job), authors=_with_ids(document.authors, job))
     if job.request.edition != "report":
         return document
-    return replace(document, front=(*_revisions(job), *_approvals(job)))
+    _warn_of_stale_history(job)
+    return replace(document, front=(*_revisions(job, document.front), *_approvals(job)))
+
+
+def _warn_of_stale_history(job: Job) -> None:
+    """The latest revision may be at either end of the history."""
+    current, history = job.config.document.revision, job.config.revisions
+    if current and history and current not in (history[0].revision, history[-1].revision):
+        message = f"this is revision {current}, but the history ends at {history[-1].revision}"
+        hint = "add a row to `revisions`, or correct the document's `revision`"
+        warn(Fault(message, job.place("document", "revision"), hint))
 
 
 def _marks(job: Job) -> n.Nodes:
@@ -43,13 +56,17 @@ def _with_ids(authors: n.Nodes, job: Job) -> n.Nodes:
     return tuple(spans)
 
 
-def _revisions(job: Job) -> n.Nodes:
+def _revisions(job: Job, woven_notes: n.Nodes) -> n.Nodes:
     revisions = job.config.revisions
-    columns = {
+    notes: list[str | n.Node] = [entry.note for entry in revisions]
+    for note in woven_notes:
+        assert isinstance(note, n.Span)
+        notes[int(note.attributes.values["row"])] = replace(note, attributes=n.Attributes())
+    columns: Columns = {
         "revision": [entry.revision for entry in revisions],
         "date": [job.printed_date(entry.date) for entry in revisions],
         "author": [entry.author for entry in revisions],
-        "description": [entry.note for entry in revisions],
+        "description": notes,
     }
     filled = {header: cells for header, cells in columns.items() if any(cells)}
     return _section(job, "revisions", "revision_history", filled)
@@ -68,7 +85,7 @@ def _approvals(job: Job) -> n.Nodes:
     return _section(job, "approvals", "approvals", columns)
 
 
-def _section(job: Job, key: str, title: str, columns: dict[str, list[str]]) -> n.Nodes:
+def _section(job: Job, key: str, title: str, columns: Columns) -> n.Nodes:
     """A title over a table. The title and the headers are given by their names in words.toml."""
     if not columns:
         return ()
@@ -82,7 +99,9 @@ def _section(job: Job, key: str, title: str, columns: dict[str, list[str]]) -> n
     return (n.Div(place, (heading, table), n.styled_as(key)),)
 
 
-def _cell(place: Place, column: str, text: str) -> n.Cell:
+def _cell(place: Place, column: str, text: str | n.Node) -> n.Cell:
+    if isinstance(text, n.Node):
+        return n.Cell(place, (text,))
     content: n.Nodes = (n.Value(place, text),) if text else ()
     if column == "author" and 0 < len(text) <= _SHORT_NAME:
         content = (n.Styled(place, content, style="unbroken"),)

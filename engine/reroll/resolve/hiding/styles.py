@@ -69,7 +69,7 @@ def _surely_hidden(
             if not isinstance(node, n.Parent):
                 continue
             is_hidden = any(
-                rule.hides and not rule.condition and _selects(rule.selector, node, ancestors)
+                rule.hides and not rule.condition and selects(rule.selector, node, ancestors)
                 for rule in rules
             )
             if is_hidden and not _may_be_shown(node, rules):
@@ -116,7 +116,7 @@ def _rules_in(css: str, condition: str) -> Iterator[StyleRule]:
                     yield StyleRule(selector.strip(), hides, is_important, condition)
 
 
-def _selects(selector: str, node: n.Parent, ancestors: tuple[n.Parent, ...]) -> bool:
+def selects(selector: str, node: n.Parent, ancestors: tuple[n.Parent, ...]) -> bool:
     """For a selector such as `.sheet div.key`. Only a browser could decide any other kind."""
     *outer, subject = selector.split() or [""]
     remaining = iter(ancestors)  # each part must match further in than the last

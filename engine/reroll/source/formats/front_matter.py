@@ -30,7 +30,7 @@ _NOT_SLIPS = (
     "biblio_config", "listings", "subject", "title_meta", "author_meta", "date_meta",
 )  # fmt: skip
 # Documents have keys of their own that are near these, such as `revision` and `plot`.
-_NEAR_OTHERS = ("document", "revisions", "approvals", "lof", "lot")
+_NEAR_OTHERS = ("document", "revisions", "approvals", "lof", "lot", "reference_doc")
 
 
 def split(passage: Passage) -> tuple[Passage | None, Passage]:
@@ -132,6 +132,8 @@ def _has_other_meaning(name: str, value: Any) -> bool:
             return not any(_has_any(entry, "revision") for entry in as_list(value))
         case "approvals":
             return not any(_has_any(entry, "role") for entry in as_list(value))
+        case "reference_doc":  # R Markdown's word for none
+            return str(value) == "default"
         case "fontsize":  # A web page has its own units.
             return str(value).endswith(("em", "px", "%"))
     return name == "template"  # It names a Pandoc template, not one of ours.

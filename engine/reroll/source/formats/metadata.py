@@ -14,11 +14,12 @@ _SYNONYMS = {
     "font_size": "fontsize",
     "table_of_contents": "toc",
     "numbersections": "number_sections",
+    "reference_docx": "reference_doc",
 }
 # Those of our keys that the options of an output format may set.
 _FORMAT_KEYS = (
     "toc", "number_sections", "paper", "fontsize", "header_includes", "execute", "bibliography",
-    "lof", "lot", "csl",
+    "lof", "lot", "csl", "reference_doc",
 )  # fmt: skip
 # Where layers add to a list, rather than replace it.
 _GATHERED = ("bibliography", "header_includes", "include_in_header", "css")

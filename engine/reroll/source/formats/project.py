@@ -19,7 +19,7 @@ from reroll.text.passage import Passage
 
 _PATH_KEYS = (
     "bibliography", "csl", "css", "logo", "data", "include_in_header",
-    "include_before_body", "include_after_body",
+    "include_before_body", "include_after_body", "reference_doc",
 )  # fmt: skip
 
 

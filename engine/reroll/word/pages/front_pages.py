@@ -42,8 +42,12 @@ def _title(words: str) -> Json:
 
 
 def _page_of(writer: Writer, anchor: str) -> Json:
-    writer.parts.has_page_references = True
-    return e.raw_inline(field(rf"PAGEREF {writer.parts.bookmark(anchor)} \h"))
+    parts = writer.parts
+    if anchor not in parts.labels:
+        return e.text("")
+    parts.has_page_references = True
+    page = str(parts.pages().get(anchor, " "))
+    return e.raw_inline(field(rf"PAGEREF {parts.bookmark(anchor)} \h", page))
 
 
 def _listed(writer: Writer, entries: Sequence[front.Entry], instruction: str) -> list[Json]:
@@ -51,12 +55,13 @@ def _listed(writer: Writer, entries: Sequence[front.Entry], instruction: str) ->
 
     LibreOffice would not fill in the page numbers inside such a field, so it gets none.
     """
+    entries = [entry for entry in entries if entry.anchor in writer.parts.labels]  # not hidden
     paragraphs = []
     for entry in entries:
         content = [e.text(f"{entry.number}\u2002")] if entry.number else []
         content += writer.line(first_line(entry.title)[0])
         content += [e.raw_inline(TAB), _page_of(writer, entry.anchor)]
-        content = [e.link(f"#{writer.parts.bookmark(entry.anchor)}", content)]
+        content = [e.link_to_bookmark(writer.parts.bookmark(entry.anchor), content)]
         if entry is entries[0]:
             content.insert(0, e.raw_inline("".join(map(run_by_reader, field_start(instruction)))))
         if entry is entries[-1]:
@@ -133,7 +138,7 @@ def _score_table(job: Job, writer: Writer, scores: Sequence[front.Score]) -> lis
             title += [e.text(" "), e.styled("Unanswered", e.text(words["unanswered"]))]
         problem = [e.paragraph(Layout("Table Text", keeps_with_next=True), *title)]
         problem += _comment(score.comment, Layout("Comment", left=13))
-        page = _page_of(writer, score.anchor) if score.anchor else e.text("")
+        page = _page_of(writer, score.anchor or "")
         numbers = (e.text(score.points), page, e.text(score.mark or "_____"))
         cells = [cell("Table Text", "right", number) for number in numbers]
         rows.append(GridRow([GridCell(problem), *cells]))

@@ -9,9 +9,11 @@ from reroll.document import nodes as n
 from reroll.document.image import Image
 from reroll.document.plain import is_blank, plain_text
 from reroll.document.tree import find, rewrite
+from reroll.publish.html.tables import with_minus
 from reroll.publish.html.writer import Writer
 from reroll.resolve.images.pictures import check
 from reroll.weave.tables.grid import with_html_header
+from reroll.word.tables import CELL_CONTENT
 
 _STYLES: dict[str, n.Style] = {
     "b": "strong", "strong": "strong", "i": "emphasis", "em": "emphasis", "cite": "emphasis",
@@ -30,6 +32,7 @@ _PARENTS: dict[str, type[n.Parent]] = {
         n.Div,
     ),
 }  # fmt: skip
+_TABLE_PARTS = ("thead", "tbody", "tfoot", "tr", "td", "th")
 
 
 def without_html(document: n.Document) -> n.Document:
@@ -79,10 +82,33 @@ def _verbatim(node: n.Node) -> str:
 
 
 def _table(element: n.Element) -> n.Node:
-    place, table = element.place, with_html_header(element)
+    place, table = element.place, with_html_header(_with_styles_in_cells(element))
     outside = tuple(_outside_cells(element))
     above = (n.Paragraph(place, outside, n.styled_as("caption")),) if outside else ()
     return n.Div(place, (*above, table), n.Attributes(element.attributes.id))
+
+
+def _with_styles_in_cells(element: n.Element, inherited: str = "") -> n.Element:
+    """Our own cells and rows have no style, so a span in each cell takes theirs."""
+    style = f"{inherited};{element.attributes.values.get('style', '')}".strip(";")
+    children = element.children
+    if element.tag not in ("td", "th"):
+        children = tuple(
+            _with_styles_in_cells(child, style)
+            if isinstance(child, n.Element) and child.tag in _TABLE_PARTS
+            else child
+            for child in children
+        )
+    elif re.search("color|background|font-(weight|style)|text-decoration", style):
+        content = with_minus(n.Cell(element.place, children)) if _is_number(element) else element
+        children = (
+            n.Span(element.place, content.children, n.styled_as(CELL_CONTENT, style=style)),
+        )
+    return replace(element, children=children)
+
+
+def _is_number(cell: n.Element) -> bool:
+    return bool(re.match(r"-[\d.]", plain_text(cell)))
 
 
 def _outside_cells(element: n.Element) -> Iterator[n.Node]:

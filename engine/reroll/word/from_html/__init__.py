@@ -1,0 +1,1 @@
+"""Passes that turn HTML and CSS, which Word lacks, into plain nodes."""
