@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from reroll.stats.decisions.selection import best
     from reroll.stats.estimates import Estimate
     from reroll.stats.estimators import mean, proportion, quantile
+    from reroll.stats.measurements.fits import fit
+    from reroll.stats.measurements.propagation import propagate
     from reroll.stats.planning import runs_needed
     from reroll.stats.replications import replicate
     from reroll.stats.resampling import bootstrap
@@ -33,8 +35,10 @@ __all__ = [
     "claim",
     "difference",
     "figure",
+    "fit",
     "mean",
     "plots",
+    "propagate",
     "proportion",
     "quantile",
     "ratio",
@@ -60,6 +64,8 @@ _HOMES = {
     "stats.comparisons": ("difference", "ratio"),
     "stats.steady_state": ("batch_means", "warmup_length"),
     "stats.resampling": ("bootstrap",),
+    "stats.measurements.fits": ("fit",),
+    "stats.measurements.propagation": ("propagate",),
     "stats.planning": ("runs_needed",),
     "stats.sensitivities": ("sensitivity",),
     "stats.replications": ("replicate",),

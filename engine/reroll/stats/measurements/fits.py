@@ -115,7 +115,8 @@ def fit(
         for name, value, draws in zip(names_of(family), best, plausible.draws.T, strict=True)
         if name not in held
     }
-    kept = family.name if getattr(stats, family.name, None) is family else family
+    is_scipys = vars(stats).get(family.name) is model.family
+    kept = family.name if is_scipys else family
     evidence = Evidence(kept, seen, unit, best, plausible.draws)
     aic = 2 * len(params) - 2 * height
     return Fit(family.name, params, held, len(seen), aic, p_value, caution, evidence)
@@ -158,7 +159,7 @@ def _best(model: Model, seen: Observations) -> Numbers:
         best = model.best(seen)
     except (FitError, ValueError) as error:
         raise ValueError(message) from error
-    if not seen.log_likelihood(model.family, best[None])[0] > -np.inf:
+    if not np.isfinite(seen.log_likelihood(model.family, best[None])[0]):
         raise ValueError(message)
     return best
 

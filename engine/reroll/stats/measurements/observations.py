@@ -44,7 +44,7 @@ class Observations:
     @property
     def known_ends(self) -> Numbers:
         ends = np.concatenate([self.low, self.high])
-        return ends[np.isfinite(ends)]
+        return np.extract(np.isfinite(ends), ends)
 
     def for_scipy(self) -> Any:
         from scipy.stats import CensoredData

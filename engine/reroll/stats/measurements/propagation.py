@@ -253,6 +253,8 @@ def _rests_on_an_end(
         for end, times in zip((values.min(), values.max()), counts.T, strict=True):
             is_rare = (values == end).sum() < diagnostics.FEWEST_EVENTS
             if is_rare and np.corrcoef(ranks, times)[0, 1] ** 2 > LARGEST_SHARE:
-                reason = f"the answer rests on the most extreme of `{name}`, so its interval may miss"
+                reason = (
+                    f"the answer rests on the most extreme of `{name}`, so its interval may miss"
+                )
                 return Diagnosis(reason, "measure more, or use fit()")
     return None
