@@ -58,7 +58,23 @@ def _instructions(job: Job, values: Values, place: Place) -> n.Nodes:
         n.Paragraph(place, (n.Text(place, origin),)),
         n.CodeBlock(place, (), n.styled_as("output", "command"), text=job.command),
         *inputs,
+        *_data_files(job, values, place),
         n.Paragraph(place, closing),
+    )
+
+
+def _data_files(job: Job, values: Values, place: Place) -> n.Nodes:
+    """Those listed under `data`, and any other in the project that the code was seen to read."""
+    space = values.workspace
+    hashes = job.published_hashes | space.unlisted(job)
+    read = space.read - space.written - {job.source, *job.modules}
+    names = sorted(hashes.keys() & {*job.data, *read})
+    if not names:
+        return ()
+    text = "\n".join(f"{name}\n  {hashes[name]}" for name in names)
+    return (
+        n.Paragraph(place, (n.Text(place, job.words["data_files"]),)),
+        n.CodeBlock(place, (), n.styled_as("output"), text=text),
     )
 
 
