@@ -17,10 +17,11 @@ lof: true
 lot: true
 words: {problem: Question, answer: Finding, abstract: Summary}
 
-document: {number: DAR-0101, revision: B, classification: Public sample}
+document: {number: DAR-0101, revision: C, classification: Public sample}
 revisions:
   - {revision: A, date: 2026-11-02, note: First issue.}
-  - {revision: B, date: 2026-12-01, note: Sensitivity ranking and worksheet added.}
+  - {revision: B, date: 2026-11-16, note: Sensitivity ranking and worksheet added.}
+  - {revision: C, date: 2026-12-01, note: Error of the measurements allowed for.}
 approvals: # the names are written in by those who sign
   - role: Prepared
   - role: Checked
@@ -28,12 +29,15 @@ approvals: # the names are written in by those who sign
 
 abstract: >
   We check the end play of a shaft assembly against its specification,
-  {{ spec[0] | digits(3) }} to {{ spec[1] | unit("mm", 3) }}. Of
-  {{ assemblies }} simulated assemblies, {{ rejects | percent }} miss it
-  (95% interval {{ rejects | interval | percent }}). A spacer of
+  {{ spec[0] | digits(3) }} to {{ spec[1] | unit("mm", 3) }}, which at most
+  {{ allowed | percent }} of assemblies may miss. From the measured parts we
+  estimate that {{ rejects.drawn | percent }} do (95% interval
+  {{ rejects.drawn | interval | percent }}), so the requirement is
+  **{{ verdicts.drawn.verdict }}**. A spacer of
   {{ (spacer.nominal - trim) | unit("mm", 3) }} in place of
-  {{ spacer.nominal | unit("mm", 3) }} leaves {{ centred | percent }}
-  ({{ centred | interval | percent }}). The assembly is made up and its
+  {{ spacer.nominal | unit("mm", 3) }} leaves {{ rejects.best | percent }}
+  ({{ rejects.best | interval | percent }}), and with it the requirement is
+  **{{ verdicts.best.verdict }}**. The assembly is made up and its
   measurements are synthetic: this report is a sample, and nobody has signed it.
 
 params: # lengths in millimetres
@@ -44,7 +48,7 @@ params: # lengths in millimetres
     right bearing: {nominal: 14.00, tolerance: 0.05}
   spacer: {nominal: 5.75, tolerance: 0.05}
   spec: [0.10, 0.40]
-  tail: 0.01
+  allowed: 0.0125 # the share of assemblies that may miss the spec
   assemblies: 200_000
   ranked: 20_000 # further assemblies, for the sensitivity ranking
 
@@ -52,24 +56,22 @@ statement: >
   A shaft turns in two bearings, which a spacer holds in a housing. The room
   left along the axis is the *end play*. Too little binds the bearings when
   the shaft warms, and too much lets it knock, so the specification asks for
-  {{ spec[0] | digits(3) }} to {{ spec[1] | unit("mm", 3) }}.
+  {{ spec[0] | digits(3) }} to {{ spec[1] | unit("mm", 3) }}. At most
+  {{ allowed | percent }} of assemblies may miss it.
 problems:
   - id: drawing
     statement: >
       Stack the drawing's tolerances by worst case and by root sum of squares
       (RSS). Does either stack meet the specification?
-  - id: percentile
-    statement: >
-      Simulate {{ assemblies | plural("assembly", "assemblies") }} from the
-      measured parts. Below what end play do the tightest {{ tail | percent }}
-      fall?
+  - id: fits
+    statement: Do normal distributions describe the measured parts?
   - id: rejects
     statement: >
-      What share of assemblies is out of specification, and how does that
-      compare with the two stacks?
+      What share of assemblies is out of specification, and how well do the
+      measurements tell it?
   - id: spacer
-    statement: Which length of spacer makes that share least?
-  - id: ranking
     statement: >
-      Which parts move the end play most, and what would tighter control of
-      each one gain?
+      Which length of spacer makes that share least, and is the requirement
+      then met?
+  - id: ranking
+    statement: Which parts move the end play most?

@@ -2,33 +2,37 @@
 
 import csv
 import re
-from dataclasses import dataclass, replace
-from math import hypot, sqrt
-from typing import Annotated
+from dataclasses import dataclass
+from math import hypot
+from typing import Annotated, Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from numpy.random import Generator
 from numpy.typing import NDArray
 from pydantic import Field
-from scipy.optimize import brentq
 from scipy.special import ndtr
+from scipy.stats import norm
 
 from reroll import (
     Estimate,
     figure,
+    fit,
     plots,
+    propagate,
     proportion,
-    quantile,
+    requirement,
     result,
     sensitivity,
 )
 
 Count = Annotated[int, Field(ge=100)]
-Tail = Annotated[float, Field(ge=1e-6, le=0.5)]
+Share = Annotated[float, Field(gt=0, lt=1)]
 Length = Annotated[float, Field(ge=0.001, le=10_000)]
 Lengths = NDArray[np.float64]
 Parts = dict[str, Lengths]
+Fits = dict[str, Any]
 Range = tuple[float, float]
 
 # A longer housing opens the gap; every part inside it closes the gap.
@@ -108,59 +112,45 @@ def stacks(
 
 
 @result
-def law(measured: Parts, spacer: Dimension) -> Law:
-    room = sum(SIGNS[part] * x.mean() for part, x in measured.items())
-    sigma = hypot(*(x.std(ddof=1) for x in measured.values()))
+def fits(rng: Generator, measured: Parts) -> Fits:
+    return {part: fit(x, norm, rng) for part, x in measured.items()}
+
+
+def law_of(normals: dict[str, Any], spacer: Dimension) -> Law:
+    room = sum(SIGNS[part] * x.kwds["loc"] for part, x in normals.items())
+    sigma = hypot(*(x.kwds["scale"] for x in normals.values()))
     return Law(room - spacer.nominal, sigma, spacer.tolerance)
 
 
-def draw(
-    rng: Generator, measured: Parts, spacer: Dimension, count: int
-) -> Parts:
-    """The length of each part in so many assemblies."""
-    error = spacer.tolerance * rng.uniform(-1, 1, count)
-    lengths = {"spacer": spacer.nominal - error}
-    for part, x in measured.items():
-        lengths[part] = rng.normal(x.mean(), x.std(ddof=1), count)
-    return lengths
+@result
+def law(fits: Fits, spacer: Dimension) -> Law:
+    return law_of({part: fits[part].distribution for part in fits}, spacer)
 
 
-def end_play(lengths: Parts) -> Lengths:
-    gaps = -lengths["spacer"]
-    for part, sign in SIGNS.items():
-        gaps += sign * lengths[part]
-    return gaps
+def assemble(
+    rng: Generator, fits: Fits, spacer: Dimension, count: int
+) -> tuple[Parts, Lengths]:
+    """The lengths of the parts in so many assemblies, and the end plays."""
+    lengths = {p: fits[p].distribution.rvs(count, rng) for p in fits}
+    room = sum(SIGNS[part] * x for part, x in lengths.items())
+    spacers = spacer.nominal + spacer.tolerance * rng.uniform(-1, 1, count)
+    return lengths | {"spacer": spacers}, room - spacers
 
 
 @result
 def gaps(
-    rng: Generator, measured: Parts, spacer: Dimension, assemblies: Count
+    rng: Generator, fits: Fits, spacer: Dimension, assemblies: Count
 ) -> Lengths:
-    """The end play of each assembly, its parts picked at random."""
-    return end_play(draw(rng, measured, spacer, assemblies))
+    return assemble(rng, fits, spacer, assemblies)[1]
 
 
 @result
-def tight_gap(gaps: Lengths, law: Law, tail: Tail) -> Estimate:
-    """The end play below which the tightest assemblies fall."""
-    span = law.reach + 10 * law.sigma
-    offset = brentq(lambda x: law.below(law.mean + x) - tail, -span, span)
-    return quantile(gaps, tail, exact=law.mean + offset)
-
-
-def outside(
-    limits: Range, gaps: Lengths, law: Law, shift: float = 0
-) -> Estimate:
-    """The share of simulated assemblies that miss the limits."""
-    is_out = (gaps + shift < limits[0]) | (gaps + shift > limits[1])
-    return proportion(is_out, exact=law.outside(limits, shift))
-
-
-@result
-def rejects(spec: Range, gaps: Lengths, law: Law) -> Estimate:
+def simulated(spec: Range, gaps: Lengths, law: Law) -> Estimate:
+    """The share out of specification, if the fits were the whole truth."""
     if spec[0] >= spec[1]:
         raise ValueError("`spec` is the least end play, then a greater one")
-    return outside(spec, gaps, law)
+    is_out = (gaps < spec[0]) | (gaps > spec[1])
+    return proportion(is_out, exact=law.outside(spec))
 
 
 @result
@@ -172,36 +162,35 @@ def trim(spec: Range, law: Law, spacer: Dimension) -> float:
 
 
 @result
-def centred(spec: Range, gaps: Lengths, law: Law, trim: float) -> Estimate:
-    return outside(spec, gaps, law, trim)
+def rejects(
+    rng: Generator, fits: Fits, spacer: Dimension, spec: Range, trim: float
+) -> Any:
+    """The shares out of specification, with the error of the fits."""
+
+    def model(rng: Generator, **normals: Any) -> dict[str, float]:
+        law = law_of(normals, spacer)
+        return {"drawn": law.outside(spec), "best": law.outside(spec, trim)}
+
+    return propagate(model, fits, rng)
+
+
+@result
+def verdicts(rejects: dict[str, Estimate], allowed: Share) -> dict[str, Any]:
+    return {k: requirement(x, at_most=allowed) for k, x in rejects.items()}
 
 
 @result
 def ranking(
-    rng: Generator, measured: Parts, spacer: Dimension, ranked: Count
+    rng: Generator, fits: Fits, spacer: Dimension, ranked: Count
 ) -> dict[str, Estimate]:
     """Each length's rank correlation with the end play, strongest first."""
-    lengths = draw(rng, measured, spacer, ranked)
-    return sensitivity(lengths, end_play(lengths))
+    return sensitivity(*assemble(rng, fits, spacer, ranked))
 
 
-@result
-def variances(measured: Parts, spacer: Dimension) -> dict[str, float]:
-    """Of each length. They add up to the variance of the end play."""
-    normal = {part: float(x.var(ddof=1)) for part, x in measured.items()}
-    return normal | {"spacer": spacer.tolerance**2 / 3}
-
-
-@result
-def halved(
-    spec: Range, law: Law, trim: float, variances: dict[str, float]
-) -> dict[str, float]:
-    """The exact share rejected if one part varied half as much."""
-    laws = {"spacer": replace(law, reach=law.reach / 2)}
-    for part in SIGNS:
-        sigma = sqrt(law.sigma**2 - 0.75 * variances[part])
-        laws[part] = replace(law, sigma=sigma)
-    return {part: new.outside(spec, trim) for part, new in laws.items()}
+@figure(height=4)
+def fit_plot(fig: Figure, fits: Fits) -> None:
+    for ax, part in zip(fig.subplots(2, 2).flat, fits, strict=True):
+        plots.qq(ax, fits[part], label=part)
 
 
 @figure(height=2.4)
@@ -219,20 +208,3 @@ def gap_plot(ax: Axes, gaps: Lengths, law: Law, spec: Range) -> None:
 def ranking_plot(ax: Axes, ranking: dict[str, Estimate]) -> None:
     effects = {part.capitalize(): effect for part, effect in ranking.items()}
     plots.tornado(ax, effects, label="Rank correlation with the end play")
-
-
-@figure(width=9, height=1.8)
-def stack_plot(
-    ax: Axes, stacks: dict[str, Range], gaps: Lengths, spec: Range
-) -> None:
-    ranges = {
-        "Simulated, middle 99.73%": np.quantile(gaps, [0.00135, 0.99865]),
-        "RSS": np.array(stacks["rss"]),
-        "Worst case": np.array(stacks["worst"]),
-    }
-    for name, (low, high) in ranges.items():
-        ax.barh(name, high - low, left=low, height=0.55, color="C3")
-    ax.vlines(spec, -0.5, 2.5, "k", "dashed", label="Specification")
-    ax.use_sticky_edges = False
-    ax.set(xlabel="End play (mm)")
-    ax.legend(loc="lower right")

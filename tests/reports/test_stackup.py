@@ -14,7 +14,8 @@ CONFIG = ROOT / "configs/stackup.yaml"
 MEASUREMENTS = "configs/stackup/synthetic-lengths.csv"
 PARTS = pd.read_csv(ROOT / MEASUREMENTS)
 ROOM = stats.norm(
-    PARTS["housing"].mean() - PARTS.drop(columns="housing").mean().sum(), PARTS.var().sum() ** 0.5
+    PARTS["housing"].mean() - PARTS.drop(columns="housing").mean().sum(),
+    PARTS.var(ddof=0).sum() ** 0.5,
 )
 
 
@@ -44,17 +45,29 @@ def test_the_stacks_are_those_worked_by_hand(results):
 
 
 @pytest.mark.parametrize(
-    ("spacer", "spec", "tail"),
-    [((5.75, 0.05), (0.1, 0.4), 0.01), ((5.5, 0.2), (0.2, 0.45), 0.5), ((6, 0.001), (0, 1), 0.1)],
+    ("spacer", "spec"),
+    [((5.75, 0.05), (0.1, 0.4)), ((5.5, 0.2), (0.2, 0.45)), ((6, 0.001), (0, 1))],
 )
-def test_exact_values_match_integration_and_the_simulation_matches_them(spacer, spec, tail):
-    found = run(CONFIG, params=spacer_of(*spacer) | {"spec": spec, "tail": tail})
-    best = spacer[0] - found["trim"], spacer[1]
-    assert below(found["tight_gap"].exact, *spacer) == pytest.approx(tail)
-    assert found["rejects"].exact == pytest.approx(outside(*spec, *spacer))
-    assert found["centred"].exact == pytest.approx(outside(*spec, *best), abs=1e-12)
-    for name in ("tight_gap", "rejects", "centred"):
-        assert abs(found[name].error) < found[name].high - found[name].low
+def test_exact_values_match_integration_and_the_simulation_matches_them(spacer, spec):
+    found = run(CONFIG, params=spacer_of(*spacer) | {"spec": spec})
+    best, simulated = (spacer[0] - found["trim"], spacer[1]), found["simulated"]
+    assert simulated.exact == pytest.approx(outside(*spec, *spacer))
+    assert abs(simulated.error) < simulated.high - simulated.low
+    assert found["rejects"]["drawn"].value == pytest.approx(simulated.exact)
+    assert found["rejects"]["best"].value == pytest.approx(outside(*spec, *best), abs=1e-12)
+
+
+def test_the_verdicts_rest_on_the_interval_that_normal_theory_gives(results):
+    """The true deviations follow from chi-squared, and the true means from those."""
+    rng, n = np.random.default_rng(1), len(PARTS)
+    variances = (PARTS.var().to_numpy() * (n - 1) / rng.chisquare(n - 1, (9999, 4))).sum(axis=1)
+    means = rng.normal(ROOM.mean(), np.sqrt(variances / n))
+    room = stats.norm(means[:, None], np.sqrt(variances)[:, None])
+    for name, spacer, verdict in (("drawn", 5.75, "not shown"), ("best", 5.728, "met")):
+        spacers = spacer + np.linspace(-0.049, 0.049, 50)
+        shares = (room.cdf(0.1 + spacers) + room.sf(0.4 + spacers)).mean(axis=1)
+        assert results["rejects"][name].high == pytest.approx(np.quantile(shares, 0.975), rel=0.2)
+        assert results["verdicts"][name].verdict == verdict
 
 
 def test_a_micron_either_side_of_the_best_spacer_rejects_more(results):
@@ -79,36 +92,32 @@ def test_the_ranking_matches_the_rank_correlations_of_the_model(results):
         if part == "spacer":
             grid = ROOM.ppf(shares) - spacers[:, None]
         else:
-            own = stats.norm(0, PARTS[part].std()).ppf(shares) * (1 if part == "housing" else -1)
-            rest = stats.norm(ROOM.mean(), (ROOM.var() - PARTS[part].var()) ** 0.5).ppf(shares)
+            own = stats.norm(0, PARTS[part].std(ddof=0)).ppf(shares) * (
+                1 if part == "housing" else -1
+            )
+            rest = stats.norm(ROOM.mean(), (ROOM.var() - PARTS[part].var(ddof=0)) ** 0.5).ppf(
+                shares
+            )
             grid = own[:, None] + (rest[:, None] - spacers[5::10]).ravel()
         exact = 12 * (shares[:, None] * np.interp(grid, gaps, ranks)).mean() - 3
         assert abs(found.value - exact) < 4 * found.se
     assert list(results["ranking"])[:3] == ["housing", "spacer", "shaft"]
 
 
-def test_halving_a_spread_is_the_same_as_halving_it_in_the_inputs(project, results):
-    best = 5.75 - results["trim"]
-    assert results["halved"]["spacer"] == pytest.approx(outside(0.1, 0.4, best, 0.025))
-    for folder in ("configs", "templates", "engine/simulations"):
-        shutil.copytree(ROOT / folder, folder)
-    tighter = PARTS.assign(housing=(PARTS["housing"] + PARTS["housing"].mean()) / 2)
-    project.write(MEASUREMENTS, tighter.to_csv(index=False))
-    assert run("stackup")["centred"].exact == pytest.approx(results["halved"]["housing"])
-
-
 def test_the_report_states_its_answers_sources_and_synthetic_data(results):
-    pdf, rejects = Pdf(build(CONFIG).data), results["rejects"]
+    pdf, rejects = Pdf(build(CONFIG).data), results["simulated"]
     for words in (
         "A. Engineer",
         "December 1, 2026",
         "The measurements are synthetic.",
-        f"Housing 80.000 0.100 {PARTS['housing'].mean():.3f} {PARTS['housing'].std():.3f}",
+        f"Housing 80.000 0.100 {PARTS['housing'].min():.3f} {PARTS['housing'].max():.3f}",
         "−0.060 to 0.560 mm, does not meet the specification",
         "0.105 to 0.395 mm, meets it",
-        f"fall below {results['tight_gap'].value:.4f} mm, a percentile that clears",
-        f"Specification 0.100 to 0.400 {rejects.successes:,}",
-        f"the model puts {outside(0.1, 0.4):.2%} of assemblies out",
+        "rejects the normal distribution for none of the 4 parts",
+        f"{rejects.successes:,} are out of specification",
+        f"an estimated {outside(0.1, 0.4):.1%} of assemblies are out",
+        "1.25% is not shown, as the limit lies inside the interval",
+        "is met, as the whole interval is within the limit",
         f"The best spacer is {ROOM.mean() - 0.25:.3f} mm long",
         "0.022 mm shorter",
         "measuring more parts would help more",
@@ -117,7 +126,7 @@ def test_the_report_states_its_answers_sources_and_synthetic_data(results):
         "F. Scholz, “Tolerance stack analysis methods,”",
     ):
         assert words in pdf.text
-    assert all("DAR-0101 · Revision B" in page for page in pdf.pages)
+    assert all("DAR-0101 · Revision C" in page for page in pdf.pages)
     assert "Score" not in pdf.text
     assert pdf.attachments[MEASUREMENTS] == (ROOT / MEASUREMENTS).read_bytes()
     assert pdf.pages_with_ink_in_the_margins() == []
@@ -128,12 +137,14 @@ def test_the_verdicts_turn_with_the_params():
     text = Pdf(build(CONFIG, params=params | {"assemblies": "100"}).data).text
     for words in (
         "0.190 to 0.810 mm, meets the specification",  # just: it ends at the limit
-        "is open at one end",
+        "1.25% is met, as the whole interval is within the limit",
         "0.173 mm longer",
-        "more assemblies are worth simulating",
     ):
         assert words in text
     assert "do not fit into the housing" not in text
+    assert "measuring more parts would help more" not in text
+    text = Pdf(build(CONFIG, params={"allowed": "0.0001"}).data).text
+    assert "0.01% is not met, as the whole interval is over the limit" in text
 
 
 def test_measurements_saved_by_a_spreadsheet_give_the_same_results(project, results):
@@ -158,7 +169,7 @@ def test_measurements_saved_by_a_spreadsheet_give_the_same_results(project, resu
         ({"spec": [6, 7]}, "more end play than the parts leave"),
         ({"drawing": {"shaft": {"nominal": 1, "tolerance": 1}}}, "`drawing` must list housing"),
         (spacer_of(5.75, 0), "greater than or equal to 0.001"),
-        ({"tail": 1}, "less than or equal to 0.5"),
+        ({"allowed": 1}, "less than 1"),
     ],
 )
 def test_params_that_make_no_sense_are_refused(params, message):
