@@ -40,7 +40,7 @@ def execute(arguments: Namespace) -> int:
     if arguments.edition == "starter":
         with faults_under(job.root):
             data_files(job)  # Report a bad data file once, before anything is built.
-        orders = as_starters(orders, getattr(arguments, "kind", None))
+        orders = as_starters(orders, arguments.kind)
     if arguments.roster and arguments.edition != "report" and arguments.seed is None:
         refuse_guessable_seed(job)
     outbox = _outbox(job, arguments)
@@ -94,7 +94,7 @@ def _check_call(arguments: Namespace) -> None:
         raise UsageError(f"a {arguments.edition} has no marks")
     if arguments.seeds and arguments.edition == "starter":
         raise UsageError("--edition starter goes with --roster")
-    if getattr(arguments, "kind", None) and arguments.edition != "starter":
+    if arguments.kind and arguments.edition != "starter":
         raise UsageError("--as goes with --edition starter")
 
 
