@@ -25,10 +25,10 @@ LAYERS = [
     "publish",
     "word",
     "pipeline",
+    "verify",
     "classes",
     "workflows",
     "preview",
-    "verify",
     "api",
     "cli",
 ]

@@ -32,6 +32,10 @@ CACHE_BYTES = 1_000_000_000  # past either, what was used longest ago is thrown 
 CACHE_ENTRIES = 20_000
 CACHE_CODE_BYTES = 500_000  # imported from outside the project, and not installed
 CACHE_FILES = 5_000  # beside the code; with more, nothing is kept
+SANDBOX_MEMORY_BYTES = 4_000_000_000  # for all the processes of a PDF's code
+SANDBOX_THREADS = 256  # in all those processes
+SANDBOX_FILE_BYTES = 500_000_000  # in each folder that it can write, and in its reply
+SANDBOX_PRINTED_BYTES = 50_000_000
 RANGE_VALUES = 100_000  # of one variant
 PRIVATE_SEED_DIGITS = 8  # a seed this long is looked for in all that students get
 

@@ -10,7 +10,7 @@ from reroll.source import versions
 from reroll.source.job import Request
 from reroll.source.load import load_job
 from reroll.source.submission import read_submission
-from reroll.verify.verdict import Rebuild, judge
+from reroll.verify.verdict import Rebuild, Sources, judge
 from support import ROOT
 from verify.test_verify import attached_dice, reattach, record_of, verdict
 from workflows.dice import command, edit
@@ -35,7 +35,7 @@ def judged(path, **changes):
     submission = read_submission(path)
     job = load_job(path.parent / "configs/a.yaml", Request())
     record = replace(submission.record, **changes)
-    return judge(submission, job, Rebuild(record, record, False, None))
+    return judge(submission, Rebuild(record, record, Sources.of(job)))
 
 
 @pytest.mark.slow

@@ -1,6 +1,7 @@
 """A tiny assignment, and ways to run commands on it and to wait for their effects."""
 
 import io
+import sys
 import time
 from contextlib import redirect_stderr, redirect_stdout
 from importlib import import_module
@@ -48,6 +49,8 @@ def dice(project, more_code="", more_text="", more_config=""):
 
 def command(*words):
     """A command run in this process, which is quicker. A ReportError is left to rise."""
+    if sys.platform != "linux" and {"--run", "--rerun"} & set(words):
+        words += ("--no-sandbox",)  # there is none, and the code is the test's own
     with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()) as err:
         arguments = parse([str(word) for word in words])
         status = import_module(f"reroll.cli.{arguments.command}").execute(arguments)

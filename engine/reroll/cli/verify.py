@@ -7,12 +7,13 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from reroll import verify
-from reroll.cli import console
+from reroll.cli import console, sandboxes
 from reroll.errors import ReportError, UsageError, shorten
 from reroll.source.location import find_source
 from reroll.source.record import Record
 from reroll.source.submission import Submission, read_submission
 from reroll.system.paths import expand_wildcards
+from reroll.system.sandbox.calls import Sandbox
 from reroll.verify import Verdict, check_hashes, grader_notes, was_changed
 
 FORMAT = 1
@@ -25,9 +26,8 @@ UNSTEADY = (
     "or a time"
 )
 CHANGED = "the PDF was changed after its build"
-DANGER = (
-    "--run runs the code inside the PDF as you, with no sandbox: it can read or delete your files."
-)
+CAUTION = "--run runs the code inside the PDF, in a sandbox with no network and none of your files."
+DANGER = "--no-sandbox runs the code inside the PDF as you: it can read or delete your files."
 
 
 @dataclass(frozen=True)
@@ -41,12 +41,14 @@ class _Checked:
 def execute(arguments: Namespace) -> int:
     paths = _paths(arguments.pdfs)
     _check_call(arguments, paths)
+    sandbox = None
     if arguments.run:
-        _get_consent(arguments.yes)
+        _get_consent(DANGER if arguments.no_sandbox else CAUTION, arguments.yes)
+        sandbox = sandboxes.sandbox(arguments, paths)
     show = _show_in_full if len(paths) == 1 else _show_in_a_line
     checked = []
     for path in paths:
-        pdf = _check(path, arguments)
+        pdf = _check(path, arguments, sandbox)
         checked.append(pdf)
         if not arguments.json:
             show(pdf)
@@ -77,14 +79,16 @@ def _paths(typed: list[Path]) -> list[Path]:
 def _check_call(arguments: Namespace, paths: list[Path]) -> None:
     if arguments.against and arguments.run:
         raise UsageError("give either --against or --run")
+    if arguments.no_sandbox and not arguments.run:
+        raise UsageError("--no-sandbox goes with --run")
     if arguments.extract and len(paths) > 1:
         raise UsageError("--extract takes one PDF")
     if arguments.against:
         find_source(arguments.against)
 
 
-def _get_consent(is_given: bool) -> None:
-    console.say(DANGER)
+def _get_consent(warning: str, is_given: bool) -> None:
+    console.say(warning)
     if not is_given and sys.stdin.isatty():
         console.say("Run it? [y/N]")
         is_given = sys.stdin.readline().strip().lower() in ("y", "yes")
@@ -93,14 +97,14 @@ def _get_consent(is_given: bool) -> None:
         raise UsageError("nothing was run", hint=hint)
 
 
-def _check(path: Path, arguments: Namespace) -> _Checked:
+def _check(path: Path, arguments: Namespace, sandbox: Sandbox | None) -> _Checked:
     record = None
     notes = []
     try:
         submission = read_submission(path)
         record = submission.record
         notes = grader_notes(submission)
-        verdict = _judge(submission, arguments)
+        verdict = _judge(submission, arguments, sandbox)
         if was_changed(submission):
             verdict = _with_change_told(verdict)
         return _Checked(path, record, replace(verdict, notes=[*notes, *verdict.notes]))
@@ -116,7 +120,7 @@ def _with_change_told(verdict: Verdict) -> Verdict:
     return replace(verdict, status="differs", differences=[CHANGED])
 
 
-def _judge(submission: Submission, arguments: Namespace) -> Verdict:
+def _judge(submission: Submission, arguments: Namespace, sandbox: Sandbox | None) -> Verdict:
     if arguments.extract:
         verify.extract(submission, arguments.extract)
         console.say(f"wrote {len(submission.files)} files in {arguments.extract}")
@@ -125,8 +129,8 @@ def _judge(submission: Submission, arguments: Namespace) -> Verdict:
     if arguments.against:
         return verify.rebuild_against(submission, find_source(arguments.against), arguments.timeout)
     hashes = check_hashes(submission)
-    if arguments.run and not hashes.differences:
-        return verify.rebuild_attached(submission, arguments.timeout)
+    if sandbox and not hashes.differences:
+        return verify.rebuild_attached(submission, sandbox, arguments.timeout)
     return hashes
 
 

@@ -1,6 +1,7 @@
 """Check whether a PDF came from its sources."""
 
-from reroll.verify.checking import extract, rebuild_against, rebuild_attached, twins
+from reroll.verify.attached import rebuild_attached, results_under
+from reroll.verify.checking import extract, rebuild_against, twins
 from reroll.verify.remarks import grader_notes, was_changed
 from reroll.verify.verdict import Verdict, check_hashes
 
@@ -11,6 +12,7 @@ __all__ = [
     "grader_notes",
     "rebuild_against",
     "rebuild_attached",
+    "results_under",
     "twins",
     "was_changed",
 ]

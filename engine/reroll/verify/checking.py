@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -27,8 +27,8 @@ from reroll.system.processes.workers import Worker
 from reroll.text.decoding import decode
 from reroll.verify.line_ends import is_same_but_for_line_ends, with_each_line_end
 from reroll.verify.pages import page_difference
-from reroll.verify.processors import allow_for_processors
-from reroll.verify.verdict import Rebuild, Verdict, has_same_inputs, judge, other_reroll
+from reroll.verify.processors import allow_for_processors, sensitivity
+from reroll.verify.verdict import Rebuild, Sources, Verdict, has_same_inputs, judge, other_reroll
 
 # Any other key could make the checker's machine read a file or run a template that a PDF chose.
 SAFE_KEYS = {*COVER, "today", "seed", "marks", "comments", "attach", "paper", "fontsize", "lang",
@@ -38,10 +38,7 @@ SAFE_KEYS = {*COVER, "today", "seed", "marks", "comments", "attach", "paper", "f
 
 def extract(submission: Submission, folder: Path) -> None:
     """Write the sources inside `folder`, and over nothing."""
-    if not submission.files:
-        raise _missing_sources(
-            submission, "this PDF carries no sources", list(submission.record.hashes)
-        )
+    require_sources(submission)
     for name in (submission.record.source, *submission.files):
         if fault := paths.name_fault(name):
             message = f"its source {shorten(name)!r} cannot be written here: {fault}"
@@ -63,7 +60,13 @@ def extract(submission: Submission, folder: Path) -> None:
             raise ReportError(message, Place(str(target)), hint)
 
 
-def _missing_sources(submission: Submission, message: str, names: Sequence[str]) -> ReportError:
+def require_sources(submission: Submission) -> None:
+    if not submission.files:
+        names = list(submission.record.hashes)
+        raise missing_sources(submission, "this PDF carries no sources", names)
+
+
+def missing_sources(submission: Submission, message: str, names: Sequence[str]) -> ReportError:
     message += f", only the hashes of {shorten(', '.join(names), 300)}"
     hint = "check it against your own copy with --against SOURCE"
     if not submission.record.attached and submission.record.edition == "report":
@@ -97,7 +100,7 @@ def rebuild_against(submission: Submission, source: Path, timeout: float) -> Ver
     job = _as_recorded(load_job(source, request), record)
     job = _with_their_line_ends(job, submission)
     job = _with_their_seed_settings(job, own_job, record)
-    verdict = _compare(submission, job, timeout)
+    verdict = compare(submission, partial(_rebuild_in_a_worker, submission, job, timeout))
     if not unexpected:
         return verdict
     note = f"its params are not those of your source: {', '.join(unexpected)}"
@@ -147,20 +150,6 @@ def _with_their_seed_settings(job: Job, original: Job, record: Record) -> Job:
     return replace(job, hashed_as=hashed_as)
 
 
-def rebuild_attached(submission: Submission, timeout: float) -> Verdict:
-    """This runs a stranger's code, with no sandbox."""
-    record = submission.record
-    if record.too_large:
-        message = "this PDF carries no data that was too big to attach"
-        raise _missing_sources(submission, message, record.too_large)
-    with tempfile.TemporaryDirectory(prefix="reroll-") as scratch:
-        extract(submission, Path(scratch))
-        job = load_job(Path(scratch, record.source), record.request, submission.files)
-        # Releases 1.0 and 1.1 attached the sources without being asked.
-        job = replace(job, config=replace(job.config, attach=record.attached))
-        return _compare(submission, job, timeout)
-
-
 def twins(records: Mapping[Path, Record]) -> list[list[Path]]:
     """Groups of PDFs that share a seed and results."""
     groups = defaultdict(list)
@@ -170,21 +159,19 @@ def twins(records: Mapping[Path, Record]) -> list[list[Path]]:
     return [paths for paths in groups.values() if len(paths) > 1]
 
 
-def _compare(submission: Submission, job: Job, timeout: float) -> Verdict:
-    # The page lists the versions; to compare the rest of it, list the same ones.
-    job = replace(job, versions=submission.record.versions, libraries=submission.record.libraries)
-    first = _rebuild_in_a_worker(submission, job, timeout)
-    verdict = judge(submission, job, first)
-    if verdict.status != "differs" or not has_same_inputs(submission, job, first):
+def compare(submission: Submission, rebuild: Callable[..., Rebuild]) -> Verdict:
+    """`rebuild` may be given `variables` of the environment, and an `earlier` rebuild's PDF."""
+    first = rebuild()
+    verdict = judge(submission, first)
+    if verdict.status != "differs" or not has_same_inputs(submission, first):
         return verdict
     if list(verdict.differences) == [first.page_difference]:
         # Only the pages differ. A second rebuild shows whether the code itself changes them.
-        second = _rebuild_in_a_worker(submission, job, timeout, earlier=first.data)
+        second = rebuild(earlier=first.data)
         if not second.page_difference:
             return replace(verdict, status="inconclusive", unsteady=True)
         verdict = replace(verdict, differences=[second.page_difference])
-    rebuild = partial(_rebuild_in_a_worker, submission, job, timeout)
-    return allow_for_processors(submission, job, first, verdict, rebuild)
+    return allow_for_processors(submission, first, verdict, rebuild)
 
 
 def _rebuild_in_a_worker(
@@ -199,16 +186,34 @@ def _rebuild_in_a_worker(
         tempfile.TemporaryDirectory(prefix="reroll-") as scratch,
         Worker(variables=variables) as worker,
     ):
-        job = replace(job, root=Path(scratch).resolve())
-        for name, data in job.files.items():
-            write_whole(job.root / name, data)
-        for name, file in job.large_files.items():
-            file.link_from(job.root / name)
-        return worker.call(_rebuild, job, submission.data, is_ours, earlier, timeout=timeout)
+        job = ready_in(Path(scratch), job, submission.record)
+        made = worker.call(_rebuild, job, submission.data, is_ours, earlier, timeout=timeout)
+    return replace(made, sources=replace(made.sources, files=job.files))
+
+
+def ready_in(folder: Path, job: Job, record: Record) -> Job:
+    """Copy the job's files to an empty folder, to be built there."""
+    # The page lists the versions; to compare the rest of it, list the same ones.
+    job = replace(job, root=folder.resolve(), versions=record.versions, libraries=record.libraries)
+    for name, data in job.files.items():
+        write_whole(job.root / name, data)
+    for name, file in job.large_files.items():
+        file.link_from(job.root / name)
+    return job
 
 
 def _rebuild(job: Job, submitted: bytes, is_ours: bool, earlier: bytes) -> Rebuild:
     """Runs in a worker, as does the drawing of a stranger's pages."""
+    made = build(job, is_ours)
+    if made.data == submitted:
+        return replace(made, identical=True)
+    difference = made.page_difference or page_difference(submitted, made.data, earlier)
+    return replace(made, page_difference=difference)
+
+
+def build(job: Job, is_ours: bool) -> Rebuild:
+    """A rebuild whose pages are not yet compared. `is_ours`: this release made the PDF."""
+    sources = Sources.of(job)
     try:
         draft = pipeline.draft(job)
         report = pipeline.finish(job, draft)
@@ -217,28 +222,19 @@ def _rebuild(job: Job, submitted: bytes, is_ours: bool, earlier: bytes) -> Rebui
             raise
         # We may refuse a document that another release took. Its results can still be checked.
         refusal = f"this reroll cannot make the pages: {error.faults[0].message}"
-        whole = _record_alone(job)
-        return Rebuild(whole, whole, identical=False, page_difference=refusal)
-    if report.data == submitted:
-        return Rebuild(
-            report.record,
-            report.whole_record,
-            identical=True,
-            page_difference=None,
-            libraries=draft.libraries,
-        )
-    difference = page_difference(submitted, report.data, earlier)
+        whole = record_alone(job)
+        return Rebuild(whole, whole, sources, sensitivity(job, {}), page_difference=refusal)
     return Rebuild(
         report.record,
         report.whole_record,
-        identical=False,
-        page_difference=difference,
+        sources,
+        sensitivity(job, draft.libraries),
         libraries=draft.libraries,
         data=report.data,
     )
 
 
-def _record_alone(job: Job) -> Record:
+def record_alone(job: Job) -> Record:
     with computed(job) as values:
         results = to_json(values.results, abridge=True)
     return reroll.publish.record.record(job, params_json(job), results, {})

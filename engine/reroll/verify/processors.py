@@ -17,7 +17,7 @@ from reroll.errors import ReportError
 from reroll.source.job import Job
 from reroll.source.submission import Submission
 from reroll.verify.pages import page_difference
-from reroll.verify.verdict import Rebuild, Verdict, comparable, judge
+from reroll.verify.verdict import Rebuild, Sensitivity, Verdict, comparable, judge
 
 KINDS = ("Haswell", "Sandybridge", "SkylakeX", "Nehalem")
 HINT = (
@@ -28,24 +28,29 @@ _DECOMPOSITION = re.compile(r"multivariate_(normal|t)|mvrnorm|\b(svd|eig|eigh|ei
 _ARITHMETIC = re.compile(r"linalg|dot\b|matmul|einsum|inner|cov\b|corr|fit|absorb|[\w)\]] *@|%\*%")
 
 
+def sensitivity(job: Job, libraries: Mapping[str, str]) -> Sensitivity:
+    code = "\n".join([*code_texts(job).values(), *(c.code.text for c in job.document.chunks)])
+    if _DECOMPOSITION.search(code):
+        return "decomposition"
+    if libraries.keys() - {"NumPy", "Matplotlib"} or _ARITHMETIC.search(code):
+        return "rounding"
+    return "none"
+
+
 def allow_for_processors(
     submission: Submission,
-    job: Job,
     first: Rebuild,
     verdict: Verdict,
     rebuild: Callable[[Mapping[str, str]], Rebuild],
 ) -> Verdict:
     """`rebuild` takes variables of the environment. Only a rebuild that agrees makes a match."""
-    code = "\n".join([*code_texts(job).values(), *(c.code.text for c in job.document.chunks)])
-    decomposes = bool(_DECOMPOSITION.search(code))
-    has_libraries = bool(first.libraries.keys() - {"NumPy", "Matplotlib"})
-    if not (decomposes or has_libraries or _ARITHMETIC.search(code)):
+    if first.sensitivity == "none":
         return verdict  # which saves the rebuilds
     inconclusive = replace(
         verdict, status="inconclusive", other_processor=True, notes=[*verdict.notes, HINT]
     )
     if not _can_imitate():
-        return inconclusive if decomposes else verdict
+        return inconclusive if first.sensitivity == "decomposition" else verdict
 
     others = []
     for kind in KINDS:
@@ -53,7 +58,7 @@ def allow_for_processors(
             other = rebuild({"OPENBLAS_CORETYPE": kind})
         except ReportError:  # this processor may lack that kind's instructions
             continue
-        if (second := judge(submission, job, other)).status == "matches":
+        if (second := judge(submission, other)).status == "matches":
             return replace(second, notes=[*second.notes, HINT])
         if other.data != first.data:
             others.append(other)

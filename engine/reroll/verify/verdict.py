@@ -14,6 +14,8 @@ from reroll.source.versions import library_versions
 from reroll.verify.install_steps import install_steps
 
 Status = Literal["matches", "differs", "inconclusive", "not checked"]
+# How another processor could change the numbers: in their last digits, or wholly.
+Sensitivity = Literal["none", "rounding", "decomposition"]
 
 # The entries that every release writes alike. Any other may be new, or be worded anew.
 LASTING = ("source", "seed", "params", "overrides", "edition", "draft", "evaluate", "attached")
@@ -34,16 +36,35 @@ class Verdict:
     to_settle: Sequence[str] = ()  # if inconclusive, how to install the versions in the record
     unsteady: bool = False  # the pages differ only where one rebuild differs from the next
     other_processor: bool = False  # its linear algebra may explain the differences
+    params_match: bool | None = None  # None if there was no rebuild
+
+
+@dataclass(frozen=True)
+class Sources:
+    """What a verdict needs of the job that was rebuilt. Unlike a job, it can leave a sandbox."""
+
+    hashes: Mapping[str, str]
+    published_hashes: Mapping[str, str]
+    modules: Sequence[str]
+    config: str | None  # the name of the source, if that is a config
+    files: Mapping[str, bytes] = field(default_factory=dict)  # if they are the checker's own
+
+    @classmethod
+    def of(cls, job: Job) -> "Sources":
+        config = job.source if job.dialect.is_config else None
+        return cls(job.hashes, job.published_hashes, job.modules, config)
 
 
 @dataclass(frozen=True)
 class Rebuild:
     record: Record
     whole_record: Record  # with the results and params that a PDF leaves out
-    identical: bool
-    page_difference: str | None
+    sources: Sources
+    sensitivity: Sensitivity = "none"
+    identical: bool = False
+    page_difference: str | None = None
     libraries: Mapping[str, str] = field(default_factory=dict)  # that it imported, as installed
-    data: bytes = b""  # the PDF, if it is not the one submitted
+    data: bytes = b""  # the PDF
 
 
 def check_hashes(submission: Submission) -> Verdict:
@@ -68,7 +89,7 @@ def other_reroll(record: Record) -> str | None:
     return named
 
 
-def judge(submission: Submission, job: Job, rebuild: Rebuild) -> Verdict:
+def judge(submission: Submission, rebuild: Rebuild) -> Verdict:
     """Anyone can rewrite the versions, so they may soften a verdict but never make it a match."""
     theirs = submission.record
     ours = comparable(rebuild, theirs)
@@ -76,9 +97,9 @@ def judge(submission: Submission, job: Job, rebuild: Rebuild) -> Verdict:
     other_versions = _other_versions(theirs, rebuild.libraries)
     has_other_libraries = any(name != "reroll" for name in other_versions)
 
-    in_sources, notes = _source_differences(submission, job)
+    in_sources, notes = _source_differences(submission, rebuild.sources)
     is_tampered = bool(in_sources)
-    if their_reroll and _only_gathers_more(submission, job):
+    if their_reroll and _only_gathers_more(submission, rebuild.sources):
         is_tampered = False
     both = [{"results": theirs.results}, {"results": ours.results}]
     if their_reroll:
@@ -117,15 +138,16 @@ def judge(submission: Submission, job: Job, rebuild: Rebuild) -> Verdict:
         identical=rebuild.identical,
         results_match=(in_results is None) if has_results else None,
         pages_match=rebuild.page_difference is None,
+        params_match=_record_difference(theirs.params, ours.params) is None,
         reroll_needed=reroll_needed,
         to_settle=install_steps(theirs, rebuild.libraries) if status == "inconclusive" else (),
     )
 
 
-def has_same_inputs(submission: Submission, job: Job, rebuild: Rebuild) -> bool:
+def has_same_inputs(submission: Submission, rebuild: Rebuild) -> bool:
     theirs = submission.record
     ours = comparable(rebuild, theirs)
-    in_sources, _ = _source_differences(submission, job)
+    in_sources, _ = _source_differences(submission, rebuild.sources)
     return not in_sources and not _record_difference(
         _entries(theirs, theirs), _entries(ours, theirs)
     )
@@ -222,12 +244,12 @@ def _record_difference(theirs: dict[str, Any], ours: dict[str, Any]) -> str | No
     return f"the record has {path} = {recorded}, and the rebuild gives {rebuilt}"
 
 
-def _source_differences(submission: Submission, job: Job) -> tuple[list[str], list[str]]:
+def _source_differences(submission: Submission, sources: Sources) -> tuple[list[str], list[str]]:
     """The differences, and the notes: a student's own copy of the config may differ."""
     differences = list(check_hashes(submission).differences)
     notes = []
     theirs = submission.record.hashes
-    ours = _our_hashes(job, theirs)
+    ours = _our_hashes(sources, theirs)
     for name in sorted(theirs.keys() | ours.keys()):
         if name not in ours:
             message = f"only the PDF uses the file {name}"
@@ -235,38 +257,34 @@ def _source_differences(submission: Submission, job: Job) -> tuple[list[str], li
             message = f"only the rebuild uses the file {name}"
         elif theirs[name] != ours[name]:
             message = f"the PDF was made from a different {name}"
-            line = _first_changed_line(submission.files.get(name, b""), job.files.get(name, b""))
+            line = _first_changed_line(submission.files.get(name, b""), sources.files.get(name, b""))
             if line:
                 message += f", first at line {line}"
         else:
             continue
-        if _is_config(job, name):
+        if name == sources.config:
             notes.append(message)
         else:
             differences.append(message)
     return differences, notes
 
 
-def _our_hashes(job: Job, theirs: Mapping[str, str]) -> dict[str, str]:
+def _our_hashes(sources: Sources, theirs: Mapping[str, str]) -> dict[str, str]:
     """Releases 1.0 and 1.1 hashed each file as it was, with a photo's metadata still in it."""
-    as_they_are = {name: state for name, state in job.hashes.items() if theirs.get(name) == state}
-    return job.published_hashes | as_they_are
+    as_they_are = {name: state for name, state in sources.hashes.items() if theirs.get(name) == state}
+    return dict(sources.published_hashes) | as_they_are
 
 
-def _only_gathers_more(submission: Submission, job: Job) -> bool:
+def _only_gathers_more(submission: Submission, sources: Sources) -> bool:
     """Whether the PDF's sources are all ours. A later reroll may gather more files with them."""
     if check_hashes(submission).differences:
         return False
     theirs = submission.record.hashes
-    ours = _our_hashes(job, theirs)
+    ours = _our_hashes(sources, theirs)
     for name in theirs:
-        if theirs[name] != ours.get(name) and not _is_config(job, name):
+        if theirs[name] != ours.get(name) and name != sources.config:
             return False
-    return all(name in theirs for name in job.modules)
-
-
-def _is_config(job: Job, name: str) -> bool:
-    return name == job.source and job.dialect.is_config
+    return all(name in theirs for name in sources.modules)
 
 
 def _first_changed_line(theirs: bytes, ours: bytes) -> int | None:
