@@ -49,6 +49,8 @@ STATISTICS = [
     "runs_needed",
     "sensitivity",
     "warmup_length",
+    "best",
+    "requirement",
 ]
 
 
