@@ -24,6 +24,7 @@ from reroll.classes.grading.intake import Intake, read_submissions, who
 from reroll.classes.grading.keys import Key, compute_keys, variant_of
 from reroll.classes.grading.marks import Marks, read_marks, refuse_reserved_ids
 from reroll.classes.grading.register import Register
+from reroll.classes.grading.reruns import rerun_reports
 from reroll.classes.grading.returns import Return, distinct_uploads, marked_pdf
 from reroll.classes.grading.shown_problems import split_off_hidden
 from reroll.classes.grading.site_zips import SITE_ZIPS, site_name, zipped
@@ -69,6 +70,7 @@ __all__ = [
     "refuse_answers_as_data",
     "refuse_guessable_seed",
     "refuse_reserved_ids",
+    "rerun_reports",
     "sensitivities",
     "site_name",
     "split_off_hidden",

@@ -31,6 +31,7 @@ from reroll.classes import (
     read_submissions,
     refuse_among_handouts,
     refuse_reserved_ids,
+    rerun_reports,
     sensitivities,
     site_name,
     split_off_hidden,
@@ -38,7 +39,7 @@ from reroll.classes import (
     who,
     zipped,
 )
-from reroll.cli import console, requests
+from reroll.cli import console, requests, sandboxes
 from reroll.errors import ReportError, UsageError, shorten, shown_path
 from reroll.publish.front import points_possible
 from reroll.source.job import Job
@@ -46,16 +47,19 @@ from reroll.source.load import load_job
 from reroll.source.location import find_source
 from reroll.system import progress
 from reroll.system.paths import expand_wildcards
+from reroll.system.sandbox.calls import Sandbox
 
 GRADEBOOK = "gradebook.csv"
-FORGERY = """\
-These marks trust each PDF's record, and a record can be forged. To rebuild a doubtful one:
-  reroll verify FILE.pdf --run    (this runs the student's code, with no sandbox)"""
+FORGERY = "These marks trust each PDF's record, and a record can be forged. --rerun checks them."
 
 
 def execute(arguments: Namespace) -> int:
     if arguments.column and not arguments.marks:
         raise UsageError("--column goes with --marks")
+    if arguments.rerun and arguments.marks:
+        raise UsageError("--rerun is for drafting the marks, so it does not go with --marks")
+    if arguments.no_sandbox and not arguments.rerun:
+        raise UsageError("--no-sandbox goes with --rerun")
     job = load_job(find_source(arguments.source), requests.request(arguments))
     job, hidden = split_off_hidden(job, requests.pool(arguments), arguments.timeout)
     if not job.config.problems:
@@ -76,6 +80,7 @@ def execute(arguments: Namespace) -> int:
     refuse_among_handouts(folder)
     outbox = Outbox(folder, "marks", job, console.say)
     paths = [Path(name) for typed in arguments.submissions for name in expand_wildcards(typed)]
+    sandbox = sandboxes.for_grading(arguments, job, [*paths, folder])
     uploads, bad_zips = find_uploads(paths, outbox.files)
     outbox.protect(upload.path for upload in uploads)
     outbox.protect(sheets)
@@ -86,7 +91,7 @@ def execute(arguments: Namespace) -> int:
         intake.note("unreadable", f"{label}: {reason}")
 
     if marks is None:
-        failures = _draft(job, students, intake, outbox, arguments)
+        failures = _draft(job, students, intake, outbox, sandbox, arguments)
     else:
         _show_notices(intake)
         failures = _return_pdfs(job, students, marks, intake, outbox, arguments)
@@ -102,7 +107,12 @@ def _show_notices(intake: Intake) -> None:
 
 
 def _draft(
-    job: Job, students: Sequence[Student], intake: Intake, outbox: Outbox, arguments: Namespace
+    job: Job,
+    students: Sequence[Student],
+    intake: Intake,
+    outbox: Outbox,
+    sandbox: Sandbox | None,
+    arguments: Namespace,
 ) -> list[str]:
     """Write the draft of the marks, and return a message for each failure."""
     problems = job.config.problems
@@ -115,6 +125,8 @@ def _draft(
         return failures
 
     own_keys = {each.id: keys[variants[each]] for each in students if each.id in intake.pdfs}
+    if sandbox:
+        rerun_reports(job, own_keys, intake, sandbox, requests.pool(arguments), arguments.timeout)
     marks = draft_class(job, students, own_keys, intake)
     earlier = keep_earlier_rows(outbox, students, intake)
     _show_notices(intake)
@@ -129,7 +141,8 @@ def _draft(
         console.say(f"rows kept from the earlier draft: {len(earlier):,}")
     if by_hand := [each.id for each in problems if each.check_points not in (None, each.points)]:
         console.say(f"a part of each of these is for you to mark: {', '.join(by_hand)}")
-    console.say(FORGERY)
+    if not sandbox:
+        console.say(FORGERY)
 
     name = "marks.csv"
     if not outbox.is_free(name):

@@ -257,7 +257,9 @@ def _source_differences(submission: Submission, sources: Sources) -> tuple[list[
             message = f"only the rebuild uses the file {name}"
         elif theirs[name] != ours[name]:
             message = f"the PDF was made from a different {name}"
-            line = _first_changed_line(submission.files.get(name, b""), sources.files.get(name, b""))
+            line = _first_changed_line(
+                submission.files.get(name, b""), sources.files.get(name, b"")
+            )
             if line:
                 message += f", first at line {line}"
         else:
@@ -271,7 +273,9 @@ def _source_differences(submission: Submission, sources: Sources) -> tuple[list[
 
 def _our_hashes(sources: Sources, theirs: Mapping[str, str]) -> dict[str, str]:
     """Releases 1.0 and 1.1 hashed each file as it was, with a photo's metadata still in it."""
-    as_they_are = {name: state for name, state in sources.hashes.items() if theirs.get(name) == state}
+    as_they_are = {
+        name: state for name, state in sources.hashes.items() if theirs.get(name) == state
+    }
     return dict(sources.published_hashes) | as_they_are
 
 
