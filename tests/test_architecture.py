@@ -26,6 +26,7 @@ LAYERS = [
     "word",
     "pipeline",
     "verify",
+    "diff",
     "classes",
     "workflows",
     "preview",
@@ -33,7 +34,7 @@ LAYERS = [
     "cli",
 ]
 # The rest of the package imports a part only through its __init__.py.
-PARTS = ["cache", "citations", "word", "preview", "verify", "classes"]
+PARTS = ["cache", "citations", "word", "preview", "verify", "diff", "classes"]
 BENEATH_ALL = ["errors", "limits"]
 MOST_MODULES = 20
 STATISTICS = [
@@ -49,6 +50,8 @@ STATISTICS = [
     "runs_needed",
     "sensitivity",
     "warmup_length",
+    "fit",
+    "propagate",
     "best",
     "requirement",
 ]

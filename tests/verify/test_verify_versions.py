@@ -128,10 +128,10 @@ def test_a_later_reroll_may_gather_more_files_but_not_other_code(project):
     path = hand_in(project)
     submission = read_submission(path)
     job = load_job(project.folder / "configs/a.yaml", Request())
-    rebuild = Rebuild(submission.record, submission.record, None, page_difference=None)
     for name, status in (("logo.png", "inconclusive"), ("a.py", "differs")):
         other = replace(job, files={**job.files, name: b"other"})
-        assert judge(submission, replace(rebuild, sources=Sources.of(other))).status == status
+        rebuild = Rebuild(submission.record, submission.record, Sources.of(other))
+        assert judge(submission, rebuild).status == status
 
 
 @pytest.mark.slow
