@@ -38,7 +38,8 @@ class Page:
 
     @property
     def rows(self):
-        cells = (re.findall(r"<t[dh]\b[^>]*>(.*?)</t", row) for row in self.html.split("<tr>")[1:])
+        rows = re.split(r"<tr\b[^>]*>", self.html)[1:]
+        cells = (re.findall(r"<t[dh]\b[^>]*>(.*?)</t", row) for row in rows)
         return [[unescape(cell) for cell in row] for row in cells]
 
     @property

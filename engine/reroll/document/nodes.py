@@ -218,7 +218,7 @@ class Table(Parent):
 
 @dataclass(frozen=True)
 class Row(Parent):
-    pass
+    is_ruled: bool = False  # it has a line above it, as a total does
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -28,7 +28,7 @@ more\\ \endfoot total & 3 & 7\\ \bottomrule \endlastfoot
 See \ref{tab:a}.""",
         "doc.qmd",
     )
-    assert made.warnings == [(2, "the rules inside this table are not drawn")]
+    assert made.warnings == [(2, "this table's vertical or partial rules are not drawn")]
     assert made.text.startswith("Table 1. Fruit") and made.text.endswith("See 1.")
     assert made.rows == [
         ["kind", "n", "m"],
@@ -142,7 +142,7 @@ def test_tex_in_a_jinja_string_is_not_an_escape(project):
         ("c|cc", (r"\hline", "", ""), True, False),
         ("|*{3}{c|}", (r"\hline", r"\hline", r"\hline"), True, False),
         ("cc|c", (r"\midrule", "", ""), True, True),
-        ("ccc", (r"\midrule", "", r"\midrule"), True, True),
+        ("ccc", (r"\midrule", "", r"\midrule"), True, False),
         ("ccc", ("", r"\cline{1-2}", ""), False, True),
     ],
 )
@@ -153,3 +153,4 @@ def test_a_tabulars_rules_give_its_header_and_are_not_lost_in_silence(
     made = page(project, rf"\begin{{tabular}}{{{columns}}} 1 & 2 & 3 {rows} \end{{tabular}}")
     assert made.rows == [["1", "2", "3"], *[["4", "5", "6"]] * 3]
     assert ("<thead>" in made.html, bool(made.warnings)) == (has_header, is_warned)
+    assert ('class="ruled"' in made.html) == (rules[-1] == r"\midrule")

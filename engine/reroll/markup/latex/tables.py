@@ -37,10 +37,13 @@ def read(latex: "LatexReader", table: LatexNode) -> n.Nodes:
     rows: _Rows = []
     labels: list[n.Node] = []
     ruled: set[int] = set()  # the rows that have a rule above them
+    fully_ruled: set[int] = set()
     header_end = 0
     for run in split_at(body, lambda node: is_command(node, *_ROW_ENDS)):
         if any(is_command(node, *_RULES) for node in run):
             ruled.add(len(rows))
+        if any(is_command(node, *_FULL_RULES) for node in run):
+            fully_ruled.add(len(rows))
         if not header_end and any(is_command(node, *_HEADER_ENDS) for node in run):
             header_end = len(rows)
         content = [node for node in run if not is_command(node, *_ROW_ENDS)]
@@ -55,15 +58,17 @@ def read(latex: "LatexReader", table: LatexNode) -> n.Nodes:
         _raise_multirows(latex, typed, rows)
     columns = _spelt_out(latex.source(arguments_of(table)[-1]))
     top = header_end if _is_tall_header(rows, header_end) else 1
-    if _has_lost_rules(ruled, range(top, len(rows)), columns):
-        message = "the rules inside this table are not drawn"
+    parting = _parting([row in ruled for row in range(top, len(rows))], start=top)
+    if parting - fully_ruled or _parting(_rules_between(columns), start=1):
+        message = "this table's vertical or partial rules are not drawn"
         hint = r"to keep them, write it as math: $$\begin{array}{c|cc} … \end{array}$$"
         labels.append(latex.reader.warning(message, place, hint))
     has_header = top in ruled or any(is_command(node, *_SECTION_ENDS) for node in body)
+    drawn = parting & fully_ruled
+    made_rows = [n.Row(place, tuple(row), is_ruled=at in drawn) for at, row in enumerate(rows)]
     if rows and not has_header:
-        rows.insert(0, [])
-    made = n.Table(place, tuple(n.Row(place, tuple(row)) for row in rows), aligns=_aligns(columns))
-    made = replace(made, header_rows=top)
+        made_rows.insert(0, n.Row(place))
+    made = n.Table(place, tuple(made_rows), aligns=_aligns(columns), header_rows=top)
     if caption:
         return captions.as_table(place, (made,), *split_label((*caption, *labels)))
     return *labels, made
@@ -124,15 +129,19 @@ def _spelt_out(columns: str) -> str:
     return _REPEAT.sub(lambda repeat: repeat[2][1:-1] * int(repeat[1]), columns)
 
 
-def _has_lost_rules(ruled: set[int], body: range, columns: str) -> bool:
-    """Whether rules set some rows or columns apart, as they do a total. A full grid does not.
+def _parting(rules: list[bool], start: int) -> set[int]:
+    """The rows or columns, counted from `start`, that a rule sets apart, as it does a total.
 
-    Nor does the rule after the first row or column, which only marks off the headings.
+    A full grid sets none apart. Nor does the first rule, which only marks off the headings.
     """
-    between_rows = [row in ruled for row in body]
+    if all(rules):
+        return set()
+    return {at for at, is_ruled in enumerate(rules, start) if is_ruled and at > start}
+
+
+def _rules_between(columns: str) -> list[bool]:
     marks = _COLUMN.sub(lambda part: "c" if part["letter"] else "", columns)
-    between_columns = ["|" in gap for gap in marks.split("c")[1:-1]]
-    return any(any(gaps[1:]) and not all(gaps) for gaps in (between_rows, between_columns))
+    return ["|" in gap for gap in marks.split("c")[1:-1]]
 
 
 def _aligns(columns: str) -> tuple[str, ...]:

@@ -189,7 +189,12 @@ def _row(
             colspan=span if span > 1 else "",
             dir=writer.direction(cell),
         )
-    return f"<tr>{html}</tr>"
+    return f'<tr class="ruled">{html}</tr>' if is_ruled(table, number) else f"<tr>{html}</tr>"
+
+
+def is_ruled(table: n.Table, row: int) -> bool:
+    found = table.children[row]
+    return isinstance(found, n.Row) and found.is_ruled
 
 
 def is_group(table: n.Table, row: int, cell: n.Cell) -> bool:
