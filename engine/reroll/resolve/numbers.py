@@ -15,7 +15,7 @@ from reroll.source.job import Job
 
 
 def give_numbers(document: n.Document, job: Job) -> n.Document:
-    numberer = _Numberer(problems.without_hidden(job, document), _top_level(document))
+    numberer = _Numberer(problems.without_hidden(job, document), _typed_levels(document))
     document = rewrite(document, n.Parent, numberer.numbered)
     if not any(find(n.ExampleNumber, document)):
         return document
@@ -31,19 +31,19 @@ def give_numbers(document: n.Document, job: Job) -> n.Document:
     return document.with_faults(faults, is_lenient=is_lenient or job.dialect.forgives_faults)
 
 
-def _top_level(document: n.Document) -> int:
-    """The highest level that a numbered section was typed at."""
-    levels = (
+def _typed_levels(document: n.Document) -> set[int]:
+    """The levels that numbered sections were typed at."""
+    return {
         heading.level
         for heading in find(n.Heading, *document.body)
         if not {"unnumbered", "appendix"}.intersection(heading.attributes.classes)
-    )
-    return min(levels, default=1)
+    }
 
 
 class _Numberer:
-    def __init__(self, job: Job, top_level: int) -> None:
-        self.top_level = top_level
+    def __init__(self, job: Job, typed_levels: set[int]) -> None:
+        self.typed_levels = typed_levels
+        self.top_level = min(typed_levels, default=1)
         self.job = job
         self.words = job.words
         self.counts: Counter[str] = Counter()
@@ -112,6 +112,12 @@ class _Numberer:
         return f"{prefix}{self.counts[prefix + kind]}"
 
     def _heading(self, heading: n.Heading) -> n.Heading:
+        """An outline skips no level, but headings that were typed alike must look alike."""
+        made = self._in_outline(heading)
+        rank = 1 + sum(level < heading.level for level in self.typed_levels)
+        return made.with_class(f"rank-{rank}") if rank > made.level and not self.appendix else made
+
+    def _in_outline(self, heading: n.Heading) -> n.Heading:
         classes = heading.attributes.classes
         if name := problems.answered_under(heading):
             level = self._enter(heading.level)
