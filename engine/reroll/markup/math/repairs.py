@@ -60,10 +60,13 @@ def with_literal_text(tex: str) -> str:
 def _as_alignment(tex: str) -> str:
     """Many lines with only `\\\\` between them become rows, among which a page may end."""
     lines = split_outside_groups(tex, "\\\\")
-    is_in_brackets = any(len(_LEFT.findall(x)) != len(_RIGHT.findall(x)) for x in lines)
-    if len(lines) > FEW_LINES and not is_in_brackets:
+    if len(lines) > FEW_LINES and not any(map(has_open_bracket, lines)):
         return rf"\begin{{gathered}}{tex}\end{{gathered}}"
     return tex
+
+
+def has_open_bracket(line: str) -> bool:
+    return len(_LEFT.findall(line)) != len(_RIGHT.findall(line))
 
 
 def _without_spans(tex: str) -> str:

@@ -10,6 +10,7 @@ from reroll.document.image import Formula
 from reroll.document.tree import find, rewrite
 from reroll.errors import Fault, ReportError, warn, warnings_so_far
 from reroll.markup.math.formulas import DELIMITED
+from reroll.markup.math.repairs import has_open_bracket
 from reroll.resolve.formal import landscape
 from reroll.resolve.math import unknown_macros
 from reroll.resolve.math.alignments import room_for_numbers
@@ -17,8 +18,10 @@ from reroll.resolve.math.mathjax import typeset
 from reroll.source.job import Job
 from reroll.text.passage import Passage
 from reroll.text.scanner import MATH, scan
+from reroll.text.tex import split_outside_groups
 
 _BARE_NUMBER = re.compile(r"(\{)?-?(\\\$)?\d(\d|[./]|\{,\}){,20}(\\%)?(?(1)\})", re.ASCII)
+_EXTRA_SPACE = re.compile(r"\A\*?(\[ *-?[\d.]+ *[a-z]{2} *\])?")  # as in \\[2pt]
 
 TEXT_WIDTH, TEXT_HEIGHT = 388.8, 600  # points that a formula may take
 LANDSCAPE = 72 * landscape.WIDTH, 72 * landscape.HEIGHT - 50
@@ -34,11 +37,10 @@ def typeset_formulas(document: n.Document, job: Job) -> n.Document:
     in_landscape = {math.place for math in find(n.Math, *turned)}
     in_tables = {id(math) for math in find(n.Math, *find(n.Table, document))}
 
-    def with_formula(math: n.Math) -> n.Node:
+    def with_formula(math: n.Math, is_in_table: bool) -> n.Node:
         if not math.is_display and _BARE_NUMBER.fullmatch(math.tex):  # so it can be searched for
             text = re.sub(r"[{}\\]", "", math.tex).replace("-", "−")
             return n.Styled(math.place, (n.Text(math.place, text),), style="unbroken")
-        is_in_table = id(math) in in_tables
         try:
             if job.dialect.forgives_faults:
                 math = _with_unknown_macros_marked(math)
@@ -60,7 +62,33 @@ def typeset_formulas(document: n.Document, job: Job) -> n.Document:
             warn(Fault(message, math.place, "split it into smaller formulas"))
         return replace(math, formula=formula)
 
-    return rewrite(document, n.Math, with_formula).with_errors(errors)
+    def line_by_line(math: n.Math) -> n.Nodes:
+        return tuple(
+            with_formula(line, id(math) in in_tables) if isinstance(line, n.Math) else line
+            for line in _lines_of(math)
+        )
+
+    return rewrite(document, n.Math, line_by_line).with_errors(errors)
+
+
+def _lines_of(math: n.Math) -> n.Nodes:
+    r"""In an inline formula `\\` ends the line of text, as in LaTeX and Jupyter."""
+    lines, descriptions = _split_lines(math.tex), _split_lines(math.description)
+    if math.is_display or len(lines) == 1 or len(lines) != len(descriptions):
+        return (math,)
+    if any(map(has_open_bracket, lines)):
+        return (math,)
+    nodes: list[n.Node] = []
+    for tex, description in zip(lines, descriptions, strict=True):
+        if tex.strip():
+            nodes.append(replace(math, tex=tex, description=description.strip()))
+        nodes.append(n.LineBreak(math.place))
+    return tuple(nodes[:-1])
+
+
+def _split_lines(tex: str) -> list[str]:
+    first, *others = split_outside_groups(re.sub(r"\\newline\b", r"\\\\", tex), "\\\\")
+    return [first, *(_EXTRA_SPACE.sub("", line) for line in others)]
 
 
 def _with_unknown_macros_marked(math: n.Math) -> n.Math:

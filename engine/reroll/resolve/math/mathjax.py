@@ -109,6 +109,9 @@ def _svg(tex: str, display: bool, definitions: tuple[str, ...], width: int) -> s
 def _measure(svg: str) -> Formula:
     box = re.match(r'<svg [^>]*?viewBox="([^"]+)"[^>]*>', svg)
     if not box or float(box[1].split()[2]) > EM * UNLIMITED_WIDTH / 2:  # it wants a whole line
+        if "data-mjx-linestack" in svg:
+            hint = r"put the formula between $$ and $$, or move the \\ out of its brackets"
+            raise ReportError(r"bad math: \\ cannot end a line inside this formula", hint=hint)
         hint = "number it with {#eq-name} after the closing $$"
         raise ReportError("bad math: an environment with its own tags cannot stand here", hint=hint)
     _, top, width, height = (float(number) / EM for number in box[1].split())
