@@ -86,7 +86,9 @@ def write_picture(writer: "Writer", picture: n.Picture) -> str:
     opening = f'<img src="{writer.address(image)}" alt="{escape(description)}"'
     if "sheet" in picture.attributes.classes:
         opening += ' class="sheet"'
-    elif image.drawn and not given.keys() & {"width", "height", "style"}:
+    elif "unsized" in picture.attributes.classes or (
+        image.drawn and not given.keys() & {"width", "height", "style"}
+    ):
         opening += ' class="unsized"'
     style = _size(picture, writer) + given.get("style", "")
     return f'{opening} style="{escape(style)}">' if style else f"{opening}>"

@@ -100,6 +100,8 @@ def figure(place: Place, pictures: n.Nodes, label: str, text: str, align: str) -
 def picture(place: Place, image: Output, alt: str, width: str, height: str = "") -> n.Picture:
     values = {"fig-alt": alt, "width": width, "height": height}
     attributes = n.Attributes(values={key: value for key, value in values.items() if value})
+    if not width and not height:
+        attributes = replace(attributes, classes=("unsized",))
     return n.Picture(place, (), attributes, name=words()["undescribed_figure"], image=image.content)
 
 

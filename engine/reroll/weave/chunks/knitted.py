@@ -117,6 +117,8 @@ def _picture(place: Place, plot: Plot, shares_line: bool = False) -> n.Node:
     if shares_line and width.endswith("in"):
         width = f"{100 * float(width[:-2]) / LINE_INCHES:.4g}%"
     made = figures.picture(place, plot, plot.alt, width, height)
+    if plot.inches and not plot.out_width and not plot.out_height:
+        made = replace(made, attributes=replace(made.attributes, classes=("unsized",)))
     return replace(made, name="", address=plot.address) if plot.content is None else made
 
 
