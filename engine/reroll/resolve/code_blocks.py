@@ -4,16 +4,21 @@ import re
 from dataclasses import replace
 
 from reroll.document import nodes as n
-from reroll.document.tree import rewrite
+from reroll.document.tree import find, rewrite
 from reroll.errors import Fault, warn
 from reroll.source.job import Job
 
 _DIAGRAMS = {"mermaid": "Mermaid", "graphviz": "Graphviz"}
 _OPTION = re.compile(r"(?m)^(?:%%|//)\| *([\w-]+): *(.*)\n?")
 
+_ANNOTATION = re.compile(r"(?m)(?:#|//|--|%) *<\d+> *$")
+
 
 def label_code_blocks(document: n.Document, job: Job) -> n.Document:
     is_unnumbered = str(job.metadata.get("code_line_numbers")).lower() in ("false", "no")
+
+    if job.dialect.name == "quarto":
+        _warn_of_annotations(document)
 
     def dressed(block: n.CodeBlock) -> n.Node | n.Nodes:
         if is_unnumbered:
@@ -29,6 +34,14 @@ def label_code_blocks(document: n.Document, job: Job) -> n.Document:
         return block
 
     return rewrite(document, n.CodeBlock, dressed)
+
+
+def _warn_of_annotations(document: n.Document) -> None:
+    for block in find(n.CodeBlock, *document.body):
+        if block.attributes.classes[:1] not in ((), ("output",)) and _ANNOTATION.search(block.text):
+            message = "code annotations, such as `# <1>`, are shown as typed, above a plain list"
+            warn(Fault(message, block.place))
+            return
 
 
 def _diagram(block: n.CodeBlock) -> n.Node:

@@ -76,6 +76,10 @@ knitr::opts_hooks$set(reroll = function(options) {
   }
   options$cache <- FALSE
   # Quarto's own options, which knitr does not know.
+  if (length(options$yaml.code)) { # knitr lets `warning` overrule a `message` typed beside it
+    typed <- knitr::partition_chunk("r", options$yaml.code)$options[["message"]]
+    if (!is.null(typed)) options$message <- eval(typed, document)
+  }
   if (identical(options[["output"]], "asis")) options$results <- "asis"
   if (isFALSE(options[["output"]])) {
     options[c("results", "fig.show", "warning", "message")] <- list("hide", "hide", FALSE, FALSE)
