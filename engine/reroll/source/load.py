@@ -100,9 +100,11 @@ def _read_job(sources: Sources, source: str, request: Request, keep: validation.
         before = beside_body(sources, source, tree, "before")
         after = beside_body(sources, source, tree, "after")
         warnings += _adopt(sources, source, tree)
-        # A style sheet may be what hides the solutions, so a handout needs them all.
-        if dialect_of(source).forgives_faults and request.edition != "handout":
-            warnings += _drop_missing_css(sources, source, tree)
+        if dialect_of(source).forgives_faults:
+            warnings += _drop_missing(sources, source, tree, "bibliography")
+            # A style sheet may be what hides the solutions, so a handout needs them all.
+            if request.edition != "handout":
+                warnings += _drop_missing(sources, source, tree, "css")
     settings.apply_overrides(tree, request.overrides)
     author_ids = take_author_ids(tree)
     faults = _missing_keys(tree) if body is None else []
@@ -182,16 +184,14 @@ def _adopt(sources: Sources, source: str, tree: Tree) -> list[Fault]:
     return warnings
 
 
-def _drop_missing_css(sources: Sources, source: str, tree: Tree) -> list[Fault]:
-    """Other tools make a PDF without reading its style sheets, so a lost one stops nothing."""
-    sheets = tree.value.get("css")
-    sheets = sheets if isinstance(sheets, list) else [sheets]
-    lost = [name for name in sheets if isinstance(name, str) and not sources.find(name, source)]
+def _drop_missing(sources: Sources, source: str, tree: Tree, key: str) -> list[Fault]:
+    """A report can be read without its style sheets or its references, so these stop nothing."""
+    names = tree.value.get(key)
+    names = names if isinstance(names, list) else [names]
+    lost = [name for name in names if isinstance(name, str) and not sources.find(name, source)]
     if lost:
-        tree.value["css"] = [name for name in sheets if name not in lost]
-    return [
-        Fault(f"there is no file `{name}`, so it is ignored", tree.place("css")) for name in lost
-    ]
+        tree.value[key] = [name for name in names if name not in lost]
+    return [Fault(f"there is no file `{name}`, so it is ignored", tree.place(key)) for name in lost]
 
 
 def _uses_today(config: Config, document: SourceDocument) -> bool:
