@@ -258,3 +258,9 @@ def test_each_sample_is_valid_and_has_its_page_numbers(config):
     word = Word(to_word(config).data)
     assert word_faults(word.data) == []
     assert word.styled("TOC1") and all(line[-1].isdigit() for line in word.styled("TOC1"))
+
+
+def test_a_latex_tables_total_is_ruled_off(project):
+    table = r"\begin{tabular}{lr} X & Y \\ \hline A & 1 \\ B & 2 \\ \hline Total & 3 \end{tabular}"
+    rows = Word(to_word(project.write("a.qmd", table)).data).table("Total").findall("tr")
+    assert [len(row.findall("tc/tcPr/tcBorders/top")) for row in rows] == [0, 0, 0, 2]

@@ -182,6 +182,8 @@ def _rows(
             made = GridCell(inner.write(cell.children), span, fill=_fill(cell))
             if is_group or row == top - 1:
                 made = replace(made, rule="bottom")
+            elif tables.is_ruled(table, row):
+                made = replace(made, rule="top")
             cells.append(replace(made, level="bottom") if row < top else made)
             left += span
         is_long = any(len(text_of(column.cells[row])) > 500 for column in part)
