@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from reroll.publish.html.writer import Writer
 
 COLUMNS, FEWEST_COLUMNS = 80, 20
-POINTS, SMALLEST = 7.5, 6.5  # the size of the type
+POINTS, SMALLEST = 7.5, 6.35  # of the type; at the smaller, 80 columns fit in a list in a list
 KEPT_WHOLE = 8  # rows
 _PLAIN = ("output", "text")
 # Few styles: each span costs layout time, and the page has one accent colour.
