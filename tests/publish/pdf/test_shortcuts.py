@@ -1,12 +1,15 @@
 """The quick ways of typesetting give the pages that WeasyPrint's own ways give."""
 
+import inspect
 import io
+import re
 
+import pydyf
 import pytest
 from pypdf import PdfReader
 
 from reroll.publish.pdf.weasy import weasyprint
-from reroll.publish.pdf.weasyprint_patches import shortcuts, typesetting
+from reroll.publish.pdf.weasyprint_patches import line_breaks, shortcuts, typesetting
 from support import build
 
 CODE = f"""\
@@ -78,4 +81,17 @@ def test_the_shortcuts_change_no_byte(tmp_path, monkeypatch):
     monkeypatch.setattr(line_break.Layout, "setup", shortcuts._set_up)
     monkeypatch.setattr(inline, "strut", line_break.strut)
     monkeypatch.setattr(inline, "inline_min_content_width", shortcuts._narrowest)
+    monkeypatch.setattr(pydyf.PDF, "write", shortcuts._write)
+    monkeypatch.setattr(inline, "split_first_line", line_break.split_first_line)
+    monkeypatch.setattr(
+        weasyprint.layout.preferred, "split_first_line", line_break.split_first_line
+    )
     assert report(tmp_path) == quick
+
+
+def test_kept_line_breaks_are_filed_under_every_property_that_is_read():
+    line_break = weasyprint.text.line_break
+    readers = ["split_first_line", "create_layout", "first_line_metrics", "line_size"]
+    readers = [getattr(line_break, name) for name in (*readers, "get_font_description", "Layout")]
+    source = "".join(map(inspect.getsource, readers))
+    assert set(re.findall(r"style\['(\w+)'\]", source)) == set(line_breaks.PROPERTIES)

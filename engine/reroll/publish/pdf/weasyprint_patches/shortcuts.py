@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from typing import Any
 
+import pydyf
+
 from reroll.publish.pdf.weasy import weasyprint
 
 _css, _line_break = weasyprint.css, weasyprint.text.line_break
@@ -16,6 +18,7 @@ _ffi = weasyprint.text.ffi
 _compute = _css.ComputedStyle.__missing__
 _set_up = _line_break.Layout.setup
 _narrowest = weasyprint.layout.inline.inline_min_content_width
+_write = pydyf.PDF.write
 
 # These depend on more than the parent's value or the initial one.
 _ENTANGLED = re.compile("position$|float$|display$|page$|text_decoration_")
@@ -25,6 +28,7 @@ def take_shortcuts() -> None:
     weasyprint.tinyhtml5.inputstream.characters_until_regex = _Patterns()
     _css.ComputedStyle.__missing__ = _property
     _line_break.Layout.setup = _set_up_from_pattern
+    pydyf.PDF.write = _write_each_object_once
     inline, preferred = weasyprint.layout.inline, weasyprint.layout.preferred
     inline.strut = kept_by_style(_line_break.strut)
     inline.inline_min_content_width = _narrowest_beside_floats
@@ -51,6 +55,23 @@ def is_below_floats(context: Any, top: float) -> bool:
 def _narrowest_beside_floats(context: Any, line: Any, **options: Any) -> Any:
     """After one float, every line of the page would be broken twice, to see if it fits beside."""
     return 0 if is_below_floats(context, line.position_y) else _narrowest(context, line, **options)
+
+
+class _Written:
+    """An object of the PDF that will change no more."""
+
+    def __init__(self, original: pydyf.Object) -> None:
+        self.number, self.generation = original.number, original.generation
+        self.offset, self.free = original.offset, original.free
+        self.compressible, self.data = original.compressible, original.data
+
+    indirect = pydyf.Object.indirect
+
+
+def _write_each_object_once(pdf: pydyf.PDF, *arguments: Any, **named: Any) -> None:
+    """pydyf would spell out and compress every object again, to make the file's identifier."""
+    pdf.objects = [each if each.free == "f" else _Written(each) for each in pdf.objects]
+    _write(pdf, *arguments, **named)
 
 
 class _Patterns(dict[tuple[Iterable[str], bool], re.Pattern[str]]):

@@ -12,6 +12,7 @@ from reroll.publish.pdf.weasy import weasyprint
 from reroll.publish.pdf.weasyprint_patches.floating_figures import asks_for, with_floating_figures
 from reroll.publish.pdf.weasyprint_patches.footnote_layout import mend_footnotes
 from reroll.publish.pdf.weasyprint_patches.justifying import justify_with_care
+from reroll.publish.pdf.weasyprint_patches.line_breaks import keep_line_breaks
 from reroll.publish.pdf.weasyprint_patches.listing_rows import draw_rows_in_colour, row_as_one_box
 from reroll.publish.pdf.weasyprint_patches.shortcuts import take_shortcuts
 from reroll.publish.pdf.weasyprint_patches.whole_words import keep_words_whole
@@ -27,6 +28,7 @@ def extend_weasyprint() -> None:
     mend_footnotes()
     justify_with_care()
     take_shortcuts()
+    keep_line_breaks()
     keep_words_whole()
     draw_rows_in_colour()
 
