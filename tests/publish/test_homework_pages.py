@@ -1,7 +1,9 @@
 """What people type in homework looks as it does in their own tools."""
 
+import io
 import re
 import shutil
+import zipfile
 
 import pytest
 
@@ -37,6 +39,14 @@ def test_the_rule_above_a_total_is_ink(project):
         return (is_rule[1:] & ~is_rule[:-1]).sum()
 
     assert (rules(""), rules(r"\hline")) == (3, 4)
+
+
+@pytest.mark.slow
+def test_word_has_the_rule_above_a_total_too(project):
+    source = project.write("a.qmd", tabular(r"a & 1 \\ b & 2 \\ \hline total & 3"))
+    xml = zipfile.ZipFile(io.BytesIO(build(source, to="docx").data)).read("word/document.xml")
+    rows = xml.decode().split("<w:tr>")[1:]
+    assert ["<w:top " in row.split("</w:tr>")[0] for row in rows] == [False, False, False, True]
 
 
 def test_headings_that_were_typed_alike_are_as_large(project):
