@@ -8,6 +8,7 @@ import pypdf
 import pytest
 
 from reroll import diff
+from reroll.diff.sentences import wording
 from support import ROOT, Pdf, build, refusal, reroll
 
 RELEASES = ROOT / "tests" / "releases"
@@ -138,6 +139,11 @@ It is 3 mm long. This is new.
         ("words", "It is safe.", "It is unsafe."),
     ]
     assert changes.conclusions_moved == 7
+
+
+def test_a_bound_in_a_cell_and_a_cautions_dagger_belong_to_their_numbers():
+    assert wording("Housing | 0.94 | 2 min") == wording("Housing | > 0.99 | 3 min†")
+    assert wording("so p < 0.05") != wording("so p > 0.05")
 
 
 def test_the_cover_and_the_code_hold_no_conclusions(project):

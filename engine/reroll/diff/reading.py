@@ -18,7 +18,7 @@ _RAISE = str.maketrans("0123456789−", RAISED)
 _HEADINGS = {"H1", "H2", "H3", "H4", "H5", "H6"}
 _BLOCKS = {"P", "Div", "Part", "Sect", "BlockQuote", "L", "LI", "Table", "Caption", *_HEADINGS}
 # After the full stop may come a quotation mark, a footnote's number or an equation's.
-_SENTENCE_END = re.compile(rf"[.!?][”’)]*[{RAISED}]*(?: \([A-Z]?[\d.]+\))? (?![a-z])|[。！？]")
+_SENTENCE_END = re.compile(rf"[.!?][”’)]*[†‡{RAISED}]*(?: \([A-Z]?[\d.]+\))? (?![a-z])|[。！？]")
 _WRAPPED = "↪"  # starts the rest of a long line of code
 
 

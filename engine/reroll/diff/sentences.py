@@ -20,6 +20,8 @@ _NUMBER = re.compile(
 )
 # A list of numbers, a fraction and a power of ten each count as one number.
 _SEVERAL = re.compile(r"\0(?:(?:[,/×]|\{,\}|\\times)?\0|\^\{\0\}|\^\0)+")
+# A cell may show a rounded number as “< 0.001”. A caution's dagger has a note, which is compared.
+_NUMBER_MARKS = re.compile(r"(?<=\| )[<>]\s?(?=\d)|[†‡]")
 _PLURAL = re.compile(r"(\0\s[^\W\d]{2,}?)s\b")
 
 
@@ -46,7 +48,7 @@ class TextChange:
 
 def wording(text: str) -> str:
     """The text with its numbers blanked. “1 round” and “2 rounds” have the same wording."""
-    blanked = _PLURAL.sub(r"\1", _NUMBER.sub("\0", text))
+    blanked = _PLURAL.sub(r"\1", _NUMBER.sub("\0", _NUMBER_MARKS.sub("", text)))
     return _SEVERAL.sub("\0", squeezed(blanked))
 
 
