@@ -7,7 +7,7 @@ import shutil
 import pypdf
 import pytest
 
-from reroll import diff
+from reroll import diff, limits
 from reroll.diff.sentences import wording
 from support import ROOT, Pdf, build, refusal, reroll
 
@@ -200,7 +200,7 @@ def test_pdfs_that_cannot_be_read_are_refused(project, monkeypatch):
     assert "has no tags" in refusal(diff.compare, good, untagged)
     assert "cannot be read" in refusal(diff.compare, good, rewritten(project, loop))
     assert "not a PDF" in refusal(diff.compare, project.write("a.pdf", "text"), good)
-    monkeypatch.setattr("reroll.diff.tags.COMPARED_PAGES", 3)
+    monkeypatch.setattr(limits, "COMPARED_PAGES", 3)
     assert "limit of 3 pages" in refusal(diff.compare, good, good)
 
 

@@ -16,8 +16,6 @@ from reroll.source.record import Record
 from reroll.source.submission import Submission, read_submission
 from reroll.verify import was_changed
 
-COMPARED_FIGURES = 1_000
-
 Input = Literal["seed", "param", "setting", "file", "version"]
 
 
@@ -92,7 +90,7 @@ def _read(submission: Submission) -> Reading:
     except Exception as error:  # pypdf raises all kinds on a damaged file
         message = f"the pages of this PDF cannot be read: {shorten(str(error))}"
         raise ReportError(message, place, "use the file as reroll wrote it") from error
-    limits.check(len(reading.pictures), COMPARED_FIGURES, "figures to compare", place)
+    limits.check(len(reading.pictures), limits.COMPARED_FIGURES, "figures to compare", place)
     return reading
 
 

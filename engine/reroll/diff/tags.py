@@ -12,8 +12,6 @@ from pypdf import PdfReader
 from reroll import limits
 from reroll.errors import Place, ReportError
 
-COMPARED_PAGES = 2_000
-
 Box = tuple[float, float, float, float]  # left, top, right and bottom, in points from the top left
 _CODE_AND_TEXT = re.compile(rb"<([0-9a-fA-F]+)>\s*<([0-9a-fA-F]*)>")
 
@@ -51,7 +49,7 @@ class Tag:
 
 def read_tags(data: bytes, place: Place) -> Tag:
     reader = PdfReader(io.BytesIO(data))
-    limits.check(len(reader.pages), COMPARED_PAGES, "pages to compare", place)
+    limits.check(len(reader.pages), limits.COMPARED_PAGES, "pages to compare", place)
     if "/StructTreeRoot" not in reader.root_object:
         hint = "another program may have saved it again; use the file that reroll wrote"
         raise ReportError("this PDF has no tags to give the order of its text", place, hint)
