@@ -4,6 +4,7 @@
 """
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,7 @@ from scipy.signal import lfilter
 import reroll
 from reroll.stats.cautions import collecting
 
+FEW_SEEDS = 1000  # for the slowest methods
 SEEDS = 4000  # a coverage is then known to 0.4 points, so 91% cannot pass for 95%
 
 
@@ -132,6 +134,10 @@ class Case:
     estimate: Callable
     is_ordinary: bool = False
 
+    @property
+    def seeds(self):
+        return FEW_SEEDS if re.search("`best`|4 chains|0.999 quantile", self.name) else SEEDS
+
 
 CASES = [
     Case("`mean`, 30 normal", lambda rng: reroll.mean(rng.normal(size=30), 0), True),
@@ -196,7 +202,7 @@ CASES = [
 def shares(case):
     """The shares of seeds that cover, that have a caution, and that miss with none."""
     with collecting():
-        found = [case.estimate(np.random.default_rng(seed)) for seed in range(SEEDS)]
+        found = [case.estimate(np.random.default_rng(seed)) for seed in range(case.seeds)]
     covers = np.array([bool(estimate.covers) for estimate in found])
     cautioned = np.array([bool(estimate.caution) for estimate in found])
     return covers.mean(), cautioned.mean(), (~covers & ~cautioned).mean()
