@@ -101,3 +101,11 @@ def test_a_plot_of_a_million_points_stays_small(project):
     pdf = project.pdf(f"```{{python}}\n{code}\n```\n")
     assert len(pdf.data) < 500_000
     assert max(image.image.width for image in pdf.reader.pages[0].images) > 600
+
+
+def test_the_systems_table_of_file_types_changes_no_byte(project, monkeypatch):
+    source = project.write("doc.md", "---\nattach: true\ndata: [d.odd]\n---\nText.")
+    project.write("d.odd", "1")
+    first = build(source).data
+    monkeypatch.setattr("mimetypes.guess_type", lambda *_, **__: ("text/x-odd", None))
+    assert build(source).data == first

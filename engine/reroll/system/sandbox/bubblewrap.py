@@ -21,7 +21,7 @@ WRITABLE = "/tmp"
 # Never a whole installation: `python -m venv .` makes one of the folder that holds the key.
 _INSTALLED = ("bin", "sbin", "lib", "lib32", "lib64", "libexec", "include", "share", "fonts",
               "etc/fonts", "etc/alternatives", "etc/R", "etc/ld.so.cache", "etc/matplotlibrc",
-              "etc/mime.types", "var/cache/fontconfig", "conda-meta", "pyvenv.cfg",
+              "var/cache/fontconfig", "conda-meta", "pyvenv.cfg",
               "nix/store")  # fmt: skip
 _APART = ("--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL",
           "--die-with-parent", "--new-session", "--hostname", "sandbox")  # fmt: skip

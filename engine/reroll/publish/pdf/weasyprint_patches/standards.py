@@ -1,5 +1,6 @@
 """What WeasyPrint's PDF/A-3u still lacks to meet that standard and PDF/UA-1 in every report."""
 
+import mimetypes
 from typing import Any
 
 import pydyf
@@ -13,6 +14,7 @@ def conform(pdf: pydyf.PDF) -> None:
     _tag_links(pdf)
     _join_formulas(pdf)
     _tag_item_bodies(pdf)
+    _type_attachments(pdf)
     for stream in pdf.objects:
         if isinstance(stream, pydyf.Stream):
             stream.extra.pop("Interpolate", None)  # PDF/A forbids asking for smoothed images
@@ -27,6 +29,15 @@ def _declare_accessible(pdf: pydyf.PDF) -> None:
     metadata = _follow(pdf, pdf.catalog["Metadata"])
     identifier = (THEME / "ua.xmp").read_bytes()
     metadata.stream = [metadata.stream[0].replace(b"</rdf:RDF>", identifier + b"</rdf:RDF>")]
+
+
+def _type_attachments(pdf: pydyf.PDF) -> None:
+    """WeasyPrint asks the system for a file's type, so the bytes would differ between machines."""
+    pythons_own = mimetypes.MimeTypes()
+    for file in pdf.objects:
+        if isinstance(file, pydyf.Dictionary) and file.get("Type") == "/Filespec":
+            kind = pythons_own.guess_type(file["UF"].string)[0] or "application/octet-stream"
+            _follow(pdf, file["EF"]["F"]).extra["Subtype"] = "/" + kind.replace("/", "#2f")
 
 
 def _tag_links(pdf: pydyf.PDF) -> None:
