@@ -49,3 +49,9 @@ def test_a_line_goes_with_its_note_and_a_note_on_a_number_wraps(project):
     assert notes(pdf) == [[], [], ["N1n", "N2n"]]
     assert "Call." in pdf.pages[2]
     assert pdf.pages_with_ink_in_the_margins() == []
+
+
+def test_a_notes_number_stays_on_the_line_of_its_sentence(project):
+    start = "Some words are here to fill the line up to the point where a note is called"
+    pdf = project.pdf("".join(f"{start} {'i' * k} end.^[N.] More.\n\n" for k in range(10, 20)))
+    assert all(f"end.{number} " in pdf.text for number in range(1, 11))
