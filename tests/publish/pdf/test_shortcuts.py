@@ -8,8 +8,15 @@ import pydyf
 import pytest
 from pypdf import PdfReader
 
+from reroll.errors import ReportError
 from reroll.publish.pdf.weasy import weasyprint
-from reroll.publish.pdf.weasyprint_patches import line_breaks, shortcuts, typesetting
+from reroll.publish.pdf.weasyprint_patches import (
+    drawn_lines,
+    line_breaks,
+    listing_rows,
+    shortcuts,
+    typesetting,
+)
 from support import build
 
 CODE = f"""\
@@ -74,7 +81,10 @@ def test_a_row_in_one_box_has_the_same_words_places_and_colours(
 
 
 def test_the_shortcuts_change_no_byte(tmp_path, monkeypatch):
-    quick = report(tmp_path)
+    report(tmp_path, "p { font-size: 9pt } td { letter-spacing: 1pt }")  # must leave no trace
+    first, quick = report(tmp_path), report(tmp_path)
+    assert first == quick
+    monkeypatch.setattr(listing_rows, "draw_text", drawn_lines._draw_text)
     inline, line_break = weasyprint.layout.inline, weasyprint.text.line_break
     monkeypatch.setattr(weasyprint.tinyhtml5.inputstream, "characters_until_regex", {})
     monkeypatch.setattr(weasyprint.css.ComputedStyle, "__missing__", shortcuts._compute)
@@ -87,6 +97,17 @@ def test_the_shortcuts_change_no_byte(tmp_path, monkeypatch):
         weasyprint.layout.preferred, "split_first_line", line_break.split_first_line
     )
     assert report(tmp_path) == quick
+
+
+def test_a_missing_character_is_reported_each_time(tmp_path):
+    source = tmp_path / "a.md"
+    source.write_text("---\ntitle: T\nauthor: A\n---\n\na \U0010fffd\n", encoding="utf-8")
+    for _ in range(2):
+        try:
+            told = str(build(source).warnings)
+        except ReportError as error:
+            told = str(error)
+        assert "10FFFD" in told
 
 
 def test_kept_line_breaks_are_filed_under_every_property_that_is_read():

@@ -29,15 +29,12 @@ def keep_line_breaks() -> None:
 def _first_line(
     text: str, style: Any, context: Any, room: Any, spacing: float, **options: bool
 ) -> tuple[Any, ...]:
-    manner = _manner(style)
+    manner = manner_of(style)
     if manner is None or len(text) > LONGEST_KEPT:
         return tuple(_line_break.split_first_line(text, style, context, room, spacing, **options))
-    # The answers stay with the fonts, as another report's own fonts may have the same names.
-    known = vars(style.font_config).setdefault("reroll_lines", {})
+    known = kept_with_fonts(style, "line_breaks")
     key = text, manner, room, spacing, *options.items()
     if key not in known:
-        if len(known) >= MOST_KEPT:
-            known.clear()
         known[key] = _line_break.split_first_line(text, style, context, room, spacing, **options)
     first, *measures = known[key]
     layout = object.__new__(_line_break.Layout)  # a copy, as drawing changes it
@@ -45,8 +42,16 @@ def _first_line(
     return layout, *measures
 
 
+def kept_with_fonts(style: Any, name: str) -> dict[Any, Any]:
+    """Answers stay with the fonts, as another report's own fonts may have the same names."""
+    known: dict[Any, Any] = vars(style.font_config).setdefault(f"reroll_{name}", {})
+    if len(known) >= MOST_KEPT:
+        known.clear()
+    return known
+
+
 @kept_by_style
-def _manner(style: Any) -> str | None:
+def manner_of(style: Any) -> str | None:
     """Equal for styles that break lines alike. None for a `calc()`, whose repr hides its terms."""
     manner = repr([style[name] for name in PROPERTIES])
     return None if "<" in manner else manner

@@ -10,11 +10,11 @@ from math import inf
 from typing import Any
 
 from reroll.publish.pdf.weasy import weasyprint
+from reroll.publish.pdf.weasyprint_patches.drawn_lines import draw_text
 from reroll.publish.pdf.weasyprint_patches.shortcuts import is_below_floats, kept_by_style
 
 boxes = weasyprint.formatting_structure.boxes
 _ffi = weasyprint.text.ffi
-_draw_text = weasyprint.draw.draw_text
 _lines_of = weasyprint.layout.inline.iter_line_boxes
 
 _ASCII = "".join(map(chr, range(32, 127)))
@@ -113,7 +113,7 @@ def _only_colours(style: Any) -> bool:
 
 def _draw(stream: Any, box: Any, *more: Any) -> None:
     if not hasattr(box, "runs"):
-        _draw_text(stream, box, *more)
+        draw_text(stream, box, *more)
         return
     if not box.text.strip():
         return
