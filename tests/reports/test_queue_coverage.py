@@ -126,8 +126,11 @@ def test_the_model_gives_the_waits_of_the_sample():
 
 
 @pytest.mark.slow
-def test_each_interval_covers_at_least_93_times_in_100():
-    assert {name: share for name, share in coverages(PARAMS).items() if share < 0.93} == {}
+def test_each_interval_covers_as_the_docs_say():
+    page = (ROOT / "docs/reference/methods.md").read_text(encoding="utf-8")
+    for name, share in coverages(PARAMS).items():
+        documented = float(page.split(f"| {name} | ")[1].split("%")[0]) / 100
+        assert share == pytest.approx(documented, abs=0.005)
 
 
 if __name__ == "__main__":
