@@ -176,6 +176,8 @@ def test_a_change_to_anything_that_was_read_is_seen(
         ("import random; own = random.SystemRandom()", "return 1", "no seed repeats"),
         ("import decimal", "own = decimal.getcontext(); own.prec = 50", "decimal's context"),
         ("import csv", "csv.register_dialect('own')", "`csv.register_dialect`"),
+        ("import csv", "csv.field_size_limit(2**17)", "`csv.field_size_limit`"),
+        ("from mimetypes import add_type as add; E = '.own'", "add('a/b', E)", "add_type`"),
         ("COUNTS = []", "COUNTS.append(1)", "changes `COUNTS`"),
         ("def f(seen=[]): seen.append(1)", "f()", "changes `f`"),
         ("", "global N; N = 1", "sets or imports `N`"),
@@ -274,6 +276,9 @@ def test_a_value_with_shared_parts_is_kept_with_them_shared(project, cache):
         ("import simpy, datetime", "env = simpy.Environment(); env.run(2); return env.now"),
         ("import pandas as pd", "return pd.Series([1, 2]).mean()"),
         ("import pint; u = pint.UnitRegistry()", "return (2 * u.m / u.s).to('km/h')"),
+        ("import pint; u = pint.get_application_registry()", "return 2 * u.m"),
+        ("import pint, reroll", "return reroll.mean(pint.Quantity(list(range(20)), 'mm'))"),
+        ("import heapq", "queue = [2]; heapq.heappush(queue, 1); return queue"),
         ("import pandas as pd", "return pd.DataFrame({'a': ['x'], 'b': [1.5]})"),
         (
             "import pandas as pd",

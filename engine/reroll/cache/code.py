@@ -16,7 +16,13 @@ _CLOCK = re.compile(
     r"|.*\.(st_[amc]time(_ns)?|get[amc]time)"
 )
 _CHANCE = re.compile(r"secrets\..*|uuid\.uuid[1467]|os\.(urandom|getpid)")
-_SETTER = re.compile(r"set|register|define|enable|disable")
+_SETTER = re.compile(r"set|register|define|enable|disable|use$")
+# Calls made for an effect that a later step cannot notice, or that the cache records.
+_HARMLESS = re.compile(
+    r"time\.sleep|gc\.collect|sys\.audit|warnings\.warn|(numpy\.)?random\..*|numpy\.save.*"
+    r"|(reroll|logging|os|shutil|pathlib|sys\.stdout|sys\.stderr|IPython\.display)\..*"
+)
+_REGISTRY_MAKERS = ("UnitRegistry", "get_application_registry")  # a registry holds pint's settings
 _IS_SCRIPT = "__name__ == '__main__'"
 _PLOTTING = ("matplotlib.pyplot", "matplotlib.rc", "seaborn")  # each figure starts from one style
 
@@ -46,7 +52,11 @@ class Code:
 
     def library_setting(self, at_top_too: bool = False) -> str:
         """A library setting that a function changes. Top-level code may, as it always runs."""
-        settings = (statement.library_setting(at_top_too) for statement in self.statements)
+        settings = [statement.library_setting(at_top_too) for statement in self.statements]
+        own = {part for file in self.texts for part in PurePosixPath(file).with_suffix("").parts}
+        for statement in self.statements:
+            calls = statement.calls_for_effect()
+            settings += [name for name in calls if name.partition(".")[0] not in own]
         return next(filter(None, settings), "")
 
     def _leave_out(self, optional: Collection[str]) -> None:
@@ -101,6 +111,24 @@ class _Statement:
             if _root(target) in self._origins and not name.startswith(_PLOTTING):
                 return name
         return ""
+
+    def calls_for_effect(self) -> Iterator[str]:
+        """Calls of imported functions that can only be changing a setting, whatever their names.
+
+        Their value is dropped, and they get none of the caller's variables to change or to save.
+        """
+        variables = self.parameters | {
+            node.id
+            for node in self._nodes
+            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
+        }
+        for node in _nodes([node for node in self._nodes if isinstance(node, ast.FunctionDef)]):
+            if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+                name = self._full_name(node.value)
+                is_harmless = _HARMLESS.fullmatch(name) or name.startswith(_PLOTTING)
+                is_imported = _root(node.value) in self._origins
+                if is_imported and not is_harmless and variables.isdisjoint(_roots(node)):
+                    yield name
 
     def _why_unrepeatable(self, node: ast.AST) -> str:
         name = self._full_name(node.func if isinstance(node, ast.Call) else node)
@@ -186,7 +214,7 @@ def _origins(statements: list[ast.stmt]) -> Iterator[tuple[str, str]]:
                 package = alias.name.partition(".")[0]
                 yield (alias.asname, alias.name) if alias.asname else (package, package)
         elif isinstance(node, ast.Assign) and isinstance(node.value, ast.Call):
-            if ast.unparse(node.value.func).endswith("UnitRegistry"):  # it holds pint's settings
+            if ast.unparse(node.value.func).endswith(_REGISTRY_MAKERS):
                 yield _root(node.targets[0]), "pint.UnitRegistry"
         elif isinstance(node, ast.ImportFrom):
             names = {alias.asname or alias.name: alias.name for alias in node.names}

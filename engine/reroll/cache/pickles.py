@@ -11,6 +11,7 @@ import sys
 import time
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
+from importlib import import_module
 from types import CodeType, FunctionType, MappingProxyType, ModuleType, SimpleNamespace
 from typing import Any
 
@@ -169,10 +170,13 @@ class _Packer(pickle.Pickler):
     def reducer_override(self, value: Any) -> Any:
         """pint would give a quantity back in another registry than the user's."""
         if type(value).__module__.startswith("pint") and not isinstance(value, type):
-            if id(getattr(value, "_REGISTRY", None)) in self.numbers:
+            registry = getattr(value, "_REGISTRY", None)
+            is_global = id(registry) in self.numbers
+            if is_global or registry is _application_registry():
                 is_quantity = hasattr(value, "magnitude")
                 parts = (value.magnitude, value._units) if is_quantity else (value._units,)
-                return _in_registry, (value._REGISTRY, "Quantity" if is_quantity else "Unit", parts)
+                kind = "Quantity" if is_quantity else "Unit"
+                return _in_registry, (registry if is_global else None, kind, parts)
             if hasattr(value, "_REGISTRY"):
                 raise Uncacheable("its units are not from a registry that is a global")
         return NotImplemented
@@ -211,4 +215,9 @@ def _is_registry(value: Any) -> bool:
 
 
 def _in_registry(registry: Any, kind: str, parts: tuple[Any, ...]) -> Any:
-    return getattr(registry, kind)(*parts)
+    return getattr(_application_registry() if registry is None else registry, kind)(*parts)
+
+
+def _application_registry() -> Any:
+    """The registry that pint itself holds, which `pint.Quantity` uses."""
+    return import_module("pint").get_application_registry().get()
