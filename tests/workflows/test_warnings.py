@@ -59,6 +59,23 @@ def test_a_sweep_gives_the_warnings_of_the_text(project):
     done = command("sweep", "doc.qmd", "--seeds", "1-3", "--jobs", 1, "--json")
     assert [each["seeds"] for each in json.loads(done.out)["warnings"]] == [3, 3]
     assert [line for line in done.err.splitlines() if line.startswith("warning:")] == built
+    assert told("run", "doc.qmd") == built
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [
+        ("{{ 100 * needed | round(1) }}", "takes only `needed`"),
+        ("{{ neded }}", "unknown name `neded`"),
+        ("{% claim needed < 0 %}Few.{% endclaim %}", "this claim is false"),
+    ],
+)
+def test_run_gives_the_results_and_warns_of_what_would_stop_a_build(project, text, fault):
+    assignment(project, text)
+    done = command("run", "a", "--json")
+    assert done.status == 0 and json.loads(done.out)["results"]["note"] == ["a", "b"]
+    assert done.err.count(fault) == done.err.count("this stops the build") == 1
 
 
 @pytest.mark.slow

@@ -35,9 +35,7 @@ def _results(
     job: Job, pool: Pool, cache: Path | None, as_json: bool
 ) -> tuple[dict[str, object] | list[list[str]], Sequence[Fault]]:
     """Runs in the worker, so that this process need not load NumPy."""
-    from reroll.workflows.results import compute_results, results_json, results_rows
+    from reroll.workflows.results import shown_results
 
     with using(cache):
-        results, warnings = compute_results(job, pool)
-    found = results_json(job, results) if as_json else results_rows(results)
-    return found, warnings
+        return shown_results(job, pool, as_json)

@@ -1,18 +1,21 @@
 """Results only, with no report."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
-from reroll import limits
+from reroll import limits, pipeline
 from reroll.compute.serialise import leaves, members_of, params_json, to_json
-from reroll.compute.values import computed, warn_of_unlisted_files
-from reroll.errors import Fault, shorten, warnings_so_far
+from reroll.compute.values import Values, computed, warn_of_unlisted_files
+from reroll.errors import Fault, ReportError, faults_under, shorten, warn, warnings_so_far
 from reroll.source.job import Job
 from reroll.stats.estimates import Estimate
 from reroll.stats.quantities import plain, unit_of
 from reroll.system.processes.pool import Pool, for_trials
+from reroll.weave import checks
 from reroll.weave.numbers import writing
 from reroll.weave.numbers.writing import Interval
+from reroll.weave.templates import weave
 
 FORMAT = 1
 MEMBERS_SHOWN = 12
@@ -29,6 +32,34 @@ def compute_results(job: Job, pool: Pool) -> tuple[dict[str, Any], Sequence[Faul
             return values.results, warnings_so_far()
     finally:
         for_trials.reset(token)
+
+
+def shown_results(
+    job: Job, pool: Pool, as_json: bool
+) -> tuple[dict[str, Any] | list[list[str]], Sequence[Fault]]:
+    """The results as JSON or as rows, and the warnings of a build, those of the text included."""
+    for_trials.set(pool)
+    with computed(job, draws=False) as values:
+        # First, since a function that the text calls may change a result.
+        shown = results_json(job, values.results) if as_json else results_rows(values.results)
+        _check_text(job, values)
+        warn_of_unlisted_files(job, values.workspace.unlisted(job))
+        return shown, warnings_so_far()
+
+
+def _check_text(job: Job, values: Values) -> None:
+    """What would stop a build is only a warning, as results are wanted before the text is right."""
+    try:
+        with faults_under(job.root):
+            checks.check_syntax(job)
+            checks.check_names(job, values.simulation)
+            rendered = weave(job, values)
+            pipeline.resolved(job, rendered, values.workspace.saved_images(), for_writing=False)
+    except ReportError as error:
+        for fault in error.faults:
+            is_said = "stops the build" in fault.detail
+            detail = fault.detail if is_said else f"{fault.detail}\nthis stops the build"
+            warn(replace(fault, detail=detail.lstrip("\n")))
 
 
 def results_json(job: Job, results: dict[str, Any]) -> dict[str, Any]:
