@@ -143,6 +143,13 @@ def finish(job: Job, drafted: Draft) -> Report:
         return Report(data, entries, list(warnings_so_far()), whole)
 
 
+def attached_names(job: Job, report: Report) -> list[str]:
+    """The sources and data that the report's file carries."""
+    if job.request.to == "pdf" and report.record.attached:
+        return [name for name in report.record.hashes if name not in job.large_files]
+    return []
+
+
 def resolved(
     job: Job, rendered: Rendered, saved_images: Mapping[str, bytes], for_writing: bool = True
 ) -> Document:

@@ -46,6 +46,8 @@ def execute(arguments: Namespace) -> int:
     outbox = _outbox(job, arguments)
     result = batch(job, orders, outbox, requests.pool(arguments), arguments.timeout)
     console.warn(result.warnings)
+    if result.attached:
+        console.say(f"attached to the PDFs: {', '.join(result.attached)}")
     by_message = defaultdict(list)
     for file, error in result.failures.items():
         by_message[str(error)].append(file)

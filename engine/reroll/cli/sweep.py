@@ -55,6 +55,7 @@ def _as_json(result: Sweep) -> dict[str, object]:
         ],
         "unrepeatable": result.unrepeatable,
         "estimates": {name: asdict(found) for name, found in result.calibrations.items()},
+        "units": result.units,
         "warnings": [
             {"message": str(warning.fault), "seeds": len(warning.seeds)}
             for warning in result.warnings
@@ -76,7 +77,7 @@ def _show(result: Sweep) -> None:
     if result.calibrations:
         header = ["Estimate", "Bias", "Detectable", "Coverage", "Verdict"]
         rows = [
-            [name, *_cells(found, result.estimates[name])]
+            [result.label(name), *_cells(found, result.estimates[name])]
             for name, found in result.calibrations.items()
         ]
         console.show_table(header, rows)

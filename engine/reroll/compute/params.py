@@ -5,10 +5,11 @@ import operator
 import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import field, is_dataclass, make_dataclass
 from decimal import Decimal
 from functools import lru_cache, partial, reduce
 from types import UnionType
-from typing import Annotated, Any, Union, get_args, get_origin
+from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
 
 import numpy as np
 
@@ -143,7 +144,9 @@ def _without_decimals(value: Any) -> Any:
     return float(value) if isinstance(value, Decimal) else value
 
 
-def _with_quantity_readers(annotation: Any, namespace: Mapping[str, Any]) -> Any:
+def _with_quantity_readers(
+    annotation: Any, namespace: Mapping[str, Any], within: tuple[type, ...] = ()
+) -> Any:
     """The annotation, with each quantity in it made one that pydantic can read from text."""
     pint = sys.modules.get("pint")
     if pint is None:
@@ -155,10 +158,36 @@ def _with_quantity_readers(annotation: Any, namespace: Mapping[str, Any]) -> Any
 
         registry = vars(kind).get("_REGISTRY") or _registry(pint, namespace)
         return Annotated[Any, PlainValidator(partial(_read_quantity, registry))]
-    read = tuple(_with_quantity_readers(part, namespace) for part in parts)
+    is_record = is_dataclass(annotation) or hasattr(annotation, "_fields")
+    if is_record and isinstance(annotation, type) and annotation not in within:
+        return _record_with_readers(annotation, namespace, (*within, annotation))
+    read = tuple(_with_quantity_readers(part, namespace, within) for part in parts)
     if all(map(operator.is_, read, parts)):
         return annotation
     return reduce(operator.or_, read) if origin in (Union, UnionType) else origin[read]
+
+
+def _record_with_readers(kind: type, namespace: Mapping[str, Any], within: tuple[type, ...]) -> Any:
+    """pydantic takes a class's fields from the class itself, so it fills in a stand-in first."""
+    from pydantic import AfterValidator
+
+    try:
+        hints = get_type_hints(kind, include_extras=True)
+    except NameError:  # pydantic reports it
+        return kind
+    read = {name: _with_quantity_readers(hint, namespace, within) for name, hint in hints.items()}
+    if all(read[name] is hint for name, hint in hints.items()):
+        return kind
+    left_out = object()  # so that the class supplies its own default
+    fields = [
+        (name, read.get(name, Any), field() if p.default is p.empty else field(default=left_out))
+        for name, p in inspect.signature(kind).parameters.items()
+    ]
+
+    def made(given: Any) -> Any:
+        return kind(**{name: value for name, value in vars(given).items() if value is not left_out})
+
+    return Annotated[make_dataclass(kind.__name__, fields, kw_only=True), AfterValidator(made)]
 
 
 def _registry(pint: Any, namespace: Mapping[str, Any]) -> Any:

@@ -52,10 +52,7 @@ def build_report(
 
 def write_report(job: Job, report: "Report", target: Path) -> Built:
     moved = write_output(target, report.data, job.root / job.source)
-    attached = []
-    if job.request.to == "pdf" and report.record.attached:
-        attached = [name for name in report.record.hashes if name not in job.large_files]
-    return Built(target, [*moved, *report.warnings], attached)
+    return Built(target, [*moved, *report.warnings], pipeline.attached_names(job, report))
 
 
 def draft_on(pool: Pool, cache: Path | None, job: Job) -> "Draft":

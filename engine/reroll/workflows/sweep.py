@@ -19,7 +19,7 @@ from reroll.source.job import Job
 from reroll.source.load import revise
 from reroll.stats.calibration import Calibration, calibrate
 from reroll.stats.estimates import Estimate
-from reroll.stats.quantities import plain
+from reroll.stats.quantities import plain, unit_of
 from reroll.system import progress
 from reroll.system.processes.isolation import forks, isolated
 from reroll.system.processes.pool import Pool
@@ -43,6 +43,7 @@ class Failure:
 class Trial:
     seed: int
     estimates: dict[str, Estimate] = field(default_factory=dict)
+    units: dict[str, str] = field(default_factory=dict)  # of the estimates that have one
     failure: Failure | None = None
     unrepeatable: list[str] = field(default_factory=list)
     warnings: Sequence[Fault] = ()
@@ -62,6 +63,10 @@ class Sweep:
     estimates: dict[str, list[Estimate]]
     calibrations: dict[str, Calibration]
     warnings: list[SeenWarning]
+    units: dict[str, str]
+
+    def label(self, name: str) -> str:
+        return f"{name} ({self.units[name]})" if name in self.units else name
 
     @property
     def passed(self) -> bool:
@@ -89,6 +94,7 @@ def sweep(job: Job, seeds: Sequence[int], variants: bool, pool: Pool, timeout: f
         estimates,
         {name: calibrate(found, len(estimates)) for name, found in estimates.items()},
         _seen_warnings(trials),
+        {name: unit for trial in trials for name, unit in trial.units.items()},
     )
 
 
@@ -169,7 +175,8 @@ def _outputs(job: Job) -> dict[str, object]:
 
 
 def _try(job: Job, trial: Trial, draws: bool) -> None:
-    trial.estimates, rendered, saved_images, warnings = isolated(_compute_and_weave, job, draws)
+    found, rendered, saved_images, warnings = isolated(_compute_and_weave, job, draws)
+    trial.estimates, trial.units = found.estimates, found.units
     with collecting_warnings(job.root, warnings), faults_under(job.root):
         if isinstance(rendered, ReportError):
             raise rendered
@@ -179,21 +186,22 @@ def _try(job: Job, trial: Trial, draws: bool) -> None:
 
 def _compute_and_weave(
     job: Job, draws: bool
-) -> tuple[dict[str, Estimate], Rendered | ReportError, dict[str, bytes], Sequence[Fault]]:
+) -> tuple[Trial, Rendered | ReportError, dict[str, bytes], Sequence[Fault]]:
     """A seed's estimates count even if one of its sentences is false."""
     with pipeline.computed_to_weave(job, draws) as values:
-        estimates = {
-            path: replace(plain(part), exact=float(plain(part).exact))
-            for name, value in values.results.items()
-            for path, part in leaves(name, value)
-            if isinstance(part, Estimate) and part.exact is not None and part.value is not None
-        }
+        found = Trial(job.seed)
+        for name, value in values.results.items():
+            for path, part in leaves(name, value):
+                if isinstance(part, Estimate) and part.exact is not None and part.value is not None:
+                    found.estimates[path] = replace(plain(part), exact=float(plain(part).exact))
+                    if (unit := unit_of(part)) is not None:
+                        found.units[path] = f"{unit:~P}"
         try:
             rendered = weave(job, values)
         except ReportError as error:
-            return estimates, error, {}, warnings_so_far()
+            return found, error, {}, warnings_so_far()
         warn_of_unlisted_files(job, values.workspace.unlisted(job))
-        return estimates, rendered, values.workspace.saved_images(), warnings_so_far()
+        return found, rendered, values.workspace.saved_images(), warnings_so_far()
 
 
 def _failure(seed: int, error: ReportError, command: str = "") -> Failure:

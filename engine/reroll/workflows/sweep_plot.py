@@ -32,6 +32,7 @@ def plot(job: Job, result: Sweep, path: Path) -> list[Fault]:
             axes.plot(
                 numbers, [e.exact for _, e in shown], "k-", linewidth=0.8, drawstyle="steps-mid"
             )
+            axes.set_ylabel(result.units.get(name, ""), parse_math=False)
             calibration = result.calibrations[name]
             coverage = (
                 "" if calibration.coverage is None else f", {calibration.coverage:.1%} cover it"

@@ -56,6 +56,7 @@ class Batch:
     current: int  # left as they were
     failures: Mapping[str, ReportError]  # by file
     warnings: Sequence[Fault]
+    attached: Sequence[str]  # the sources and data that the PDFs just built carry
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,7 @@ class _Built:
     shown_params: Sequence[str] = ()
     saved: Sequence[str] = ()
     hidden_problems: Sequence[str] = ()
+    attached: Sequence[str] = ()
 
 
 def orders_for_seeds(job: Job, seeds: Sequence[int]) -> list[Order]:
@@ -127,6 +129,7 @@ def batch(job: Job, orders: Sequence[Order], outbox: Outbox, pool: Pool, timeout
     ready: dict[str, Entry] = {}
     failures: dict[str, ReportError] = {}
     warnings: dict[Fault, None] = {}  # a set that keeps its order
+    attached: set[str] = set()
 
     def write_index() -> None:
         outbox.write(INDEX, index_csv(_rows(job, orders, ready, failures, is_handed_out)))
@@ -156,6 +159,7 @@ def batch(job: Job, orders: Sequence[Order], outbox: Outbox, pool: Pool, timeout
                     ready[file] = _entry(file, inputs[file], outcome)
                     journal.add(ready[file])
                     warnings |= dict.fromkeys(outcome.warnings)
+                    attached.update(outcome.attached)
                 if done % between_updates == 0:
                     with suppress(HeldOpen):  # Someone is looking at it, and may close it in time.
                         write_index()
@@ -168,6 +172,7 @@ def batch(job: Job, orders: Sequence[Order], outbox: Outbox, pool: Pool, timeout
         current=len(orders) - len(stale),
         failures={file: failures[file] for file in failed_files},
         warnings=list(warnings),
+        attached=sorted(attached),
     )
 
 
@@ -282,7 +287,8 @@ def _build(job: Job, order: Order) -> _Built:
     if None in order.marks.values():  # A problem may lack a mark because the report hides it.
         document = pipeline.resolved(own, made.rendered, made.written, for_writing=False)
         hidden = sorted(document.hidden_problems)
-    return _Built(data, scalars, facts, report.warnings, list(report.record.params), saved, hidden)
+    shown, attached = list(report.record.params), pipeline.attached_names(own, report)
+    return _Built(data, scalars, facts, report.warnings, shown, saved, hidden, attached)
 
 
 def _draft(job: Job) -> tuple[pipeline.Draft, dict[str, Any], bool]:
@@ -295,13 +301,16 @@ def _scalars(results: Mapping[str, Any]) -> dict[str, Any]:
     """The results that fit in a cell of the index, by their paths."""
     from reroll.compute.serialise import leaves, to_json
     from reroll.stats.estimates import Estimate
+    from reroll.stats.quantities import plain, unit_of
 
     scalars: dict[str, Any] = {}
     for name, value in results.items():
         for path, part in leaves(name, value):
             if isinstance(part, Estimate):
-                scalars[path] = part.value
-                scalars[f"{path}.se"] = part.se
+                scalars[path] = plain(part).value
+                scalars[f"{path}.se"] = plain(part).se
+                if (unit := unit_of(part)) is not None:
+                    scalars[f"{path}.unit"] = f"{unit:D}"
             elif "[" in path:  # the items of a list would make too many columns
                 continue
             elif isinstance(part, Fraction):
