@@ -122,7 +122,8 @@ def shares(case, studies):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", CASES)
 def test_few_intervals_miss_without_a_caution(name):
-    _, cautioned, silent = shares(CASES[name], 60)
+    # A parameter's interval has no width to spare, so it takes more studies to tell 5% from 10%.
+    _, cautioned, silent = shares(CASES[name], 150 if "shape" in name else 60)
     assert silent <= 0.1
     assert cautioned <= 0.1 or "sample" in name
 
