@@ -6,7 +6,7 @@ author: A. Student
 course: Discrete-Event Simulation
 assignment: Project 3
 date: 2026-12-01
-seed: 2026
+seed: 2030
 simulation: ../engine/simulations/queue.py
 template: ../templates/queue.md
 attach: true
@@ -16,7 +16,7 @@ params:
   arrival_rate: 0.42  # customers a minute
   service: 5          # minutes, on average
   tellers: 3
-  runs: 60
+  runs: 120
   warmup: 120         # customers dropped from the start of each run
   customers: 400      # and those kept
   precision: 0.1      # minutes, on either side of the mean wait

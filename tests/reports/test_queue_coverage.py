@@ -131,6 +131,7 @@ def test_each_interval_covers_as_the_docs_say():
     for name, share in coverages(PARAMS).items():
         documented = float(page.split(f"| {name} | ")[1].split("%")[0]) / 100
         assert share == pytest.approx(documented, abs=0.005)
+        assert share >= 0.93
 
 
 if __name__ == "__main__":

@@ -48,8 +48,8 @@ def autocovariances(chains: Array) -> Array:
     length = chains.shape[1]
     padded = 1 << (2 * length - 1).bit_length()  # or the end of a chain would wrap to its start
     spectrum = np.fft.rfft(chains - chains.mean(axis=1, keepdims=True), padded)
-    sums: Array = np.fft.irfft(spectrum.real**2 + spectrum.imag**2, padded)
-    return sums[:, :length] / length
+    means: Array = np.fft.irfft(spectrum.real**2 + spectrum.imag**2, padded) / length
+    return means[:, :length]
 
 
 def ranks(values: Array) -> Array:
