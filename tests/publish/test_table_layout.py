@@ -160,3 +160,10 @@ def test_printed_prose_is_not_cut():
         words * 12 for words in ("it rains today ", "a queue grows ", "nobody is served ")
     )
     assert in_parts(text, 100) == text
+
+
+def test_a_table_of_powers_of_ten_stays_within_the_margins(project):
+    rows = [{f"c{column}": 1.234e-17 for column in range(9)}]
+    pdf = project.pdf(f"{{{{ {rows} | table }}}}")
+    assert pdf.text.count("× 10") == 9
+    assert pdf.pages_with_ink_in_the_margins() == []

@@ -15,6 +15,7 @@ BROKEN_WORD = 20  # the letters of it that a line should hold
 _MEASURED = 20  # words of a column, the longest first
 # A line may end at a space, after a slash or a hyphen between letters, and anywhere in Chinese.
 _BREAK = re.compile(r"[ \t\n]+|(?<=\w[-/])(?=[^\W\d])|(?<=[\u2e80-\ud7ff])")
+_RAISED = re.compile("[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]")
 
 
 def words_of(text: str) -> list[str]:
@@ -36,14 +37,17 @@ def widest(texts: list[str], is_bold: bool = False) -> float:
 
 
 def ems(text: str, is_bold: bool) -> float:
-    font = _font(is_bold)
-    return font.getlength(text[:1000]) / font.size
+    """STIX also has nearly the widths of Word's Times New Roman. Exponents are in a wider font."""
+    text = text[:1000]
+    font = _font("STIXGeneralBol.ttf" if is_bold else "STIXGeneral.ttf")
+    length = font.getlength(_RAISED.sub("", text))
+    if raised := _RAISED.findall(text):
+        length += _font("DejaVuSerif.ttf").getlength("".join(raised))
+    return length / font.size
 
 
 @cache
-def _font(is_bold: bool) -> "FreeTypeFont":
-    """STIX also has nearly the widths of Word's Times New Roman."""
+def _font(file: str) -> "FreeTypeFont":
     from PIL import ImageFont  # only a report with a table needs it
 
-    path = font_path("STIXGeneralBol.ttf" if is_bold else "STIXGeneral.ttf")
-    return ImageFont.truetype(path, 100, layout_engine=ImageFont.Layout.BASIC)
+    return ImageFont.truetype(font_path(file), 100, layout_engine=ImageFont.Layout.BASIC)
