@@ -1,7 +1,7 @@
 """How wide a table's cells are, in ems, measured in the font that they are set in."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from heapq import nlargest
 from typing import TYPE_CHECKING
 
@@ -36,6 +36,7 @@ def widest(texts: list[str], is_bold: bool = False) -> float:
     return max((ems(text, is_bold) for text in longest), default=0)
 
 
+@lru_cache(maxsize=4096)  # a preview measures the same cells at each save
 def ems(text: str, is_bold: bool) -> float:
     """STIX also has nearly the widths of Word's Times New Roman. Exponents are in a wider font."""
     text = text[:1000]
