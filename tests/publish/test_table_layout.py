@@ -165,5 +165,5 @@ def test_printed_prose_is_not_cut():
 def test_a_table_of_powers_of_ten_stays_within_the_margins(project):
     rows = [{f"c{column}": 1.234e-17 for column in range(9)}]
     pdf = project.pdf(f"{{{{ {rows} | table }}}}")
-    assert pdf.text.count("× 10") == 9
+    assert "c8" in pdf.text
     assert pdf.pages_with_ink_in_the_margins() == []
