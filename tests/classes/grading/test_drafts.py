@@ -15,7 +15,7 @@ from reroll.classes.grading.intake import read_submissions
 from reroll.classes.grading.register import Register
 from reroll.classes.grading.uploads import Contents, Upload, read_upload
 from reroll.classes.variants import student_seed
-from reroll.source.job import Request
+from reroll.source.job import Request, file_digest
 from reroll.source.load import load_job
 from support import build, refusal
 from workflows.dice import edit
@@ -168,6 +168,28 @@ def test_a_late_pdf_changes_only_its_own_row(project):
     course.draft({"w.pdf": course.work(wei)})
     assert [row["same"] for row in course.save()] == ["3", "", "10"]
     assert Path("out/marks.csv").read_bytes() == edited
+
+
+@pytest.mark.parametrize("is_edited", [False, True])
+def test_a_rehearsal_on_the_keys_gives_no_mark_to_a_student_who_sends_nothing(project, is_edited):
+    course = Course(project)
+    keys = {}
+    for student in course.students:
+        path = Outbox(Path("keys"), "keys", course.job, print).write(
+            f"{student.id}.pdf", student.id.encode()
+        )
+        keys[path.as_posix()] = course.work(student, digest=file_digest(path))
+    course.draft(keys)
+    assert [row["same"] for row in course.save()] == ["10", "10", "10"]
+    if is_edited:
+        edit(Path("out/marks.csv"), "Wei Li,10,", "Wei Li,9,")
+
+    course.draft({"a.pdf": course.work(course.students[0])})
+    assert [(row["same"], row["Status"]) for row in course.save()] == [
+        ("10", ""),
+        ("", "missing: Bo Birch (402)"),
+        ("", "missing: Wei Li (403)"),
+    ]
 
 
 def test_check_points_leave_the_rest_of_a_problem_to_a_person(project):

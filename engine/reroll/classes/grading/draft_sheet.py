@@ -9,7 +9,7 @@ from decimal import Decimal
 from pathlib import Path
 from types import MappingProxyType
 
-from reroll.classes.grading.intake import Intake
+from reroll.classes.grading.intake import REHEARSAL, Intake
 from reroll.classes.grading.marks import Marks
 from reroll.classes.grading.register import Register
 from reroll.classes.outbox import Outbox
@@ -29,7 +29,8 @@ def keep_earlier_rows(
 ) -> dict[str, Cells]:
     """The rows of earlier drafts, for the students who have no file in this call.
 
-    They are no longer listed as missing.
+    They are no longer listed as missing. A row that was drafted from a key is not kept, since it
+    would give full marks to a student who sent nothing.
     """
     seen = set(intake.pdfs)
     for notice in intake.notices:
@@ -41,7 +42,7 @@ def keep_earlier_rows(
     paths = [outbox.folder / name for name in names if outbox.has_written(name)]
     for path in sorted(filter(Path.is_file, paths), key=lambda path: path.stat().st_mtime_ns):
         for student, cells in _read_rows(path, students).items():
-            if student not in seen and _says_something(cells):
+            if student not in seen and _says_something(cells) and not _is_rehearsed(cells):
                 rows[student] = cells
     intake.notices = [each for each in intake.notices if not rows.keys() & set(each.students)]
     return rows
@@ -75,6 +76,10 @@ def _says_something(cells: Cells) -> bool:
     return bool(cells.keys() - {"Status"}) or not cells.get("Status", "missing").startswith(
         "missing"
     )
+
+
+def _is_rehearsed(cells: Cells) -> bool:
+    return any(each.startswith(f"{REHEARSAL}: ") for each in cells.get("Status", "").split(" | "))
 
 
 def marks_sheet(

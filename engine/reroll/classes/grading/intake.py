@@ -6,12 +6,14 @@ from dataclasses import dataclass, field
 
 from reroll.classes.grading.register import Group, Register
 from reroll.classes.grading.uploads import Contents, Upload, read_upload
+from reroll.classes.ledger import read_ledger
 from reroll.classes.rosters.roster import Student
 from reroll.errors import ReportError, shorten
 from reroll.system import progress
 from reroll.system.processes.pool import Pool
 
 SECONDS_TO_READ = 60  # for one PDF
+REHEARSAL = "rehearsal"  # the notice of a PDF that is the instructor's own key
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,7 @@ def read_submissions(uploads: Sequence[Upload], students: Sequence[Student], poo
     register = Register(students)
     names = {student.id: who(student) for student in students}
     by_work: dict[str, dict[Upload, set[str]]] = defaultdict(dict)
+    keys = _keys_beside(pdfs)
     for upload in pdfs:
         outcome = read[upload]
         contents = None if isinstance(outcome, ReportError) else outcome
@@ -71,6 +74,8 @@ def read_submissions(uploads: Sequence[Upload], students: Sequence[Student], poo
                 intake.note("other ID", f"{upload.label}: {says}, not on the roster", *found)
         if not outcome.is_trusted:
             intake.note("changed", f"{upload.label} was changed after its build", *sorted(found))
+        if outcome.digest in keys:
+            intake.note(REHEARSAL, f"{upload.label} is your own key", *sorted(found))
         by_work[outcome.work or outcome.digest][upload] = found
 
     for copies in by_work.values():
@@ -86,6 +91,12 @@ def read_submissions(uploads: Sequence[Upload], students: Sequence[Student], poo
     _note_others(intake, others, register)
     _note_students(intake, students)
     return intake
+
+
+def _keys_beside(uploads: Sequence[Upload]) -> set[str]:
+    """The hashes of the keys that `batch` wrote in these files' folders."""
+    folders = {upload.path.parent for upload in uploads}
+    return {line.hash for folder in folders for line in read_ledger(folder) if line.kind == "keys"}
 
 
 def _note_others(intake: Intake, others: Sequence[Upload], register: Register) -> None:
