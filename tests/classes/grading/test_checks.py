@@ -7,7 +7,7 @@ import pytest
 from scipy.stats import binom, gamma
 
 from reroll import mean, proportion, quantile
-from reroll.classes.grading.expectations import expectations, judge
+from reroll.classes.grading.expectations import _shown_range, expectations, judge
 from reroll.classes.grading.keys import FIRST_RUNS, MOST_RUNS, compute_keys
 from reroll.compute.serialise import to_json
 from reroll.source.job import Request
@@ -33,6 +33,18 @@ def key_of(program, seed=1):
 
 def verdict(expected, answer, tolerance=0):
     return judge("x", expected, {"x": to_json(answer)}, tolerance).verdict
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "number", "shown"),
+    [
+        (76.5 / 700, 160.5 / 700, 0.32, "from 0.109 to 0.229"),
+        (76.5 / 700, 160.5 / 700, 0.1091, "from 0.1093 to 0.2293"),
+        (1_000_000.1, 1_000_000.4, 1_000_000.5, "from 1000000.1 to 1000000.4"),
+    ],
+)
+def test_a_comment_shows_a_range_that_the_wrong_number_is_outside(low, high, number, shown):
+    assert _shown_range(low, high, number) == shown
 
 
 PROGRAMS = {

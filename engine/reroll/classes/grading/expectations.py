@@ -230,7 +230,7 @@ def _judge_estimate(name: str, allowed: Band, given: Any, tolerance: float) -> F
     low = allowed.low - tolerance
     high = allowed.high + tolerance
     is_in_range = low <= number <= high
-    right = f"a right program gives from {low:.6g} to {high:.6g}"
+    right = f"a right program gives {_shown_range(low, high, number)}"
     wrong = Finding("wrong", f"Your {name} is {_shown(given)}; {right}.")
     if not is_estimate(given):
         plain = f"{name} is the plain number {_shown(given)}, not an Estimate, so it may be typed"
@@ -257,6 +257,16 @@ def _judge_estimate(name: str, allowed: Band, given: Any, tolerance: float) -> F
         claim = f"{name} is {_shown(given)}, and may be less precise than it claims"
         return Finding("undecided", f"{claim}: {errors}")
     return Finding("right")
+
+
+def _shown_range(low: float, high: float, number: float) -> str:
+    """With enough digits to show its width, and on which side of each end the number lies."""
+    for digits in range(3, 18):
+        start, end = (float(f"{each:.{digits}g}") for each in (low, high))
+        is_close = abs(start - low) + abs(end - high) <= (high - low) / 50
+        if is_close and (start <= number <= end) == (low <= number <= high):
+            break
+    return f"from {start:.15g} to {end:.15g}"
 
 
 def _float(value: Any) -> float:
