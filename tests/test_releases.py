@@ -175,6 +175,7 @@ def shaped_like(now, then):
     return now
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "words",
     ["run study.yaml", "sweep study.yaml --seeds 1-4 --jobs 1", "verify study.pdf"],
@@ -187,6 +188,7 @@ def test_json_output_keeps_its_stored_keys_and_values(project, words):
     assert shaped_like(now, then) == nearly(then)
 
 
+@pytest.mark.slow
 def test_stored_marks_give_the_stored_gradebook(project):
     copy_of("1.1.0/class", project)
     stored = RELEASES / "1.1.0-outputs"
@@ -199,6 +201,7 @@ def test_stored_marks_give_the_stored_gradebook(project):
     assert Path("back/gradebook.csv").read_bytes() == b"".join(then)
 
 
+@pytest.mark.slow
 def test_a_stored_handout_opens_and_its_student_is_asked_the_same_question(project):
     copy_of("1.1.0/handouts", project)
     stored, new = Path("out/Ada-Example-001.pdf"), Path("new/Ada-Example-001.pdf")

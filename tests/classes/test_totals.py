@@ -31,6 +31,7 @@ def column(path, title):
         return [row[title] for row in csv.DictReader(file)]
 
 
+@pytest.mark.slow
 def test_a_problem_without_points_needs_no_mark_in_any_total(project):
     project.write("dice.qmd", SHEET)
     project.write("roster.csv", "Name,ID\nAda Quill,1\nBo Nimbus,2\n")

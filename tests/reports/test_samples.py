@@ -13,7 +13,7 @@ from support import ROOT
 def test_a_sample_has_the_current_sources_and_results(config):
     record = read_submission(ROOT / "reports" / "samples" / f"{config.stem}.pdf").record
     job = load_job(config, Request())
-    assert record.hashes == job.hashes
+    assert record.hashes == job.published_hashes
     assert scalars(record.results) == scalars(pipeline.draft(job).results, near=True)
 
 

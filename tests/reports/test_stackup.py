@@ -132,6 +132,7 @@ def test_the_report_states_its_answers_sources_and_synthetic_data(results):
     assert pdf.pages_with_ink_in_the_margins() == []
 
 
+@pytest.mark.slow
 def test_the_verdicts_turn_with_the_params():
     params = {"spacer": "{nominal: 5.5, tolerance: 0.05}", "spec": "[-0.2, 0.81]"}
     text = Pdf(build(CONFIG, params=params | {"assemblies": "100"}).data).text

@@ -220,6 +220,7 @@ def test_a_pdf_neither_needs_nor_attaches_the_reference_doc(project):
     assert list(build(source).record.hashes) == ["a.md"]
 
 
+@pytest.mark.slow
 def test_r_markdowns_default_and_a_key_of_the_authors_own_name_no_file(project):
     head = "---\nreference_no: 7\noutput: {word_document: {reference_docx: default}}\n---\nText."
     assert "Text." in Word(to_word(project.write("a.Rmd", head)).data).text
@@ -260,6 +261,7 @@ def test_each_sample_is_valid_and_has_its_page_numbers(config):
     assert word.styled("TOC1") and all(line[-1].isdigit() for line in word.styled("TOC1"))
 
 
+@pytest.mark.slow
 def test_a_latex_tables_total_is_ruled_off(project):
     table = r"\begin{tabular}{lr} X & Y \\ \hline A & 1 \\ B & 2 \\ \hline Total & 3 \end{tabular}"
     rows = Word(to_word(project.write("a.qmd", table)).data).table("Total").findall("tr")

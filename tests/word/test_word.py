@@ -75,6 +75,7 @@ def test_all_that_the_file_names_is_in_it(word):
     assert all(len(p.findall("pPr")) == 1 and p[0].tag == "pPr" for p in word.body.iter("p"))
 
 
+@pytest.mark.slow
 def test_headings_lists_notes_and_links_are_words_own(word):
     markdown = read_back(word.data, "markdown")
     assert word.styled("Heading1") == ["1 Text", "2 Math", "3 Floats", "Literatur"]
@@ -164,6 +165,7 @@ def formulas_in(tree):
             yield from formulas_in(part)
 
 
+@pytest.mark.slow
 def test_equations_read_back_as_what_was_typed(word):
     found = " ".join(formulas_in(json.loads(read_back(word.data, "json"))))
     for expected in (
@@ -191,6 +193,7 @@ def test_what_word_lacks_is_refused_and_not_dropped(tex):
         equations.equation(equations.parse(as_mathml(tex, True, ())))
 
 
+@pytest.mark.slow
 def test_another_process_gives_the_same_bytes(source, report, tmp_path):
     done = reroll("build", source, "-o", tmp_path / "copy.DOCX", env={"TZ": "Asia/Tokyo"})
     assert done.returncode == 0

@@ -109,6 +109,7 @@ def test_a_false_claim_stops_the_build_and_shows_its_values(project, text):
     assert "p.low = 0.356" in message
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("condition", "is_marked"),
     [

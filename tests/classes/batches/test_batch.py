@@ -77,6 +77,7 @@ def test_the_index_is_an_answer_key_in_which_a_name_is_never_a_formula(graded):
     assert bo["student"] == "'=Bo Nimbus"
 
 
+@pytest.mark.slow
 def test_the_instructor_can_verify_a_graded_pdf(graded):
     done = command("verify", graded / ZOE, "--against", graded.parents[1] / "configs/a.yaml")
     verdict, remarks = done.out.split("the rebuild matches byte for byte\n")

@@ -59,6 +59,7 @@ PROGRAMS = {
 }
 
 
+@pytest.mark.slow
 def test_a_thousand_right_submissions_have_at_most_one_failure():
     rng = np.random.default_rng(2)
     keys = {name: key_of(program) for name, program in PROGRAMS.items()}

@@ -159,6 +159,7 @@ def test_right_programs_get_their_marks_and_wrong_ones_a_reason(course):
     assert draft["008"]["Name"] == "'=Hal Missing"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "line",
     [
@@ -197,6 +198,7 @@ def tags_on_the_first_page(pdf):
     return names
 
 
+@pytest.mark.slow
 def test_each_student_gets_their_own_pdf_behind_their_marks(course):
     draft = rows(course.folder / "draft/marks.csv")
     draft["001"] |= {"essay": "4.5", "Feedback": r"<b>Use</b> $\sigma^2$; *it* costs $5 or $6."}
@@ -245,6 +247,7 @@ def test_a_problem_whose_id_is_its_number_shows_it_once(project):
     assert "Score 1 4 2 why 6 Total" in Pdf(data).text
 
 
+@pytest.mark.slow
 def test_repeated_submissions_are_listed_and_joined(course, project):
     uploads = zipfile.ZipFile(course.folder / "all.zip")
     ada, bo = uploads.read("rightada_11_91_report.pdf"), uploads.read("../../anything.pdf")
@@ -272,6 +275,7 @@ def test_repeated_submissions_are_listed_and_joined(course, project):
     assert Pdf(Path("out/Bo-Loop-002.pdf")).pages[1:] == Pdf(bo).pages + Pdf(second_try).pages
 
 
+@pytest.mark.slow
 def test_a_handout_or_a_word_file_is_left_to_a_person_and_gets_no_zero(course, project):
     source = project.assignment(TEMPLATE, HEAD + KEY, CONFIG)
     project.write("roster.csv", "Name,ID\nAda Right,001\nBo Loop,002\nCy Word,003\n")
@@ -290,6 +294,7 @@ def test_a_handout_or_a_word_file_is_left_to_a_person_and_gets_no_zero(course, p
     assert "not a PDF: all.zip:wordcy_13_1_report.docx" in cy["Status"]
 
 
+@pytest.mark.slow
 def test_an_edited_draft_is_kept(course):
     with chdir(course.folder):
         Path("edited").mkdir()
