@@ -71,11 +71,12 @@ def test_a_sweep_gives_the_warnings_of_the_text(project):
         ("{% claim needed < 0 %}Few.{% endclaim %}", "this claim is false"),
     ],
 )
-def test_run_gives_the_results_and_warns_of_what_would_stop_a_build(project, text, fault):
+def test_run_gives_the_results_of_a_report_whose_text_stops_a_build(project, text, fault):
     assignment(project, text)
     done = command("run", "a", "--json")
     assert done.status == 0 and json.loads(done.out)["results"]["note"] == ["a", "b"]
-    assert done.err.count(fault) == done.err.count("this stops the build") == 1
+    assert fault not in done.err
+    assert fault in command("build", "a").err
 
 
 @pytest.mark.slow

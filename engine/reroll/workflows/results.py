@@ -1,13 +1,13 @@
 """Results only, with no report."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from contextlib import suppress
 from typing import Any
 
 from reroll import limits, pipeline
 from reroll.compute.serialise import leaves, members_of, params_json, to_json
 from reroll.compute.values import Values, computed, warn_of_unlisted_files
-from reroll.errors import Fault, ReportError, faults_under, shorten, warn, warnings_so_far
+from reroll.errors import Fault, ReportError, faults_under, shorten, warnings_so_far
 from reroll.source.job import Job
 from reroll.stats.estimates import Estimate
 from reroll.stats.quantities import plain, unit_of
@@ -48,18 +48,12 @@ def shown_results(
 
 
 def _check_text(job: Job, values: Values) -> None:
-    """What would stop a build is only a warning, as results are wanted before the text is right."""
-    try:
-        with faults_under(job.root):
-            checks.check_syntax(job)
-            checks.check_names(job, values.simulation)
-            rendered = weave(job, values)
-            pipeline.resolved(job, rendered, values.workspace.saved_images(), for_writing=False)
-    except ReportError as error:
-        for fault in error.faults:
-            is_said = "stops the build" in fault.detail
-            detail = fault.detail if is_said else f"{fault.detail}\nthis stops the build"
-            warn(replace(fault, detail=detail.lstrip("\n")))
+    """Gather the text's warnings. Its errors wait for a build, as results come before the text."""
+    with suppress(ReportError), faults_under(job.root):
+        checks.check_syntax(job)
+        checks.check_names(job, values.simulation)
+        rendered = weave(job, values)
+        pipeline.resolved(job, rendered, values.workspace.saved_images(), for_writing=False)
 
 
 def results_json(job: Job, results: dict[str, Any]) -> dict[str, Any]:
