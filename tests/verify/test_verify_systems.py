@@ -54,10 +54,12 @@ def test_other_changes_still_count(project):
     project.write("a.bin", b"\x00\n")
     found = verdict("in.pdf", source)
     assert found["status"] == "differs"
-    assert found["differences"] == [
+    *in_sources, on_page = found["differences"]
+    assert in_sources == [
         "the PDF was made from a different a.bin",
         "the PDF was made from a different a.csv, first at line 2",
     ]
+    assert "SHA-256 hash: a.bin" in on_page
 
 
 @pytest.mark.parametrize(

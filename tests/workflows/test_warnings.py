@@ -6,6 +6,7 @@ import warnings
 import pytest
 
 import reroll
+from support import refusal
 from support import reroll as real_command
 from workflows.dice import command
 
@@ -76,7 +77,7 @@ def test_run_gives_the_results_of_a_report_whose_text_stops_a_build(project, tex
     done = command("run", "a", "--json")
     assert done.status == 0 and json.loads(done.out)["results"]["note"] == ["a", "b"]
     assert fault not in done.err
-    assert fault in command("build", "a").err
+    assert fault in refusal(command, "build", "a")
 
 
 @pytest.mark.slow
