@@ -1,6 +1,7 @@
-"""Grade a class: draft the marks from a site's zip, then return every PDF. The target is 120 s.
+"""Grade a class: draft the marks from a site's zip, then return every PDF.
 
-One real Chuck-a-Luck report is built, and each student hands in a copy with their own record.
+One real Chuck-a-Luck report is built, and each student hands in a copy with their own name,
+seed and params in its record.
 """
 
 import argparse
@@ -17,7 +18,11 @@ import pypdfium2
 import yaml
 from measure import once
 
+from reroll.classes.variants import student_seed, variant_request
+from reroll.source.job import Request
+from reroll.source.load import load_job
 from reroll.source.record import NAME
+from reroll.system.checksums import with_checksum
 
 ROOT = Path(__file__).parents[2]
 REROLL = [sys.executable, "-P", "-m", "reroll"]
@@ -41,18 +46,20 @@ def assignment(folder):
     (folder / "chuck.yaml").write_text(yaml.safe_dump(config), encoding="utf-8")
 
 
-def copy_for(report, number):
+def copy_for(job, report, number):
+    request = variant_request(job, student_seed(job.seed, f"s{number}"))
     document = pypdfium2.PdfDocument(report)
     for index in range(document.count_attachments()):
         attachment = document.get_attachment(index)
         if attachment.get_name() == NAME:
             record = json.loads(bytes(attachment.get_data()))
-            record["seed"] = number
+            record["seed"] = request.seed
+            record["params"] |= {name: json.loads(text) for name, text in request.params.items()}
             record["cover"] |= {"id": f"s{number}", "author": [f"Student {number}"]}
             attachment.set_data(json.dumps(record).encode())
     file = io.BytesIO()
     document.save(file)
-    return file.getvalue()
+    return with_checksum(file.getvalue())
 
 
 def fill_in(draft, final):
@@ -75,11 +82,13 @@ def grading(folder, students=300):
     assignment(folder)
     once([*REROLL, "build", "chuck.yaml", "-o", "report.pdf"], folder)
     report = (folder / "report.pdf").read_bytes()
+    job = load_job(folder / "chuck.yaml", Request())
     lines = ["Name,ID"]
     with zipfile.ZipFile(folder / "all.zip", "w") as archive:
         for number in range(students):
             lines.append(f"Student {number},s{number}")
-            archive.writestr(f"student{number}_{number}_1_report.pdf", copy_for(report, number))
+            copy = copy_for(job, report, number)
+            archive.writestr(f"student{number}_{number}_1_report.pdf", copy)
     (folder / "roster.csv").write_text("\n".join(lines), encoding="utf-8")
 
     grade = [*REROLL, "grade", "chuck.yaml", "all.zip", "--roster", "roster.csv", "-o", "out"]
