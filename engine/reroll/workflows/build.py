@@ -15,7 +15,7 @@ from reroll.system import paths
 from reroll.system.outputs import check_not_input, check_output, write_output
 from reroll.system.processes.pool import Pool, for_trials
 from reroll.system.processes.workers import Worker
-from reroll.workflows import DRAFTING as DRAFTING
+from reroll.workflows import DRAFTING
 
 if TYPE_CHECKING:
     from reroll.pipeline import Draft, Report
